@@ -1,0 +1,57 @@
+//! The reference bots, and the kit that they and any other Rust bot are written with.
+//!
+//! ```no_run
+//! use referee_bots::game::protocol::{Place, Shoot};
+//! use referee_bots::game::{Cell, Fleet, Mark, Rules};
+//! use referee_bots::{Bot, serve};
+//!
+//! struct Sweeper(Rules);
+//!
+//! impl Bot for Sweeper {
+//!     fn place(&mut self, request: &Place) -> Fleet {
+//!         Fleet::random(&self.0, request.seed)
+//!     }
+//!
+//!     fn shoot(&mut self, request: &Shoot) -> Cell {
+//!         request.board.cells(Mark::Open).next().unwrap_or(Cell::A1)
+//!     }
+//! }
+//!
+//! fn main() -> std::io::Result<()> {
+//!     serve(|hello| Box::new(Sweeper(hello.rules.clone())))
+//! }
+//! ```
+
+mod hunt;
+mod kit;
+mod parity;
+mod random;
+mod targeting;
+
+pub use kit::{Bot, serve};
+pub use referee_game as game;
+use referee_game::protocol::Hello;
+
+/// A bot that ships with the referee.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Builtin {
+    /// Its name on the command line and in tournament files.
+    pub name: &'static str,
+    /// Makes one for a match.
+    pub start: fn(&Hello) -> Box<dyn Bot>,
+}
+
+impl Builtin {
+    /// Every builtin, weakest first.
+    pub const ALL: &[Builtin] = &[
+        Builtin { name: "random", start: |hello| Box::new(random::Random::new(hello)) },
+        Builtin { name: "hunt", start: |hello| Box::new(hunt::Hunt::new(hello)) },
+        Builtin { name: "parity", start: |hello| Box::new(parity::Parity::new(hello)) },
+    ];
+
+    /// The builtin of this name.
+    pub fn named(name: &str) -> Option<Builtin> {
+        Builtin::ALL.iter().copied().find(|builtin| builtin.name == name)
+    }
+}

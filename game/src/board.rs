@@ -1,0 +1,194 @@
+//! One fleet under fire, and what its attacker is told.
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::{Report, Shoot};
+use crate::{Announce, Cell, Chart, Fleet, Mark, Rules};
+
+/// What a shot did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ShotResult {
+    /// It hit water.
+    Miss,
+    /// It hit a ship.
+    Hit,
+    /// It hit the last whole cell of a ship.
+    Sunk,
+}
+
+/// Why a shot is not legal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum IllegalShot {
+    /// The cell is not on the board, whose last cell is given too.
+    #[error("{0} is off the board, which runs from A1 to {1}")]
+    OffBoard(Cell, Cell),
+    /// The cell has been shot, in this volley or before.
+    #[error("{0} was already shot")]
+    Repeated(Cell),
+    /// A fleet is already sunk.
+    #[error("{0} was shot after the game had ended")]
+    GameOver(Cell),
+}
+
+/// One side's waters. Alone it serves for target practice; a [`crate::Duel`] has two.
+#[derive(Clone, Debug)]
+pub struct Board {
+    rules: Rules,
+    fleet: Fleet,
+    /// For each ship, its cells not yet hit.
+    whole_cells: Vec<usize>,
+    chart: Chart,
+    /// Every shot as it is announced. The ones from `announced` on are the volley in the air.
+    reports: Vec<Report>,
+    announced: usize,
+    told_attacker: usize,
+    told_defender: usize,
+    /// The attacker's ships afloat, which sets the size of a salvo.
+    guns: usize,
+}
+
+impl Board {
+    /// The fleet, placed under these rules, before any shot.
+    pub fn new(rules: &Rules, fleet: Fleet) -> Board {
+        Board {
+            rules: rules.clone(),
+            whole_cells: fleet.placements().iter().map(|placement| placement.length).collect(),
+            fleet,
+            chart: Chart::new(rules),
+            reports: Vec::with_capacity(rules.rows * rules.columns),
+            announced: 0,
+            told_attacker: 0,
+            told_defender: 0,
+            guns: rules.ships.len(),
+        }
+    }
+
+    /// Fires one shot and returns the truth. The last shot of a volley announces the whole volley.
+    pub fn fire(&mut self, cell: Cell) -> Result<ShotResult, IllegalShot> {
+        if self.is_sunk() {
+            return Err(IllegalShot::GameOver(cell));
+        }
+        match self.chart.get(cell) {
+            None => return Err(IllegalShot::OffBoard(cell, self.rules.last_cell())),
+            Some(Mark::Open) => self.chart.set(cell, Mark::Pending),
+            Some(_) => return Err(IllegalShot::Repeated(cell)),
+        }
+        let ship = self.fleet.ship_at(cell);
+        let truth = ship.map_or(ShotResult::Miss, |ship| {
+            self.whole_cells[ship] -= 1;
+            if self.whole_cells[ship] == 0 { ShotResult::Sunk } else { ShotResult::Hit }
+        });
+        self.reports.push(self.report(cell, truth, ship));
+        if self.shots_left() == 0 {
+            self.announce_volley();
+        }
+        Ok(truth)
+    }
+
+    /// Fills in what the attacker may know for its next shot, and counts its news as told.
+    /// The message is reused, so that a turn allocates nothing.
+    pub fn brief(&mut self, message: &mut Shoot) {
+        message.board.clone_from(&self.chart);
+        message.afloat.clear();
+        message.afloat.extend(self.announced_afloat());
+        message.shots_left = self.shots_left();
+        self.tell_attacker(&mut message.results);
+        message.incoming.clear();
+        message.error = None;
+    }
+
+    /// Whether the whole fleet is sunk and the volley that did it is over.
+    pub fn is_sunk(&self) -> bool {
+        !self.has_volley_in_air() && self.ships_afloat() == 0
+    }
+
+    /// The fleet. This is the truth, which the attacker may not see.
+    pub fn fleet(&self) -> &Fleet {
+        &self.fleet
+    }
+
+    /// What the attacker knows of each cell.
+    pub fn chart(&self) -> &Chart {
+        &self.chart
+    }
+
+    /// Every shot announced so far, as it was announced.
+    pub fn announcements(&self) -> &[Report] {
+        &self.reports[..self.announced]
+    }
+
+    /// The shots left in the attacker's volley, the next one included.
+    pub fn shots_left(&self) -> usize {
+        let cells_left = self.rules.rows * self.rules.columns - self.announced;
+        let volley = if self.rules.salvo { self.guns } else { 1 };
+        volley.min(cells_left) - (self.reports.len() - self.announced)
+    }
+
+    /// Replaces `news` with the announcements that the attacker has not yet been told.
+    pub fn tell_attacker(&mut self, news: &mut Vec<Report>) {
+        self.reports[self.told_attacker..self.announced].clone_into(news);
+        self.told_attacker = self.announced;
+    }
+
+    pub(crate) fn tell_defender(&mut self, news: &mut Vec<Report>) {
+        self.reports[self.told_defender..self.announced].clone_into(news);
+        self.told_defender = self.announced;
+    }
+
+    pub(crate) fn has_volley_in_air(&self) -> bool {
+        self.reports.len() > self.announced
+    }
+
+    pub(crate) fn ships_afloat(&self) -> usize {
+        self.whole_cells.iter().filter(|&&cells| cells > 0).count()
+    }
+
+    pub(crate) fn set_guns(&mut self, guns: usize) {
+        self.guns = guns;
+    }
+
+    fn announced_afloat(&self) -> impl Iterator<Item = usize> {
+        let in_air = &self.reports[self.announced..];
+        let ships = self.rules.ships.iter().zip(&self.whole_cells);
+        ships
+            .filter(move |&(ship, &whole_cells)| {
+                whole_cells > 0
+                    || self.rules.announce == Announce::None
+                    || in_air.iter().any(|report| report.ship.as_ref() == Some(&ship.name))
+            })
+            .map(|(ship, _)| ship.length)
+    }
+
+    fn report(&self, cell: Cell, truth: ShotResult, ship: Option<usize>) -> Report {
+        let mut report = Report { cell, result: truth, ship: None, length: None, cells: Vec::new() };
+        let Some(ship) = ship else { return report };
+        let announce = self.rules.announce;
+        if announce == Announce::None {
+            report.result = ShotResult::Hit;
+        }
+        let sunk = report.result == ShotResult::Sunk;
+        if sunk || announce == Announce::Hits {
+            report.ship = Some(self.rules.ships[ship].name.clone());
+            report.length = Some(self.rules.ships[ship].length);
+        }
+        if sunk && announce >= Announce::Wreck {
+            report.cells = self.fleet.placements()[ship].cells().collect();
+        }
+        report
+    }
+
+    fn announce_volley(&mut self) {
+        for report in &self.reports[self.announced..] {
+            let mark = match report.result {
+                ShotResult::Miss => Mark::Miss,
+                ShotResult::Hit => Mark::Hit,
+                ShotResult::Sunk => Mark::Sunk,
+            };
+            self.chart.set(report.cell, mark);
+            report.cells.iter().for_each(|&cell| self.chart.set(cell, Mark::Sunk));
+        }
+        self.announced = self.reports.len();
+    }
+}

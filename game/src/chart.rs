@@ -1,0 +1,126 @@
+//! The enemy's waters as a shooter knows them.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{Cell, MAX_SIDE, Rules};
+
+/// What a shooter knows of one cell. The discriminant is its character in the protocol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Mark {
+    /// Not shot, so a legal target.
+    Open = b'.',
+    /// Shot, and empty.
+    Miss = b'o',
+    /// A hit.
+    Hit = b'x',
+    /// A hit that the announcements place on a sunk ship.
+    Sunk = b'#',
+    /// Shot in this volley; the result is not yet told.
+    Pending = b'?',
+}
+
+impl Mark {
+    #[inline]
+    fn from_byte(byte: u8) -> Option<Mark> {
+        match byte {
+            b'.' => Some(Mark::Open),
+            b'o' => Some(Mark::Miss),
+            b'x' => Some(Mark::Hit),
+            b'#' => Some(Mark::Sunk),
+            b'?' => Some(Mark::Pending),
+            _ => None,
+        }
+    }
+}
+
+/// A [`Mark`] for each cell of a board. As JSON it is one string a row.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Chart {
+    rows: usize,
+    columns: usize,
+    /// Kept as the protocol spells it, as it is written out on every turn. Zero off the board.
+    text: [[u8; MAX_SIDE]; MAX_SIDE],
+}
+
+impl Chart {
+    pub(crate) fn new(rules: &Rules) -> Chart {
+        let mut chart = Chart { rows: rules.rows, columns: rules.columns, ..Chart::default() };
+        rules.cells().for_each(|cell| chart.set(cell, Mark::Open));
+        chart
+    }
+
+    /// What is known of a cell; `None` off the board.
+    #[inline]
+    pub fn get(&self, cell: Cell) -> Option<Mark> {
+        Mark::from_byte(self.text[cell.row()][cell.column()])
+    }
+
+    /// Whether a cell is on the board and not yet shot.
+    #[inline]
+    pub fn is_open(&self, cell: Cell) -> bool {
+        self.text[cell.row()][cell.column()] == Mark::Open as u8
+    }
+
+    /// The cells with this mark, row by row.
+    pub fn cells(&self, mark: Mark) -> impl Iterator<Item = Cell> + Clone {
+        Cell::grid(self.rows, self.columns).filter(move |cell| self.text[cell.row()][cell.column()] == mark as u8)
+    }
+
+    pub(crate) fn set(&mut self, cell: Cell, mark: Mark) {
+        self.text[cell.row()][cell.column()] = mark as u8;
+    }
+}
+
+impl Serialize for Chart {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rows = self.text[..self.rows].iter();
+        serializer.collect_seq(rows.map(|row| str::from_utf8(&row[..self.columns]).unwrap_or_default()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Chart {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Chart, D::Error> {
+        let mut chart = Chart::default();
+        deserializer.deserialize_seq(Rows(&mut chart))?;
+        Ok(chart)
+    }
+}
+
+/// Reads rows straight into a chart, with no string allocated for each.
+struct Rows<'a>(&'a mut Chart);
+
+impl<'de> DeserializeSeed<'de> for Rows<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Rows<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("up to 26 rows of equal length, made of the characters .ox#?")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<(), A::Error> {
+        while rows.next_element_seed(Rows(self.0))?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_str<E: de::Error>(self, row: &str) -> Result<(), E> {
+        let fits = self.0.rows < MAX_SIDE && row.len() <= MAX_SIDE && (self.0.rows == 0 || row.len() == self.0.columns);
+        if !fits || !row.bytes().all(|byte| Mark::from_byte(byte).is_some()) {
+            return Err(E::invalid_value(de::Unexpected::Str(row), &self));
+        }
+        self.0.text[self.0.rows][..row.len()].copy_from_slice(row.as_bytes());
+        self.0.rows += 1;
+        self.0.columns = row.len();
+        Ok(())
+    }
+}
