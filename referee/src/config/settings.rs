@@ -1,0 +1,62 @@
+//! Everything that decides a run, fully resolved. It is stored with the results, so fields may only be added.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use referee_game::Rules;
+use serde::{Deserialize, Serialize};
+
+use super::Limits;
+
+pub const MAX_BOTS: usize = 2_000;
+pub const MAX_GAMES: u32 = 10_000_000;
+pub const MAX_ROUNDS: u32 = 1_000_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub name: String,
+    pub schedule: Format,
+    /// In each match.
+    pub games: u32,
+    pub rounds: u32,
+    pub seed: String,
+    pub rules: Rules,
+    pub limits: Limits,
+    pub bots: Vec<BotSpec>,
+    /// Whether every line to and from the bots is logged.
+    pub wire: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    RoundRobin,
+}
+
+impl Format {
+    pub const NAMED: &[(&str, Format)] = &[("round-robin", Format::RoundRobin)];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BotSpec {
+    /// As its author wrote it: make it inert before showing it.
+    pub name: String,
+    #[serde(flatten)]
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Builtin(String),
+    Command(Command),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Command {
+    pub argv: Vec<String>,
+    /// Absolute, so that a run resumes from any folder.
+    pub dir: PathBuf,
+    pub env: BTreeMap<String, String>,
+    pub build: Option<Vec<String>>,
+}

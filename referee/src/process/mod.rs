@@ -1,0 +1,27 @@
+//! Other people's programs: starting them, exchanging lines against a clock, and ending them.
+//!
+//! Nothing here knows Battleship. All platform code and all `unsafe` live here.
+
+mod child;
+mod clock;
+mod exchange;
+mod keeper;
+mod launch;
+mod lines;
+pub mod os;
+mod pipes;
+mod signals;
+
+pub use child::{Child, Ending, Pause, StartError};
+pub use clock::Allowance;
+pub use exchange::{Failure, Stall};
+pub use keeper::run_keeper_if_asked;
+pub use launch::{Launch, Program, locate};
+pub use signals::{Cancel, catch_interrupts};
+
+use crate::error::{Error, cause};
+
+/// The referee's own trouble with a system call, which no bot is charged for.
+fn shortage(doing: &str, error: impl Into<std::io::Error>) -> Error {
+    Error::Shortage(format!("cannot {doing}: {}", cause(&error.into())))
+}

@@ -1,0 +1,68 @@
+//! Running totals, so that a leaderboard need not read every game.
+
+use std::ops::AddAssign;
+
+use referee_game::Side;
+use referee_game::protocol::Reason;
+
+use super::{FAULT_REASONS, GameRecord};
+
+/// The score of one match, finished or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MatchScore {
+    pub id: u64,
+    pub round: u32,
+    pub bots: [usize; 2],
+    pub wins: [u32; 2],
+    /// More than the wins add up to, where both bots lost a game.
+    pub games: u32,
+    pub is_finished: bool,
+}
+
+/// One bot's totals over some games.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Games won by sinking the fleet, and the shots fired in them.
+    pub sinkings: u64,
+    pub sinking_shots: u64,
+    /// Fleets placed and shots fired, and the microseconds that they took.
+    pub moves: u64,
+    pub move_micros: u64,
+    pub forfeits: u64,
+    /// By [`FAULT_REASONS`].
+    pub faults: [u64; 6],
+}
+
+impl Tally {
+    pub fn of(game: &GameRecord, side: Side) -> Tally {
+        let mut tally = Tally::default();
+        for shot in game.shots_by(side) {
+            tally.moves += 1;
+            tally.move_micros += shot.took.as_micros() as u64;
+        }
+        let won = game.winner == Some(side);
+        if won && game.reason == Reason::Sunk {
+            (tally.sinkings, tally.sinking_shots) = (1, tally.moves);
+        }
+        if game.fleets[side].is_some() {
+            tally.moves += 1;
+            tally.move_micros += game.overhead[side].place.as_micros() as u64;
+        }
+        tally.forfeits = (!won && game.reason == Reason::Forfeit).into();
+        let count = |reason| game.faults.iter().filter(|fault| (fault.by, fault.reason) == (side, reason)).count();
+        tally.faults = FAULT_REASONS.map(|reason| count(reason) as u64);
+        tally
+    }
+}
+
+impl AddAssign for Tally {
+    /// Saturates, as the totals may come from a damaged file.
+    fn add_assign(&mut self, other: Tally) {
+        let totals =
+            [&mut self.sinkings, &mut self.sinking_shots, &mut self.moves, &mut self.move_micros, &mut self.forfeits];
+        let more = [other.sinkings, other.sinking_shots, other.moves, other.move_micros, other.forfeits];
+        for (total, more) in totals.into_iter().chain(&mut self.faults).zip(more.into_iter().chain(other.faults)) {
+            *total = total.saturating_add(more);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Getting bots ready before play: running their builds, and finding their programs.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use referee_bots::Builtin;
+
+use super::pool::{Report, Workers};
+use crate::config::{BotSpec, Command, Kind, Settings};
+use crate::error::Result;
+use crate::process::{Cancel, Child, Ending, Launch, Program, StartError, locate};
+use crate::text;
+
+/// Of a build's output, for when it fails.
+const MAX_OUTPUT_BYTES: usize = 1024 * 1024;
+
+/// A bot that can be started, or why not and how to mend that.
+pub type Readiness = Result<Launch, String>;
+
+/// Runs the builds that `wants_build` picks, folders in parallel, and then finds every bot's program.
+pub fn prepare(
+    settings: &Settings,
+    workers: Workers,
+    wants_build: impl Fn(&Command) -> bool,
+    mut on_build: impl FnMut(&BotSpec),
+) -> Result<Vec<Readiness>> {
+    // Builds in one folder may write the same files, so they take turns.
+    let mut folders: BTreeMap<&Path, Vec<(usize, &Command)>> = BTreeMap::new();
+    for (index, bot) in settings.bots.iter().enumerate() {
+        if let Kind::Command(command @ Command { build: Some(_), .. }) = &bot.kind
+            && wants_build(command)
+        {
+            folders.entry(&command.dir).or_default().push((index, command));
+        }
+    }
+    let (cancel, mut failures) = (Cancel::default(), HashMap::new());
+    if !folders.is_empty() {
+        workers.unpinned().run(
+            folders.into_values(),
+            &cancel,
+            |bots, report| build_folder(bots, settings, &cancel, report),
+            |report| {
+                match report {
+                    Report::Event(Step::Building(bot)) => on_build(&settings.bots[bot]),
+                    Report::Event(Step::Failed(bot, why)) => drop(failures.insert(bot, why)),
+                    Report::Idle | Report::Slowed(_) => {}
+                }
+                Ok(())
+            },
+        )?;
+    }
+    let ready = |(index, bot)| failures.remove(&index).map_or_else(|| launch_of(bot, settings), Err);
+    Ok(settings.bots.iter().enumerate().map(ready).collect())
+}
+
+enum Step {
+    Building(usize),
+    Failed(usize, String),
+}
+
+fn build_folder(
+    bots: &[(usize, &Command)],
+    settings: &Settings,
+    cancel: &Cancel,
+    report: &dyn Fn(Step) -> Result<()>,
+) -> Result<()> {
+    let mut outcomes = HashMap::new();
+    for &(bot, command) in bots {
+        let recipe = (&command.build, &command.env);
+        if !outcomes.contains_key(&recipe) {
+            report(Step::Building(bot))?;
+            outcomes.insert(recipe, build(command, settings, cancel)?);
+        }
+        if let Err(why) = &outcomes[&recipe] {
+            report(Step::Failed(bot, why.clone()))?;
+        }
+    }
+    Ok(())
+}
+
+fn build(command: &Command, settings: &Settings, cancel: &Cancel) -> Result<Result<(), String>> {
+    let argv = command.build.as_deref().unwrap_or_default();
+    let started = match launch_command(argv, command) {
+        Ok(launch) => Child::start(&launch, 0, cancel),
+        Err(why) => Err(StartError::Program(why)),
+    };
+    let mut child = match started {
+        Ok(child) => child,
+        Err(StartError::Program(why)) => return Ok(Err(format!("its build cannot start: {why}"))),
+        Err(StartError::Referee(error)) => return Err(error),
+    };
+    child.dismiss();
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let deadline = Instant::now() + Duration::from_millis(settings.limits.build_ms);
+    let ending =
+        child.await_exit(deadline, &mut |bytes| keep(&mut stdout, bytes), &mut |bytes| keep(&mut stderr, bytes))?;
+    let problem = match ending {
+        Some(Ending::Exited(status)) if status.success() => return Ok(Ok(())),
+        Some(ending) => ending.to_string(),
+        None => format!("ran past the build_ms of {}", settings.limits.build_ms),
+    };
+    let words: Vec<String> = argv.iter().map(|word| text::shell_word(word)).collect();
+    let mut lines = vec![
+        format!("its build {problem}"),
+        format!("$ cd {} && {}", text::shell_word(&command.dir.to_string_lossy()), words.join(" ")),
+    ];
+    for output in [stdout, stderr] {
+        lines.extend(text::inert_lines(&text::from_bytes(&output)));
+        lines.extend((output.len() == MAX_OUTPUT_BYTES).then(|| "[the output is capped at 1 MiB]".into()));
+    }
+    Ok(Err(lines.join("\n")))
+}
+
+fn keep(output: &mut Vec<u8>, bytes: &[u8]) {
+    output.extend(bytes.iter().take(MAX_OUTPUT_BYTES - output.len()));
+}
+
+fn launch_of(bot: &BotSpec, settings: &Settings) -> Readiness {
+    let launch = match &bot.kind {
+        Kind::Command(command) => launch_command(&command.argv, command)?,
+        Kind::Builtin(name) => Launch {
+            program: Program::Referee,
+            arguments: vec!["bot".into(), Builtin::named(name).ok_or("this version has no such builtin")?.name.into()],
+            dir: "/".into(),
+            env: BTreeMap::new(),
+            memory_bytes: None,
+        },
+    };
+    Ok(Launch { memory_bytes: settings.limits.memory_mb.map(|megabytes| megabytes << 20), ..launch })
+}
+
+fn launch_command(argv: &[String], command: &Command) -> Readiness {
+    Ok(Launch {
+        program: Program::At(locate(argv, &command.dir, &command.env)?),
+        arguments: argv[1..].to_vec(),
+        dir: command.dir.clone(),
+        env: command.env.clone(),
+        memory_bytes: None,
+    })
+}

@@ -1,0 +1,111 @@
+//! Putting a fault into words: what went wrong, and the likely mend.
+
+use std::os::unix::process::ExitStatusExt;
+
+use referee_game::protocol::Reason;
+
+use crate::config::Limits;
+use crate::error::Result;
+use crate::process::{Ending, Failure, Stall};
+use crate::record::Message;
+
+pub struct Diagnosis {
+    pub reason: Reason,
+    pub detail: String,
+    pub hint: String,
+}
+
+const LOGS_GO_TO_STDERR: &str = "Stdout is for answers only, one JSON object a line; send logs to stderr.";
+
+/// The referee's own failure is no fault, and stays an error.
+pub fn of_failure(failure: Failure, message: Message, limits: &Limits) -> Result<Diagnosis> {
+    let (reason, detail, hint) = match failure {
+        Failure::Referee(error) => return Err(error),
+        Failure::Timeout(stall) => return Ok(of_timeout(stall, message, limits)),
+        Failure::Ended(ending) => (Reason::Crash, format!("the bot {ending}"), crash_hint(ending, message)),
+        Failure::Overflow => (Reason::BadReply, "over 64 KiB came without a whole answer".into(), LOGS_GO_TO_STDERR),
+        Failure::Memory => (
+            Reason::Memory,
+            format!("the bot took more than {} MB", limits.memory_mb.unwrap_or_default()),
+            "Use less memory, child processes included, or raise memory_mb.",
+        ),
+    };
+    Ok(Diagnosis { reason, detail, hint: hint.into() })
+}
+
+pub fn of_failed_start(cause: &str) -> Diagnosis {
+    Diagnosis {
+        reason: Reason::Crash,
+        detail: format!("the bot could not be started: {cause}"),
+        hint: "Check that its program is still there, and is built for this machine.".into(),
+    }
+}
+
+pub fn of_malformed(why: String, message: Message, line: &[u8]) -> Diagnosis {
+    let shape = match message {
+        Message::Hello | Message::End => "{}",
+        Message::Place => {
+            r#"{"ships":"random"} or {"ships":[{"name":"carrier","at":"A1","direction":"vertical"},...]}"#
+        }
+        Message::Shoot => r#"{"shot":"B3"}"#,
+    };
+    let answers_another = serde_json::from_slice::<serde_json::Map<_, _>>(line).is_ok_and(|object| match message {
+        Message::Place => !object.contains_key("ships") && (object.is_empty() || object.contains_key("shot")),
+        _ => !object.contains_key("shot") && (object.is_empty() || object.contains_key("ships")),
+    });
+    let hint = match line.trim_ascii() {
+        _ if answers_another => format!("Answer {message} with {shape}, and every message with exactly one line."),
+        b"{" => "Write the whole object on one line, without indenting it.".into(),
+        [b'{', b'\'', ..] => "JSON has double quotes: in Python, print json.dumps(answer).".into(),
+        [b'{', ..] => format!("Answer {message} with {shape}."),
+        _ => format!("{LOGS_GO_TO_STDERR} Answer {message} with {shape}."),
+    };
+    Diagnosis { reason: Reason::BadReply, detail: why, hint }
+}
+
+pub fn of_illegal(why: &str, message: Message) -> Diagnosis {
+    let (reason, hint) = match message {
+        Message::Place => (
+            Reason::IllegalPlacement,
+            r#"Place each ship of hello's rules once, with "at" its top-left cell, or answer {"ships":"random"}."#,
+        ),
+        _ => (Reason::IllegalShot, r#"Shoot a cell that "board" shows as "."; B3 is board[2][1]."#),
+    };
+    Diagnosis { reason, detail: why.into(), hint: hint.into() }
+}
+
+fn of_timeout(stall: Stall, message: Message, limits: &Limits) -> Diagnosis {
+    let (key, allowed) = match (message, limits.bank_ms) {
+        (Message::Hello, _) => ("start_ms", format!("{} ms", limits.start_ms)),
+        (_, 0) => ("move_ms", format!("{} ms", limits.move_ms)),
+        (_, bank_ms) => ("move_ms", format!("{} ms and what was left of the {bank_ms} ms bank", limits.move_ms)),
+    };
+    let hint = match stall {
+        Stall::Computing => format!("It was still computing. Do less, or raise {key}."),
+        Stall::NotReading => {
+            format!("It had not read the message. Read stdin line by line; if it is just slow, raise {key}.")
+        }
+        Stall::MidLine => "It had written part of a line. End each answer with a newline, then flush stdout.".into(),
+        Stall::Waiting => {
+            format!("Answer every message, and flush stdout after each answer; if it is just slow, raise {key}.")
+        }
+    };
+    Diagnosis { reason: Reason::Timeout, detail: format!("no answer within {allowed}"), hint }
+}
+
+fn crash_hint(ending: Ending, message: Message) -> &'static str {
+    match ending {
+        Ending::Exited(status) if status.success() => {
+            "One process plays a whole match: keep answering until stdin ends."
+        }
+        Ending::Exited(status) if status.signal() == Some(libc::SIGKILL) => {
+            "Something else killed it, perhaps the kernel for want of memory."
+        }
+        Ending::Exited(_) if message == Message::Hello => {
+            "It failed as it started: run its command by hand in its folder."
+        }
+        Ending::Exited(_) => "Its stderr may say why; send it the same message by hand to try it.",
+        Ending::ClosedStdin | Ending::ClosedStdout => "Keep stdin and stdout open until stdin ends.",
+        Ending::KeeperKilled => "A bot must not signal its parent process.",
+    }
+}

@@ -1,0 +1,55 @@
+//! Everyone meets everyone, by the circle method.
+//!
+//! The pairings come in waves in which no bot plays twice, so a run that stops
+//! halfway has given every bot about the same number of matches.
+
+/// Each pairing with its round. Who opens a match is balanced within a round, and swaps from round to round.
+pub fn pairings(bots: usize, rounds: u32) -> impl Iterator<Item = (u32, [usize; 2])> + Send {
+    (1..=rounds).flat_map(move |round| {
+        one_round(bots).map(move |[low, high]| {
+            let low_opens = (low + high + round as usize).is_multiple_of(2);
+            (round, if low_opens { [low, high] } else { [high, low] })
+        })
+    })
+}
+
+fn one_round(bots: usize) -> impl Iterator<Item = [usize; 2]> {
+    // One seat stays put while the others turn. In an odd field it is empty, and whoever faces it rests.
+    let fixed = bots.next_multiple_of(2).saturating_sub(1);
+    let waves = (0..fixed).flat_map(move |wave| {
+        (0..=fixed / 2).map(move |table| match table {
+            0 => [wave, fixed],
+            _ => [(wave + table) % fixed, (wave + fixed - table) % fixed],
+        })
+    });
+    waves.map(|[a, b]| [a.min(b), a.max(b)]).filter(move |&[_, high]| high < bots)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn two_rounds_hold_every_pairing_once_each_way() {
+        for bots in 2..20 {
+            let all: Vec<[usize; 2]> = pairings(bots, 2).map(|(_, pair)| pair).collect();
+            assert_eq!(all.len(), bots * (bots - 1));
+            assert_eq!(all.iter().collect::<HashSet<_>>().len(), all.len());
+            assert!(all.iter().all(|&[a, b]| a != b && a.max(b) < bots));
+        }
+        assert_eq!(pairings(2, 1).next(), Some((1, [0, 1])), "the bot named first opens");
+    }
+
+    #[test]
+    fn a_run_cut_short_anywhere_has_played_the_bots_evenly() {
+        for bots in 2..20 {
+            let mut played = vec![0; bots];
+            for (_, pair) in pairings(bots, 3) {
+                pair.into_iter().for_each(|bot| played[bot] += 1);
+                assert!(played.iter().max().unwrap() - played.iter().min().unwrap() <= 1 + bots % 2);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Where results go, and which are the newest.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, cause};
+use crate::text;
+
+const FOLDER: &str = "results";
+
+/// The most recently written file in `results/`.
+pub fn newest() -> Result<PathBuf> {
+    let paths = fs::read_dir(FOLDER).into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = paths.filter(|path| path.extension().is_some_and(|ending| ending == "db"));
+    let written =
+        files.filter_map(|path| Some((path.metadata().ok().filter(|file| file.len() > 0)?.modified().ok()?, path)));
+    written.max().map(|(_, path)| path).ok_or_else(|| {
+        Error::Input(format!(
+            "there are no results in {FOLDER}/\nName a results file, or play first: referee match parity hunt"
+        ))
+    })
+}
+
+/// A new, empty file. It is made before any work starts, so that a bad path costs nothing,
+/// and it is removed again unless results are written to it.
+pub struct Destination {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl Destination {
+    /// `out`, which must not exist; else a fresh name under `results/`.
+    pub fn create(out: Option<&Path>, run_name: &str) -> Result<Destination> {
+        let plain = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
+        let stem: String = run_name.chars().take(40).map(plain).collect();
+        let stem = format!("{}-{}", stem.trim_matches('-'), jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
+        let mut path = out.map_or_else(|| Path::new(FOLDER).join(format!("{stem}.db")), Path::to_owned);
+        let refuse = |path: &Path, why: &str| Error::Input(format!("cannot write {}: {why}", text::path(path)));
+        let unwritable =
+            |path: &Path, error| refuse(path, &format!("{}\nChoose another place with --out.", cause(&error)));
+        fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(|error| unwritable(&path, error))?;
+        let mut attempt = 1;
+        loop {
+            match File::options().read(true).write(true).create_new(true).open(&path) {
+                Ok(file) => return Ok(Destination { path, file: Some(file) }),
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(unwritable(&path, error)),
+                Err(_) if out.is_some() => {
+                    let advice = "Choose another --out, or carry on an interrupted run with `referee resume`.";
+                    return Err(refuse(
+                        &path,
+                        &format!("it already exists, and results are never overwritten\n{advice}"),
+                    ));
+                }
+                Err(_) => attempt += 1,
+            }
+            path.set_file_name(format!("{stem}-{attempt}.db"));
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn file(&self) -> Result<File> {
+        let file = self.file.as_ref().map_or(Err(ErrorKind::NotFound.into()), File::try_clone);
+        file.map_err(|error| Error::Shortage(format!("cannot open {}: {}", text::path(&self.path), cause(&error))))
+    }
+
+    pub(super) fn keep(mut self) {
+        self.file = None;
+    }
+}
+
+impl Drop for Destination {
+    fn drop(&mut self) {
+        if self.file.is_some() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A game's fleets, shots and times, packed: about two bytes a shot.
+//!
+//! Every number is an unsigned LEB128. For each side: whether it placed a fleet;
+//! if so, each ship as cell * 2 + (1 if vertical); then its microseconds for
+//! hello, place and end. Then each shot as cell and microseconds. A cell is
+//! row * columns + column. Who shot and what was hit follow from the rules.
+
+use std::time::Duration;
+
+use referee_game::{Cell, Direction, Fleet, Rules, Side};
+
+use crate::record::{GameRecord, Overhead};
+
+pub(super) fn pack(game: &GameRecord, rules: &Rules) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(32 + 3 * game.shots.len());
+    let mut put = |mut number: u64| {
+        while number >= 0x80 {
+            bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        bytes.push(number as u8);
+    };
+    let index = |cell: Cell| (cell.row() * rules.columns + cell.column()) as u64;
+    for side in Side::BOTH {
+        put(game.fleets[side].is_some().into());
+        for ship in game.fleets[side].iter().flat_map(Fleet::placements) {
+            put(index(ship.at) * 2 + u64::from(ship.direction == Direction::Vertical));
+        }
+        let Overhead { start, place, end } = game.overhead[side];
+        [start, place, end].into_iter().for_each(|time| put(time.as_micros() as u64));
+    }
+    for shot in &game.shots {
+        put(index(shot.cell));
+        put(shot.took.as_micros() as u64);
+    }
+    bytes
+}
+
+/// Fills in a record that has its result and faults, and checks the whole against the rules.
+pub(super) fn unpack(bytes: &[u8], rules: &Rules, game: &mut GameRecord) -> Result<(), String> {
+    let mut numbers = Numbers(bytes);
+    let cell = |index: u64| {
+        let columns = rules.columns as u64;
+        usize::try_from(index / columns)
+            .ok()
+            .and_then(|row| Cell::new(row, (index % columns) as usize))
+            .ok_or("a cell is off the board")
+    };
+    for side in Side::BOTH {
+        if numbers.next()? != 0 {
+            let position = |_| {
+                let number = numbers.next()?;
+                Ok((cell(number / 2)?, if number % 2 == 1 { Direction::Vertical } else { Direction::Horizontal }))
+            };
+            let positions = rules.ships.iter().map(position).collect::<Result<Vec<_>, &str>>()?;
+            game.fleets[side] = Some(Fleet::new(rules, positions).map_err(|error| error.to_string())?);
+        }
+        game.overhead[side] = Overhead { start: numbers.time()?, place: numbers.time()?, end: numbers.time()? };
+    }
+    let mut shots = Vec::new();
+    while !numbers.0.is_empty() {
+        shots.push((cell(numbers.next()?)?, numbers.time()?));
+    }
+    game.replay(rules, shots)
+}
+
+struct Numbers<'a>(&'a [u8]);
+
+impl Numbers<'_> {
+    /// Seven bytes hold seventeen years in microseconds, and keep sums of times from overflowing.
+    fn next(&mut self) -> Result<u64, &'static str> {
+        let last = self.0.iter().take(7).position(|byte| byte & 0x80 == 0).ok_or("its moves are cut short")?;
+        let (number, rest) = self.0.split_at(last + 1);
+        self.0 = rest;
+        Ok(number.iter().rev().fold(0, |sum, byte| sum << 7 | u64::from(byte & 0x7f)))
+    }
+
+    fn time(&mut self) -> Result<Duration, &'static str> {
+        self.next().map(Duration::from_micros)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{any_game, seeded};
+
+    fn without_moves(game: &GameRecord) -> GameRecord {
+        GameRecord { fleets: Default::default(), shots: Vec::new(), overhead: Default::default(), ..game.clone() }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn a_stored_game_replays_to_the_same_result((rules, game) in any_game()) {
+            let mut read = without_moves(&game);
+            prop_assert_eq!(unpack(&pack(&game, &rules), &rules, &mut read), Ok(()));
+            prop_assert_eq!(&read, &game);
+
+            let mut forged = GameRecord { winner: Some(!game.winner.unwrap_or(Side::First)), ..without_moves(&game) };
+            prop_assert!(unpack(&pack(&game, &rules), &rules, &mut forged).is_err());
+        }
+
+        #[test]
+        fn damaged_moves_give_a_legal_game_or_an_error(
+            (rules, game) in any_game(),
+            at: prop::sample::Index,
+            noise in prop::collection::vec(any::<u8>(), 0..12),
+            cut: bool,
+        ) {
+            let mut bytes = pack(&game, &rules);
+            let at = at.index(bytes.len());
+            bytes.splice(at..if cut { bytes.len() } else { at + 1 }, noise);
+            let mut read = without_moves(&game);
+            if unpack(&bytes, &rules, &mut read).is_ok() {
+                prop_assert_eq!(unpack(&pack(&read, &rules), &rules, &mut without_moves(&game)), Ok(()));
+            }
+        }
+    }
+}

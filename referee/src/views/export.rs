@@ -1,0 +1,83 @@
+//! A game as JSON that stands alone. Scripts depend on these fields: add, but never rename or remove.
+
+use referee_game::protocol::{PlacedShip, Reason};
+use referee_game::{BySide, Cell, Rules, ShotResult, Side};
+use serde::{Deserialize, Serialize};
+
+use crate::config::Settings;
+use crate::record::{Fault, GameRecord, LogEntry, side_as_index};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct ExportedGame {
+    version: u32,
+    id: u64,
+    round: u32,
+    #[serde(rename = "match")]
+    match_id: u64,
+    game: u32,
+    rules: Rules,
+    bots: BySide<String>,
+    winner: Option<String>,
+    reason: Reason,
+    faults: Vec<Fault>,
+    fleets: BySide<Vec<PlacedShip>>,
+    shots: Vec<ExportedShot>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    times: Option<BySide<Times>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    logs: Vec<LogEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ExportedShot {
+    #[serde(with = "side_as_index")]
+    by: Side,
+    cell: Cell,
+    result: ShotResult,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    time_us: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Times {
+    hello_us: u64,
+    place_us: u64,
+    end_us: u64,
+}
+
+impl ExportedGame {
+    /// Times differ from run to run, so without them two runs of one seed export the same bytes.
+    pub fn new(settings: &Settings, game: GameRecord, with_times: bool) -> ExportedGame {
+        let bots = game.bots.map(|bot| settings.bots[bot].name.clone());
+        let micros = |time: std::time::Duration| time.as_micros() as u64;
+        let shots = game.shots.iter().map(|shot| ExportedShot {
+            by: shot.by,
+            cell: shot.cell,
+            result: shot.result,
+            time_us: with_times.then(|| micros(shot.took)),
+        });
+        let times = game.overhead.map(|time| Times {
+            hello_us: micros(time.start),
+            place_us: micros(time.place),
+            end_us: micros(time.end),
+        });
+        ExportedGame {
+            version: VERSION,
+            id: game.id,
+            round: game.round,
+            match_id: game.match_id,
+            game: game.game,
+            rules: settings.rules.clone(),
+            winner: game.winner.map(|side| bots[side].clone()),
+            bots,
+            reason: game.reason,
+            fleets: game.fleets.map(|fleet| PlacedShip::list(&settings.rules, fleet.as_ref())),
+            shots: shots.collect(),
+            faults: game.faults,
+            times: with_times.then_some(times),
+            logs: game.log,
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Everything that people and scripts read. No view touches a process.
+//!
+//! Names, logs and replies are other people's text: they pass through `text::inert`, or an
+//! escape that suits the format, before they are written.
+
+pub mod board;
+pub mod console;
+pub mod export;
+pub mod games;
+pub mod json;
+pub mod leaderboard;
+pub mod logs;
+pub mod plain_replay;
+pub mod plan;
+pub mod progress;
+pub mod sheet;
+pub mod words;

@@ -1,0 +1,41 @@
+//! What a run would play, for `--dry-run`.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::console::{self, STRONG, paint};
+use super::sheet::{Cell, Format, Sheet};
+use super::{json, words};
+use crate::config::{Kind, Settings};
+use crate::{schedule, text};
+
+pub fn write(out: &mut dyn Write, settings: &Settings, format: Format) -> io::Result<()> {
+    let (matches, games) = (schedule::total_matches(settings), schedule::total_games(settings));
+    if format == Format::Json {
+        let bots: Vec<&str> = settings.bots.iter().map(|bot| bot.name.as_str()).collect();
+        let plan = json!({
+            "name": settings.name, "schedule": settings.schedule, "matches": matches, "games": games,
+            "games_per_match": settings.games, "rules": settings.rules, "limits": settings.limits, "bots": bots,
+        });
+        return json::write_line(out, &plan);
+    }
+    if format == Format::Table {
+        let [bots, matches, games] = [(settings.bots.len() as u64, "bot"), (matches, "match"), (games, "game")]
+            .map(|(number, noun)| text::count(number, noun));
+        let (name, rules) = (paint(STRONG, text::inert(&settings.name)), words::rules(&settings.rules));
+        console::paragraph(out, 0, &format!("{name}: {bots} would play {games} in {matches}, {rules}"))?;
+        writeln!(out)?;
+    }
+    let mut sheet = Sheet::new(["Bot", "Runs"]);
+    for bot in &settings.bots {
+        let runs = match &bot.kind {
+            Kind::Builtin(name) => format!("builtin {name}"),
+            Kind::Command(command) => {
+                command.argv.iter().map(|word| text::shell_word(word)).collect::<Vec<_>>().join(" ")
+            }
+        };
+        sheet.rows.push(vec![Cell::text(&bot.name), Cell::text(&runs)]);
+    }
+    sheet.write(out, format, true)
+}
