@@ -81,9 +81,9 @@ pub fn count(number: u64, noun: &str) -> String {
 /// `12 us`, `3.4 ms`, `1.25 s`.
 pub fn duration(time: Duration) -> String {
     match time.as_micros() {
-        micros @ ..1_000 => format!("{micros} us"),
-        ..100_000 => format!("{:.1} ms", time.as_secs_f64() * 1e3),
-        ..1_000_000 => format!("{} ms", time.as_millis()),
+        micros @ 0..1_000 => format!("{micros} us"),
+        1_000..100_000 => format!("{:.1} ms", time.as_secs_f64() * 1e3),
+        100_000..1_000_000 => format!("{} ms", time.as_millis()),
         _ => format!("{:.2} s", time.as_secs_f64()),
     }
 }

@@ -1,5 +1,6 @@
 //! Getting bots ready before play: running their builds, and finding their programs.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -67,12 +68,14 @@ fn build_folder(
 ) -> Result<()> {
     let mut outcomes = HashMap::new();
     for &(bot, command) in bots {
-        let recipe = (&command.build, &command.env);
-        if !outcomes.contains_key(&recipe) {
-            report(Step::Building(bot))?;
-            outcomes.insert(recipe, build(command, settings, cancel)?);
-        }
-        if let Err(why) = &outcomes[&recipe] {
+        let outcome = match outcomes.entry((&command.build, &command.env)) {
+            Entry::Occupied(built) => built.into_mut(),
+            Entry::Vacant(unbuilt) => {
+                report(Step::Building(bot))?;
+                unbuilt.insert(build(command, settings, cancel)?)
+            }
+        };
+        if let Err(why) = outcome {
             report(Step::Failed(bot, why.clone()))?;
         }
     }
