@@ -1,6 +1,6 @@
 //! A hash of each bot's program, so that a resumed run can say if one has changed.
 //!
-//! It covers the executable, the files that the command names, and the source
+//! It covers the executable, the scripts that the command names, and the source
 //! files beside them. Data files are left out, as a bot may write those itself.
 
 use std::collections::{BTreeSet, HashMap};
@@ -29,7 +29,9 @@ pub fn fingerprints(launches: &[Launch]) -> Vec<String> {
 }
 
 fn files_of(program: &Path, launch: &Launch) -> BTreeSet<PathBuf> {
-    let named = launch.arguments.iter().map(|argument| launch.dir.join(argument)).filter(|path| path.is_file());
+    // An interpreter's first argument is its script, whatever that is called.
+    let named = launch.arguments.iter().map(|argument| launch.dir.join(argument)).enumerate();
+    let named = named.filter(|(index, path)| (*index == 0 || is_source(path)) && path.is_file()).map(|(_, path)| path);
     let mut files: BTreeSet<PathBuf> = named.chain([program.to_owned()]).collect();
     let scripts = files.iter().filter(|file| is_source(file));
     let mut folders: BTreeSet<PathBuf> = scripts.filter_map(|script| script.parent()).map(Path::to_owned).collect();
