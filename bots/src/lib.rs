@@ -26,6 +26,9 @@ mod hunt;
 mod kit;
 mod parity;
 mod random;
+/// For the `referee` command alone, and no part of this crate's API.
+#[doc(hidden)]
+pub mod starters;
 mod targeting;
 
 pub use kit::{Bot, serve};

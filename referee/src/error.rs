@@ -12,6 +12,8 @@ pub enum Error {
     Failed(String),
     /// The referee ran out of processes, memory or descriptors. Fewer workers may serve.
     Shortage(String),
+    /// A check failed, or a bot did not prove stronger. The results have already said so.
+    Unmet,
     /// A signal, or the referee itself, called the work off.
     Interrupted,
     /// Whatever was reading our output has had enough.
@@ -22,7 +24,7 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         match self {
             Error::OutputClosed => 0,
-            Error::Failed(_) | Error::Shortage(_) => 1,
+            Error::Failed(_) | Error::Shortage(_) | Error::Unmet => 1,
             Error::Input(_) => 2,
             Error::Interrupted => 130,
         }
@@ -38,6 +40,7 @@ impl fmt::Display for Error {
                 "{message}\nThe referee is short of resources; no bot was charged. \
                  Free some, or raise the limits that `ulimit -a` shows."
             ),
+            Error::Unmet => formatter.write_str("the test was not passed"),
             Error::Interrupted => formatter.write_str("interrupted"),
             Error::OutputClosed => formatter.write_str("the output was closed"),
         }

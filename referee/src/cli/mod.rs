@@ -1,14 +1,19 @@
 //! The command line. It parses arguments and wires the stages together; nothing imports it.
 
+mod bench;
 mod builtin;
+mod check;
+mod new;
 mod options;
+mod prepare;
 mod replay;
 mod results;
 mod run;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use crate::views::console;
@@ -30,6 +35,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a working bot to start from
+    #[command(after_help = "Example:\n  referee new python mybot")]
+    New(new::New),
+    /// Test, step by step, that a bot follows the protocol
+    #[command(after_help = "Example:\n  referee check mybot")]
+    Check(check::Check),
+    /// Count the shots that bots need to sink the same fleets
+    #[command(after_help = "Example:\n  referee bench parity mybot --games 2000")]
+    Bench(bench::Bench),
     /// Play a tournament file and print the leaderboard
     #[command(after_help = "Example:\n  referee tournament tournaments/league.toml --seed 7")]
     Tournament(run::Tournament),
@@ -57,13 +71,16 @@ enum Command {
     /// Run a builtin bot on stdin and stdout
     #[command(after_help = "Example:\n  referee match \"referee bot hunt\" parity")]
     Bot(builtin::Bot),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(referee completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn run() -> ExitCode {
     match dispatch(Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            if !matches!(error, Error::OutputClosed | Error::Interrupted) {
+            if !matches!(error, Error::OutputClosed | Error::Interrupted | Error::Unmet) {
                 console::error(&error);
             }
             error.exit_code().into()
@@ -73,6 +90,9 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<()> {
     match command {
+        Command::New(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Bench(command) => command.run(),
         Command::Tournament(command) => command.run(),
         Command::Match(command) => command.run(),
         Command::Resume(command) => command.run(),
@@ -82,5 +102,11 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Replay(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Bot(command) => command.run(),
+        Command::Completions { shell } => {
+            // The generator would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "referee", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
     }
 }

@@ -54,9 +54,6 @@ pub struct Conditions {
     /// A number or text; one seed gives the same games [default: random]
     #[arg(long, value_parser = parse_seed, allow_negative_numbers = true)]
     seed: Option<String>,
-    /// Log every line to and from the bots, for `referee logs`
-    #[arg(long)]
-    wire: bool,
     #[command(flatten)]
     rules: RuleChoices,
     #[command(flatten)]
@@ -65,13 +62,7 @@ pub struct Conditions {
 
 impl Conditions {
     pub fn draft(&self) -> Draft {
-        Draft {
-            seed: self.seed.clone(),
-            wire: self.wire,
-            rules: self.rules.clone(),
-            limits: self.limits,
-            ..Draft::default()
-        }
+        Draft { seed: self.seed.clone(), rules: self.rules.clone(), limits: self.limits, ..Draft::default() }
     }
 }
 

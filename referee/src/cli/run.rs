@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::options::{Conditions, Length, Output, ResultsFile};
+use super::prepare::prepare;
 use super::results::print_leaderboard;
-use crate::config::{self, Command, Draft, Settings};
+use crate::config::{self, Draft, Settings};
 use crate::error::{Error, Result};
 use crate::process::{Launch, catch_interrupts, locate};
 use crate::runner::{self, Observer, Workers};
@@ -63,6 +64,9 @@ struct Run {
     /// The results file, which must not exist [default: a new one in results/]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Log every line to and from the bots, for `referee logs`
+    #[arg(long)]
+    wire: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -73,7 +77,7 @@ struct Run {
 
 impl Run {
     fn draft(&self) -> Draft {
-        self.length.apply(self.conditions.draft())
+        self.length.apply(Draft { wire: self.wire, ..self.conditions.draft() })
     }
 
     fn start(&self, settings: &Settings) -> Result<()> {
@@ -122,19 +126,6 @@ pub fn open_run(settings: &Settings, out: Option<&std::path::Path>, workers: Wor
     let launches = prepare(settings, workers, |_| true)?;
     let store = Writer::create(destination, settings, &runner::fingerprints(&launches))?;
     Ok((launches, store))
-}
-
-/// Names every bot that cannot run, not just the first.
-fn prepare(settings: &Settings, workers: Workers, wants_build: impl Fn(&Command) -> bool) -> Result<Vec<Launch>> {
-    let announce = |bot: &config::BotSpec| console::note(format_args!("Building {}", text::inert(&bot.name)));
-    let (mut launches, mut problems) = (Vec::new(), Vec::new());
-    for (bot, readiness) in runner::prepare(settings, workers, wants_build, announce)?.into_iter().enumerate() {
-        match readiness {
-            Ok(launch) => launches.push(launch),
-            Err(why) => problems.push(format!("bot {} cannot run: {why}", words::bot_name(settings, bot))),
-        }
-    }
-    if problems.is_empty() { Ok(launches) } else { Err(Error::Input(problems.join("\n\n"))) }
 }
 
 fn play(settings: &Settings, launches: &[Launch], mut store: Writer, workers: Workers, output: Output) -> Result<()> {

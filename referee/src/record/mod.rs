@@ -1,11 +1,15 @@
 //! What a game leaves behind. The runner makes these, the store keeps them, and the views show them.
 
 mod fault;
+mod finding;
 mod game;
 mod log;
+mod practice;
 mod tally;
 
 pub use fault::{FAULT_REASONS, Fault, Message};
+pub use finding::{Finding, Grade, Step};
 pub use game::{Fixture, GameRecord, Overhead, Shot, side_as_index};
 pub use log::{LogEntry, Moment, Stream};
+pub use practice::{Practice, Trouble};
 pub use tally::{MatchScore, Tally};

@@ -38,6 +38,8 @@ pub struct Bot<'a> {
     spent: Duration,
     shots: u32,
     retries_left: u32,
+    /// Members to add at the end of every message, each with a comma before it.
+    extra_members: &'a str,
 }
 
 impl<'a> Bot<'a> {
@@ -57,7 +59,20 @@ impl<'a> Bot<'a> {
             spent: Duration::ZERO,
             shots: 0,
             retries_left: 0,
+            extra_members: "",
         }
+    }
+
+    /// For seeing whether it ignores fields that it does not know.
+    pub fn with_extra_members(self, extra_members: &'a str) -> Bot<'a> {
+        Bot { extra_members, ..self }
+    }
+
+    /// Sends a running bot a message of any type, between games, and expects `{}`.
+    pub fn ask_anything(&mut self, message: impl serde::Serialize) -> Timed<()> {
+        self.begin_move(Message::End, false);
+        self.compose(message)?;
+        self.exchange(self.allowance(), &mut (), protocol::parse_acknowledgement)
     }
 
     /// Closes stdin, which tells the bot that the match is over.
@@ -134,7 +149,9 @@ impl<'a> Bot<'a> {
         self.received.clear();
         serde_json::to_writer(&mut self.sent, &request)
             .map_err(|error| Setback::Referee(Error::Failed(error.to_string())))?;
-        self.sent.push(b'\n');
+        self.sent.pop();
+        self.sent.extend_from_slice(self.extra_members.as_bytes());
+        self.sent.extend_from_slice(b"}\n");
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -16,8 +17,21 @@ use crate::text;
 /// Of a build's output, for when it fails.
 const MAX_OUTPUT_BYTES: usize = 1024 * 1024;
 
-/// A bot that can be started, or why not and how to mend that.
-pub type Readiness = Result<Launch, String>;
+pub type Readiness = Result<Launch, Unready>;
+
+/// Why a bot cannot be started, and how to mend that. The text is inert.
+#[derive(Clone, Debug)]
+pub enum Unready {
+    Build(String),
+    Program(String),
+}
+
+impl fmt::Display for Unready {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Unready::Build(why) | Unready::Program(why)) = self;
+        formatter.write_str(why)
+    }
+}
 
 /// Runs the builds that `wants_build` picks, folders in parallel, and then finds every bot's program.
 pub fn prepare(
@@ -51,7 +65,10 @@ pub fn prepare(
             },
         )?;
     }
-    let ready = |(index, bot)| failures.remove(&index).map_or_else(|| launch_of(bot, settings), Err);
+    let ready = |(index, bot)| match failures.remove(&index) {
+        Some(why) => Err(Unready::Build(why)),
+        None => launch_of(bot, settings).map_err(Unready::Program),
+    };
     Ok(settings.bots.iter().enumerate().map(ready).collect())
 }
 
@@ -119,21 +136,20 @@ fn keep(output: &mut Vec<u8>, bytes: &[u8]) {
     output.extend(bytes.iter().take(MAX_OUTPUT_BYTES - output.len()));
 }
 
-fn launch_of(bot: &BotSpec, settings: &Settings) -> Readiness {
+fn launch_of(bot: &BotSpec, settings: &Settings) -> Result<Launch, String> {
     let launch = match &bot.kind {
         Kind::Command(command) => launch_command(&command.argv, command)?,
-        Kind::Builtin(name) => Launch {
-            program: Program::Referee,
-            arguments: vec!["bot".into(), Builtin::named(name).ok_or("this version has no such builtin")?.name.into()],
-            dir: "/".into(),
-            env: BTreeMap::new(),
-            memory_bytes: None,
-        },
+        Kind::Builtin(name) => launch_builtin(Builtin::named(name).ok_or("this version has no such builtin")?.name),
     };
     Ok(Launch { memory_bytes: settings.limits.memory_mb.map(|megabytes| megabytes << 20), ..launch })
 }
 
-fn launch_command(argv: &[String], command: &Command) -> Readiness {
+pub(super) fn launch_builtin(name: &str) -> Launch {
+    let arguments = vec!["bot".into(), name.into()];
+    Launch { program: Program::Referee, arguments, dir: "/".into(), env: BTreeMap::new(), memory_bytes: None }
+}
+
+fn launch_command(argv: &[String], command: &Command) -> Result<Launch, String> {
     Ok(Launch {
         program: Program::At(locate(argv, &command.dir, &command.env)?),
         arguments: argv[1..].to_vec(),

@@ -1,11 +1,14 @@
 //! Playing: it drives the rules in `referee_game`, and talks to bots through `process`.
 
+mod bench;
 mod bot;
 mod bout;
 mod build;
+mod check;
 mod diagnosis;
 mod fingerprint;
 mod game;
+mod habit;
 mod journal;
 mod player;
 mod pool;
@@ -16,6 +19,12 @@ pub use build::prepare;
 pub use fingerprint::fingerprints;
 pub use pool::Workers;
 pub use tournament::{Observer, play_tournament};
+pub use {
+    bench::{Targets, bench},
+    build::Readiness,
+    check::examine_all,
+    habit::Habit,
+};
 #[cfg(test)]
 pub use {
     game::play_game,

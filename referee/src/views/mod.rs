@@ -3,10 +3,13 @@
 //! Names, logs and replies are other people's text: they pass through `text::inert`, or an
 //! escape that suits the format, before they are written.
 
+pub mod bench;
 pub mod board;
 pub mod console;
 pub mod export;
+pub mod findings;
 pub mod games;
+mod histogram;
 pub mod json;
 pub mod leaderboard;
 pub mod logs;
