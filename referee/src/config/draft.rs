@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::schedule::misfit;
 use super::{BotSpec, Format, LimitChoices, RuleChoices, Settings};
 use crate::error::{Error, Result};
 use crate::schedule;
@@ -15,6 +16,8 @@ pub struct Draft {
     pub schedule: Option<Format>,
     pub games: Option<u32>,
     pub rounds: Option<u32>,
+    pub stages: Option<u32>,
+    pub panel: Option<Vec<String>>,
     pub seed: Option<String>,
     pub rules: RuleChoices,
     pub limits: LimitChoices,
@@ -29,6 +32,8 @@ impl Draft {
             schedule: self.schedule.or(base.schedule),
             games: self.games.or(base.games),
             rounds: self.rounds.or(base.rounds),
+            stages: self.stages.or(base.stages),
+            panel: self.panel.or(base.panel),
             seed: self.seed.or(base.seed),
             rules: self.rules.or(base.rules),
             limits: self.limits.or(base.limits),
@@ -37,11 +42,17 @@ impl Draft {
     }
 
     pub fn resolve(self, bots: Vec<BotSpec>) -> Result<Settings> {
+        let format = self.schedule.unwrap_or_default();
+        if let Some(advice) = self.rounds.and_then(|_| misfit("rounds", format)) {
+            return Err(Error::Input(format!("--rounds does not apply to a {format} schedule: {advice}")));
+        }
         let settings = Settings {
             name: self.name.unwrap_or_else(|| "match".into()),
-            schedule: self.schedule.unwrap_or(Format::RoundRobin),
+            schedule: format,
             games: self.games.unwrap_or(100),
             rounds: self.rounds.unwrap_or(1),
+            stages: self.stages,
+            panel: self.panel.unwrap_or_default(),
             seed: self.seed.unwrap_or_else(|| format!("{:032x}", rand::rng().random::<u128>())),
             rules: self.rules.resolve().map_err(|error| Error::Input(error.to_string()))?,
             limits: self.limits.resolve(),

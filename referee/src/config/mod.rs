@@ -4,6 +4,7 @@ mod bots;
 mod draft;
 mod limits;
 mod rules;
+mod schedule;
 mod settings;
 mod source;
 mod table;

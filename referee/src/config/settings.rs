@@ -1,6 +1,7 @@
 //! Everything that decides a run, fully resolved. It is stored with the results, so fields may only be added.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use referee_game::Rules;
@@ -11,6 +12,7 @@ use super::Limits;
 pub const MAX_BOTS: usize = 2_000;
 pub const MAX_GAMES: u32 = 10_000_000;
 pub const MAX_ROUNDS: u32 = 1_000_000;
+pub const MAX_STAGES: u32 = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
@@ -19,6 +21,12 @@ pub struct Settings {
     /// In each match.
     pub games: u32,
     pub rounds: u32,
+    /// Of a Swiss; `None` leaves it to the size of the field.
+    #[serde(default)]
+    pub stages: Option<u32>,
+    /// The names on a gauntlet's panel; with none, it is every bot but the first.
+    #[serde(default)]
+    pub panel: Vec<String>,
     pub seed: String,
     pub rules: Rules,
     pub limits: Limits,
@@ -27,14 +35,29 @@ pub struct Settings {
     pub wire: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
+    #[default]
     RoundRobin,
+    Gauntlet,
+    Swiss,
+    Knockout,
 }
 
 impl Format {
-    pub const NAMED: &[(&str, Format)] = &[("round-robin", Format::RoundRobin)];
+    pub const NAMED: &[(&str, Format)] = &[
+        ("round-robin", Format::RoundRobin),
+        ("gauntlet", Format::Gauntlet),
+        ("swiss", Format::Swiss),
+        ("knockout", Format::Knockout),
+    ];
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::settings::{MAX_GAMES, MAX_ROUNDS};
+use super::settings::{MAX_GAMES, MAX_ROUNDS, MAX_STAGES};
 use super::source::Source;
 use super::table::{Field, Table};
-use super::{Draft, Format, LimitChoices, RuleChoices, Settings, bots, limits, rules};
+use super::{Draft, Format, LimitChoices, RuleChoices, Settings, bots, limits, rules, schedule};
 use crate::error::Result;
 
-pub(super) const KEYS: &[&str] = &["name", "schedule", "games", "rounds", "seed", "rules", "limits", "bot"];
+pub(super) const KEYS: &[&str] =
+    &["name", "schedule", "games", "rounds", "stages", "panel", "seed", "rules", "limits", "bot"];
 
 /// Reads the file, with `flags` taking the place of what it says.
 pub fn load(path: &Path, flags: Draft) -> Result<Settings> {
@@ -22,12 +23,15 @@ pub fn load(path: &Path, flags: Draft) -> Result<Settings> {
         schedule: top.choice("schedule", Format::NAMED)?,
         games: top.number("games", 1..=MAX_GAMES.into())?,
         rounds: top.number("rounds", 1..=MAX_ROUNDS.into())?,
+        stages: top.number("stages", 1..=MAX_STAGES.into())?,
+        panel: None,
         seed: top.get("seed").map(read_seed).transpose()?,
         rules: rules_table.as_ref().map(RuleChoices::read).transpose()?.unwrap_or_default(),
         limits: top.table("limits", limits::KEYS)?.as_ref().map(LimitChoices::read).transpose()?.unwrap_or_default(),
         wire: false,
     };
     let draft = flags.or(file.clone());
+    schedule::check_keys(&top, draft.schedule.unwrap_or_default())?;
     // A line is blamed only for what the file would get wrong without the flags too.
     if let (Err(error), Some(table)) = (draft.rules.resolve(), &rules_table)
         && file.rules.resolve().as_ref() == Err(&error)
@@ -45,7 +49,8 @@ pub fn load(path: &Path, flags: Draft) -> Result<Settings> {
         let span = tables.first().map_or(0..0, Field::span);
         return Err(source.error(span, &problem, "add a line [[bot]], and under it builtin = \"parity\""));
     }
-    draft.resolve(bots)
+    let panel = top.get("panel").map(|field| schedule::read_panel(field, &bots)).transpose()?;
+    Draft { panel, ..draft }.resolve(bots)
 }
 
 fn read_seed(field: Field<'_>) -> Result<String> {

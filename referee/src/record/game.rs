@@ -12,9 +12,11 @@ use super::{Fault, LogEntry, Message};
 pub struct Fixture {
     /// From 1, in schedule order.
     pub id: u64,
+    /// In a Swiss, the stage. Two bots meet at most once in a round, which keeps their seeds apart.
     pub round: u32,
     /// Indices into the run's bots. The first shoots first in odd games.
     pub bots: [usize; 2],
+    /// A tied knockout match goes on beyond these.
     pub games: u32,
     /// The id of its first game; the others follow on.
     pub first_game: u64,

@@ -12,6 +12,7 @@ use crate::config::Settings;
 use crate::error::Result;
 use crate::process::{Cancel, Launch};
 use crate::record::{Fault, Fixture, GameRecord, LogEntry};
+use crate::schedule;
 
 /// How a match goes, in the order in which it is to be stored.
 pub enum Event {
@@ -67,9 +68,11 @@ pub fn play_match(
     let mut strikes = [Strikes::default(); 2];
     let mut last_game = fixture.first_game;
     report(Event::Began(fixture))?;
-    for number in 1..=fixture.games {
+    let (mut played, mut wins) = (0, [0; 2]);
+    while played < fixture.games || schedule::needs_further_game(settings, played - fixture.games, wins) {
         venue.cancel.check()?;
-        let mut record = GameRecord::unplayed(&fixture, number);
+        played += 1;
+        let mut record = GameRecord::unplayed(&fixture, played);
         let seats = record.bots.map(|bot| usize::from(bot != fixture.bots[0]));
         let is_out = seats.map(|seat| strikes[seat].is_out(settings));
         if is_out.0.contains(&true) {
@@ -83,6 +86,7 @@ pub fn play_match(
             }
             last_game = record.id;
         }
+        record.winner.into_iter().for_each(|side| wins[seats[side]] += 1);
         report(Event::Played(Box::new(record)))?;
     }
     bots.iter_mut().for_each(Bot::dismiss);

@@ -5,4 +5,4 @@ mod shooting;
 mod standings;
 
 pub use shooting::{Estimate, Shooting};
-pub use standings::{Standing, Standings};
+pub use standings::{Achievement, Standing, Standings};

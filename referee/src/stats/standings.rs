@@ -1,10 +1,13 @@
 //! The leaderboard's figures.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::ratings::{Rating, rate};
-use crate::config::Settings;
+use crate::config::{Format, Settings};
 use crate::record::{MatchScore, Tally};
+use crate::schedule::knockout::{Bracket, Reach};
+use crate::schedule::{self, swiss};
 use crate::store::Summary;
 
 pub struct Standings {
@@ -12,12 +15,15 @@ pub struct Standings {
     pub rows: Vec<Standing>,
     pub games: u64,
     pub assumes_independence: bool,
+    /// Of a knockout.
+    pub bracket: Option<Bracket>,
 }
 
 pub struct Standing {
     /// From 1. Bots that cannot be told apart share one.
     pub rank: usize,
     pub bot: usize,
+    pub achievement: Achievement,
     /// `None` without a rated game.
     pub rating: Option<Rating>,
     pub games: u64,
@@ -25,11 +31,34 @@ pub struct Standing {
     pub tally: Tally,
 }
 
+/// What a bot's rank rests on, which depends on the schedule.
+#[derive(Clone, Copy)]
+pub enum Achievement {
+    Elo,
+    Swiss(swiss::Card),
+    Knockout(Reach),
+}
+
 impl Standings {
     pub fn new(settings: &Settings, summary: &Summary) -> Standings {
-        let ratings = rate(settings.bots.len(), &summary.scores);
+        let (bots, finished) = (settings.bots.len(), || schedule::finished(&summary.scores));
+        let bracket = (settings.schedule == Format::Knockout).then(|| Bracket::new(bots, &finished()));
+        let achievements: Vec<Achievement> = match (&bracket, settings.schedule) {
+            (Some(bracket), _) => bracket.reaches(bots).into_iter().map(Achievement::Knockout).collect(),
+            (_, Format::Swiss) => swiss::cards(bots, &finished()).into_iter().map(Achievement::Swiss).collect(),
+            _ => vec![Achievement::Elo; bots],
+        };
+        let ratings = rate(bots, &summary.scores);
         let mut rows: Vec<Standing> = (ratings.by_bot.iter().zip(&summary.tallies).enumerate())
-            .map(|(bot, (&rating, &tally))| Standing { rank: 0, bot, rating, games: 0, wins: 0, tally })
+            .map(|(bot, (&rating, &tally))| Standing {
+                rank: 0,
+                bot,
+                achievement: achievements[bot],
+                rating,
+                games: 0,
+                wins: 0,
+                tally,
+            })
             .collect();
         for score in &summary.scores {
             for (bot, wins) in score.bots.into_iter().zip(score.wins) {
@@ -37,15 +66,13 @@ impl Standings {
                 rows[bot].wins += u64::from(wins);
             }
         }
-        // To a hundredth of a point, so that rounding noise breaks no tie.
-        let merit = |row: &Standing| row.rating.map(|rating| (rating.elo * 100.0).round() as i64);
-        rows.sort_by_key(|row| std::cmp::Reverse(merit(row)));
+        rows.sort_by_key(|row| Reverse((row.merit(), row.rounded_elo())));
         for place in 0..rows.len() {
-            let is_tied = place > 0 && merit(&rows[place]) == merit(&rows[place - 1]);
+            let is_tied = place > 0 && rows[place].merit() == rows[place - 1].merit();
             rows[place].rank = if is_tied { rows[place - 1].rank } else { place + 1 };
         }
         let games = summary.scores.iter().map(|score| u64::from(score.games)).sum();
-        Standings { rows, games, assumes_independence: ratings.assumes_independence }
+        Standings { rows, games, assumes_independence: ratings.assumes_independence, bracket }
     }
 
     /// Each bot's wins and games against each other, both in the order of `rows`.
@@ -63,6 +90,20 @@ impl Standings {
 }
 
 impl Standing {
+    /// Greater ranks higher.
+    fn merit(&self) -> [i64; 3] {
+        match self.achievement {
+            Achievement::Elo => [self.rounded_elo(), 0, 0],
+            Achievement::Swiss(card) => card.merit().map(u64::cast_signed),
+            Achievement::Knockout(reach) => [reach.round.into(), reach.is_unbeaten.into(), 0],
+        }
+    }
+
+    /// To a hundredth of a point, so that rounding noise breaks no tie.
+    fn rounded_elo(&self) -> i64 {
+        self.rating.map_or(i64::MIN, |rating| (rating.elo * 100.0).round() as i64)
+    }
+
     /// Elo, and the low and high ends of its interval. Without a rated game, the prior's.
     pub fn elo(&self) -> [f64; 3] {
         let Rating { elo, margin } = self.rating.unwrap_or(Rating::UNKNOWN);

@@ -15,7 +15,7 @@ use crate::config::Settings;
 use crate::error::{Error, Result, cause};
 use crate::process::{Cancel, os};
 use crate::record::{Fixture, GameRecord, LogEntry, MatchScore, Stream, Tally};
-use crate::schedule::Finished;
+use crate::schedule::{self, Finished};
 use crate::text;
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
@@ -108,7 +108,7 @@ impl Writer {
 
     pub fn finished_matches(&self) -> Result<Finished> {
         let scores = reader::scores(&self.connection).map_err(|error| file::read_error(&self.path, error))?;
-        Ok(scores.into_iter().filter(|score| score.is_finished).map(|score| (score.id, score)).collect())
+        Ok(schedule::finished(&scores))
     }
 
     /// Drops what an earlier attempt stored: what a bot had learnt by then cannot be restored.

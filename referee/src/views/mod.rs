@@ -5,6 +5,7 @@
 
 pub mod bench;
 pub mod board;
+pub mod bracket;
 pub mod console;
 pub mod export;
 pub mod findings;
@@ -16,5 +17,6 @@ pub mod logs;
 pub mod plain_replay;
 pub mod plan;
 pub mod progress;
+pub mod ranking;
 pub mod sheet;
 pub mod words;

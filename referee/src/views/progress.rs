@@ -32,7 +32,7 @@ impl Progress {
 
     pub fn set(&mut self, done: u64) {
         self.done_before = self.done_before.min(done);
-        let (played, total, elapsed) = (done - self.done_before, self.total, self.started.elapsed());
+        let (played, total, elapsed) = (done - self.done_before, self.total.max(done), self.started.elapsed());
         self.show(done, || {
             let counts = format!("{} of {}", text::thousands(done), text::count(total, "game"));
             let left =

@@ -7,4 +7,5 @@ mod containment;
 mod faults;
 mod league;
 mod output;
+mod schedules;
 mod support;

@@ -1,20 +1,19 @@
 //! The leaderboard, in every format.
 
-use std::collections::BTreeMap;
+mod data;
+
 use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::Style;
-use referee_game::protocol::Reason;
-use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::console::{self, BAD, FAINT, GOOD, STRONG, WIDTH, paint};
 use super::json::{self, rounded};
 use super::sheet::{Cell, Format, Sheet, markdown};
-use super::words;
-use crate::config::Settings;
-use crate::record::{FAULT_REASONS, Fault};
+use super::{bracket, ranking, words};
+use crate::config::{self, Settings};
+use crate::record::Fault;
 use crate::stats::{Standing, Standings};
 use crate::store::Summary;
 use crate::{schedule, text};
@@ -54,6 +53,9 @@ impl<'a> Leaderboard<'a> {
             writeln!(out)?;
             console::paragraph(out, 0, &remark)?;
         }
+        if let Some(bracket) = &self.standings.bracket {
+            bracket::draw(out, self.settings, bracket)?;
+        }
         if let Some(sheet) = self.head_to_head() {
             writeln!(out, "\n{}: the share of games that each row won\n", paint(STRONG, "Head to head"))?;
             sheet.write(out, Format::Table, true)?;
@@ -75,6 +77,10 @@ impl<'a> Leaderboard<'a> {
         for remark in self.remarks() {
             writeln!(out, "\n{}", markdown(&remark))?;
         }
+        if let Some(bracket) = &self.standings.bracket {
+            writeln!(out, "\n### Bracket\n")?;
+            bracket::sheet(self.settings, bracket).write(out, Format::Markdown, true)?;
+        }
         if let Some(sheet) = self.head_to_head() {
             writeln!(out, "\n### Head to head\n\nThe share of games that each row won.\n")?;
             sheet.write(out, Format::Markdown, true)?;
@@ -91,15 +97,20 @@ impl<'a> Leaderboard<'a> {
         let played = match self.summary.is_complete {
             true => text::count(self.standings.games, "game"),
             false => {
-                let total = text::count(schedule::total_games(self.settings), "game");
+                let total = text::count(schedule::total_games(self.settings) + self.further_games(), "game");
                 format!("unfinished, {} of {total}", text::thousands(self.standings.games))
             }
         };
         format!(
-            "{played} in matches of {}, {}",
+            "{}{played} in matches of {}, {}",
+            ranking::heading(self.settings).map(|heading| heading + ", ").unwrap_or_default(),
             text::thousands(self.settings.games.into()),
             words::rules(&self.settings.rules)
         )
+    }
+
+    fn further_games(&self) -> u64 {
+        self.summary.scores.iter().map(|score| u64::from(score.games.saturating_sub(self.settings.games))).sum()
     }
 
     fn name(&self, row: &Standing) -> &'a str {
@@ -107,29 +118,41 @@ impl<'a> Leaderboard<'a> {
     }
 
     fn sheet(&self) -> Sheet {
+        // A schedule's own columns take the place of the two on pace, to stay within the screen.
+        let own = ranking::titles(self.settings);
+        let pace: &[&str] = if own.is_empty() { &["Shots/win", "Time/move"] } else { &[] };
         let mut sheet =
-            Sheet::new(["#", "Bot", "Elo", "95% interval", "Won", "Lost", "Shots/win", "Time/move", "Faults"]);
+            Sheet::new([&["#", "Bot"], own, &["Elo", "95% interval", "Won", "Lost"], pace, &["Faults"]].concat());
         for row in &self.standings.rows {
             let [elo, low, high] = row.elo().map(|figure| rounded(figure, 0));
-            sheet.rows.push(vec![
-                Cell::figure(row.rank),
-                Cell::text(self.name(row)).styled(STRONG),
+            let mut cells = vec![Cell::figure(row.rank), Cell::text(self.name(row)).styled(STRONG)];
+            cells.extend(ranking::figures(&self.standings, row).into_iter().map(Cell::figure));
+            cells.extend([
                 Cell::maybe(row.rating.map(|_| format!("{elo:+}")), "-").styled(STRONG),
                 Cell::maybe(row.rating.map(|_| format!("{low:+} to {high:+}")), "-").styled(FAINT),
                 Cell::figure(text::thousands(row.wins)),
                 Cell::figure(text::thousands(row.losses())),
-                Cell::maybe(row.shots_per_win().map(|shots| format!("{shots:.1}")), "-"),
-                Cell::maybe(row.time_per_move().map(text::duration), "-"),
-                Cell::figure(text::thousands(row.faults())).styled(if row.faults() > 0 { BAD } else { Style::new() }),
             ]);
+            if !pace.is_empty() {
+                cells.extend([
+                    Cell::maybe(row.shots_per_win().map(|shots| format!("{shots:.1}")), "-"),
+                    Cell::maybe(row.time_per_move().map(text::duration), "-"),
+                ]);
+            }
+            cells.push(Cell::figure(text::thousands(row.faults())).styled(if row.faults() > 0 {
+                BAD
+            } else {
+                Style::new()
+            }));
+            sheet.rows.push(cells);
         }
         sheet
     }
 
     pub fn remarks(&self) -> Vec<String> {
-        let mut remarks = Vec::new();
+        let mut remarks = ranking::remarks(self.settings, &self.standings);
         if let [leader, runner_up] = &self.standings.rows[..]
-            && let Some(rating) = leader.rating
+            && let Some(rating) = leader.rating.filter(|_| ranking::titles(self.settings).is_empty())
         {
             let (lead, margin) = (2.0 * rating.elo, 2.0 * rating.margin);
             let [first, second] = [leader, runner_up].map(|row| words::bot_name(self.settings, row.bot));
@@ -141,17 +164,19 @@ impl<'a> Leaderboard<'a> {
             ));
         }
         if self.standings.assumes_independence && self.standings.rows.iter().any(|row| row.rating.is_some()) {
-            remarks.push(
-                "With so few matches, the intervals assume that games are independent. More rounds would test that."
-                    .into(),
-            );
+            let mend = match self.settings.schedule {
+                config::Format::RoundRobin | config::Format::Gauntlet => " More rounds would test that.",
+                config::Format::Swiss => " More stages would test that.",
+                config::Format::Knockout => "",
+            };
+            remarks.push(format!("With so few matches, the intervals assume that games are independent.{mend}"));
         }
         remarks
     }
 
     fn head_to_head(&self) -> Option<Sheet> {
         let rows = &self.standings.rows;
-        if !(3..=LARGEST_HEAD_TO_HEAD).contains(&rows.len()) {
+        if !(3..=LARGEST_HEAD_TO_HEAD).contains(&rows.len()) || self.standings.bracket.is_some() {
             return None;
         }
         let grid = self.standings.head_to_head(&self.summary.scores);
@@ -211,103 +236,4 @@ impl<'a> Leaderboard<'a> {
         }
         commands
     }
-
-    fn csv_sheet(&self) -> Sheet {
-        let fixed = [
-            "rank",
-            "bot",
-            "elo",
-            "elo_low",
-            "elo_high",
-            "games",
-            "wins",
-            "losses",
-            "shots_per_win",
-            "ms_per_move",
-            "forfeits",
-        ];
-        let mut sheet =
-            Sheet::new(fixed.map(String::from).into_iter().chain(FAULT_REASONS.map(|reason| reason.to_string())));
-        for row in self.as_json().standings {
-            let mut cells = vec![Cell::figure(row.rank), Cell::text(row.bot)];
-            cells.extend([row.elo, row.elo_low, row.elo_high].map(Cell::figure));
-            cells.extend([row.games, row.wins, row.losses].map(Cell::figure));
-            cells.extend([row.shots_per_win, row.ms_per_move].map(|figure| Cell::maybe(figure, "")));
-            cells.extend([row.forfeits].into_iter().chain(row.faults.into_values()).map(Cell::figure));
-            sheet.rows.push(cells);
-        }
-        sheet
-    }
-
-    pub fn as_json(&self) -> LeaderboardJson<'a> {
-        let standing = |row: &Standing| {
-            let [elo, elo_low, elo_high] = row.elo().map(|figure| rounded(figure, 2));
-            StandingJson {
-                rank: row.rank,
-                bot: self.name(row),
-                elo,
-                elo_low,
-                elo_high,
-                games: row.games,
-                wins: row.wins,
-                losses: row.losses(),
-                shots_per_win: row.shots_per_win().map(|shots| rounded(shots, 2)),
-                ms_per_move: row.time_per_move().map(|time| rounded(time.as_secs_f64() * 1e3, 4)),
-                forfeits: row.tally.forfeits,
-                faults: FAULT_REASONS.into_iter().zip(row.tally.faults).collect(),
-                first_fault: self.summary.first_faults[row.bot]
-                    .as_ref()
-                    .map(|(game, fault)| FaultJson { game: *game, fault }),
-            }
-        };
-        LeaderboardJson {
-            name: &self.settings.name,
-            results_file: self.results.to_string_lossy().into_owned(),
-            seed: &self.settings.seed,
-            complete: self.summary.is_complete,
-            games: self.standings.games,
-            games_per_match: self.settings.games,
-            assumes_independent_games: self.standings.assumes_independence,
-            excluded: &[],
-            standings: self.standings.rows.iter().map(standing).collect(),
-        }
-    }
-}
-
-/// Scripts depend on these fields: add, but never rename or remove.
-#[derive(Serialize)]
-pub struct LeaderboardJson<'a> {
-    name: &'a str,
-    results_file: String,
-    seed: &'a str,
-    complete: bool,
-    games: u64,
-    games_per_match: u32,
-    assumes_independent_games: bool,
-    excluded: &'a [()],
-    standings: Vec<StandingJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct StandingJson<'a> {
-    rank: usize,
-    bot: &'a str,
-    elo: f64,
-    elo_low: f64,
-    elo_high: f64,
-    games: u64,
-    wins: u64,
-    losses: u64,
-    shots_per_win: Option<f64>,
-    ms_per_move: Option<f64>,
-    forfeits: u64,
-    faults: BTreeMap<Reason, u64>,
-    first_fault: Option<FaultJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct FaultJson<'a> {
-    game: u64,
-    #[serde(flatten)]
-    fault: &'a Fault,
 }
