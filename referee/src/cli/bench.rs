@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::{Args, value_parser};
 
 use super::options::{Conditions, Output};
-use super::prepare::prepare;
+use super::prepare::{Builds, prepare};
 use crate::config::{self, Draft, MAX_GAMES, choose};
 use crate::error::{Error, Result};
 use crate::process::catch_interrupts;
@@ -51,7 +51,7 @@ impl Bench {
         };
         let settings = Draft { games: Some(self.games.min(MATCH_LENGTH)), ..self.conditions.draft() }.resolve(bots)?;
         catch_interrupts()?;
-        let launches = prepare(&settings, self.workers, |_| true)?;
+        let launches = prepare(&settings, self.workers, Builds::All)?;
         console::note(format_args!("Seed {}", text::inert(&settings.seed)));
         let mut progress = Progress::new(0, self.bots.len() as u64 * u64::from(self.games));
         let practices = runner::bench(&settings, &launches, targets, self.games, self.workers, &mut progress)?;

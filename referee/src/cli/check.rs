@@ -6,12 +6,12 @@ use std::path::Path;
 use clap::{Args, value_parser};
 
 use super::options::{Conditions, Output};
-use super::prepare::readiness;
-use crate::config::{self, BOT_FILE, Draft};
+use super::prepare::{Builds, readiness};
+use crate::config::{self, BOT_FILE, BotSpec, Command, Draft, Exclusion, Kind};
 use crate::error::{Error, Result};
 use crate::process::catch_interrupts;
 use crate::record::{Finding, Grade};
-use crate::runner::{self, Workers};
+use crate::runner::{self, Unready, Workers};
 use crate::views::progress::Progress;
 use crate::views::{console, findings};
 
@@ -35,12 +35,16 @@ impl Check {
         let draft = Draft { games: Some(self.games), wire: true, ..self.conditions.draft() };
         let path = Path::new(&self.bot);
         let is_tournament = self.bot.ends_with(".toml") && !path.ends_with(BOT_FILE) && !path.is_dir();
-        let settings = match is_tournament {
+        let mut settings = match is_tournament {
             true => config::load(path, draft)?,
             false => draft.resolve(config::bots_from_arguments(std::slice::from_ref(&self.bot))?)?,
         };
         catch_interrupts()?;
-        let bots = readiness(&settings, self.workers, |_| true)?;
+        let mut bots = readiness(&settings, self.workers, Builds::All)?;
+        for Exclusion { name, reason } in std::mem::take(&mut settings.excluded) {
+            settings.bots.push(BotSpec { name, kind: Kind::Command(Command::default()) });
+            bots.push(Err(Unready::Build(reason)));
+        }
         let mut progress = Progress::new(0, bots.len() as u64 * u64::from(self.games));
         let examined = runner::examine_all(&settings, &bots, !is_tournament, self.workers, &mut progress)?;
         drop(progress);

@@ -3,6 +3,8 @@
 mod bench;
 mod builtin;
 mod check;
+mod compare;
+mod merge;
 mod new;
 mod options;
 mod prepare;
@@ -44,6 +46,9 @@ enum Command {
     /// Count the shots that bots need to sink the same fleets
     #[command(after_help = "Example:\n  referee bench parity mybot --games 2000")]
     Bench(bench::Bench),
+    /// Play until it is clear whether a change made a bot stronger; exit 0 if so
+    #[command(after_help = "Example:\n  referee compare mybot mybot-before --elo1 20")]
+    Compare(compare::Compare),
     /// Play a tournament file and print the leaderboard
     #[command(after_help = "Example:\n  referee tournament tournaments/league.toml --seed 7")]
     Tournament(run::Tournament),
@@ -53,6 +58,9 @@ enum Command {
     /// Finish an interrupted run
     #[command(after_help = "Example:\n  referee resume results/league.db")]
     Resume(run::Resume),
+    /// Join the shards of a run into one results file
+    #[command(after_help = "Example:\n  referee merge shards/*.db --out league.db")]
+    Merge(merge::Merge),
     /// Print a run's leaderboard, also while it goes on
     #[command(after_help = "Example:\n  referee leaderboard --format json")]
     Leaderboard(results::Leaderboard),
@@ -93,6 +101,8 @@ fn dispatch(command: Command) -> Result<()> {
         Command::New(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Compare(command) => command.run(),
+        Command::Merge(command) => command.run(),
         Command::Tournament(command) => command.run(),
         Command::Match(command) => command.run(),
         Command::Resume(command) => command.run(),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use crate::config::{Draft, LimitChoices, MAX_GAMES, MAX_ROUNDS, RuleChoices};
+use crate::config::{Draft, LimitChoices, MAX_GAMES, MAX_ROUNDS, RuleChoices, SandboxChoices};
 use crate::error::Result;
 use crate::store::{self, Reader};
 use crate::views::sheet::Format;
@@ -55,6 +55,8 @@ pub struct Conditions {
     #[arg(long, value_parser = parse_seed, allow_negative_numbers = true)]
     seed: Option<String>,
     #[command(flatten)]
+    sandbox: SandboxChoices,
+    #[command(flatten)]
     rules: RuleChoices,
     #[command(flatten)]
     limits: LimitChoices,
@@ -62,7 +64,8 @@ pub struct Conditions {
 
 impl Conditions {
     pub fn draft(&self) -> Draft {
-        Draft { seed: self.seed.clone(), rules: self.rules.clone(), limits: self.limits, ..Draft::default() }
+        let (seed, sandbox, rules) = (self.seed.clone(), self.sandbox.clone(), self.rules.clone());
+        Draft { seed, sandbox, rules, limits: self.limits, ..Draft::default() }
     }
 }
 

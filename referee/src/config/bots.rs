@@ -16,7 +16,7 @@ use crate::text;
 pub const BOT_FILE: &str = "bot.toml";
 pub(super) const KEYS: &[&str] = &["name", "builtin", "command", "dir", "build", "env"];
 const BOT_FILE_KEYS: &[&str] = &["command", "build", "env"];
-const MAX_NAME_CHARS: usize = 100;
+pub(super) const MAX_NAME_CHARS: usize = 100;
 
 pub(super) fn read_all(tables: &[Field<'_>], folder: &Path) -> Result<Vec<BotSpec>> {
     if let Some(extra) = tables.get(MAX_BOTS) {

@@ -1,11 +1,13 @@
 //! A run as a file and flags describe it, before defaults are filled in.
 
+use std::path::PathBuf;
+
 use rand::RngExt;
 
 use super::schedule::misfit;
-use super::{BotSpec, Format, LimitChoices, RuleChoices, Settings};
+use super::{BotSpec, Format, LimitChoices, RuleChoices, SandboxChoices, Settings, sandbox};
 use crate::error::{Error, Result};
-use crate::schedule;
+use crate::schedule::{self, SequentialTest, Shard};
 
 /// Game ids must stay exact in JSON.
 const MAX_TOTAL_GAMES: u64 = 1_000_000_000_000;
@@ -22,6 +24,10 @@ pub struct Draft {
     pub rules: RuleChoices,
     pub limits: LimitChoices,
     pub wire: bool,
+    pub file: Option<PathBuf>,
+    pub sandbox: SandboxChoices,
+    pub shard: Option<Shard>,
+    pub test: Option<SequentialTest>,
 }
 
 impl Draft {
@@ -38,6 +44,10 @@ impl Draft {
             rules: self.rules.or(base.rules),
             limits: self.limits.or(base.limits),
             wire: self.wire || base.wire,
+            file: self.file.or(base.file),
+            sandbox: self.sandbox.or(base.sandbox),
+            shard: self.shard.or(base.shard),
+            test: self.test.or(base.test),
         }
     }
 
@@ -46,6 +56,18 @@ impl Draft {
         if let Some(advice) = self.rounds.and_then(|_| misfit("rounds", format)) {
             return Err(Error::Input(format!("--rounds does not apply to a {format} schedule: {advice}")));
         }
+        if self.shard.is_some() && matches!(format, Format::Swiss | Format::Knockout) {
+            return Err(Error::Input(format!(
+                "--shard does not apply to a {format} schedule, whose pairings depend on earlier results\n\
+                 Run it on one machine, or use a round-robin or a gauntlet."
+            )));
+        }
+        if self.shard.is_some() && self.seed.is_none() {
+            return Err(Error::Input(
+                "--shard needs a seed, the same for every shard\nSet `seed` in the file, or give --seed.".into(),
+            ));
+        }
+        let (sandbox, limits) = self.sandbox.resolve(self.limits)?;
         let settings = Settings {
             name: self.name.unwrap_or_else(|| "match".into()),
             schedule: format,
@@ -55,11 +77,17 @@ impl Draft {
             panel: self.panel.unwrap_or_default(),
             seed: self.seed.unwrap_or_else(|| format!("{:032x}", rand::rng().random::<u128>())),
             rules: self.rules.resolve().map_err(|error| Error::Input(error.to_string()))?,
-            limits: self.limits.resolve(),
+            limits,
             bots,
             wire: self.wire,
+            file: self.file,
+            sandbox,
+            excluded: Vec::new(),
+            shard: self.shard,
+            test: self.test,
         };
-        if schedule::total_games(&settings) > MAX_TOTAL_GAMES {
+        sandbox::check_layout(&settings)?;
+        if schedule::unsharded_matches(&settings).saturating_mul(settings.games.into()) > MAX_TOTAL_GAMES {
             return Err(Error::Input("a run has at most a trillion games: lower `games` or `rounds`".into()));
         }
         Ok(settings)

@@ -12,9 +12,11 @@ const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 const TIME: RangeInclusive<u64> = 1..=DAY_MS;
 const BANK: RangeInclusive<u64> = 0..=DAY_MS;
 const COUNT: RangeInclusive<u64> = 0..=1_000_000;
+const TASKS: RangeInclusive<u64> = 1..=1_000_000;
 const MEMORY: RangeInclusive<u64> = 1..=16 * 1024 * 1024;
 
-pub(super) const KEYS: &[&str] = &["start_ms", "move_ms", "bank_ms", "retries", "strikes", "memory_mb", "build_ms"];
+pub(super) const KEYS: &[&str] =
+    &["start_ms", "move_ms", "bank_ms", "retries", "strikes", "memory_mb", "build_ms", "processes", "scratch_mb"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
@@ -25,6 +27,9 @@ pub struct Limits {
     pub strikes: u32,
     pub memory_mb: Option<u64>,
     pub build_ms: u64,
+    /// These two are set in the sandbox, and only there.
+    pub processes: Option<u64>,
+    pub scratch_mb: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
@@ -45,12 +50,18 @@ pub struct LimitChoices {
     /// Timeouts or failed starts in a row that forfeit a match; 0 for never [default: 3]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(COUNT))]
     strikes: Option<u64>,
-    /// Resident memory for each bot, its children included [default: no limit]
+    /// Resident memory for each bot, its children included [default: no limit; 1024 in the sandbox]
     #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(MEMORY))]
     memory_mb: Option<u64>,
     /// Time for a bot's build command [default: 600000]
     #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(TIME))]
     build_ms: Option<u64>,
+    /// Processes and threads for each bot in the sandbox [default: 256]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(TASKS))]
+    processes: Option<u64>,
+    /// Scratch space for each bot in the sandbox [default: 64]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(MEMORY))]
+    scratch_mb: Option<u64>,
 }
 
 impl LimitChoices {
@@ -63,6 +74,8 @@ impl LimitChoices {
             strikes: table.number("strikes", COUNT)?,
             memory_mb: table.number("memory_mb", MEMORY)?,
             build_ms: table.number("build_ms", TIME)?,
+            processes: table.number("processes", TASKS)?,
+            scratch_mb: table.number("scratch_mb", MEMORY)?,
         })
     }
 
@@ -75,7 +88,14 @@ impl LimitChoices {
             strikes: self.strikes.or(base.strikes),
             memory_mb: self.memory_mb.or(base.memory_mb),
             build_ms: self.build_ms.or(base.build_ms),
+            processes: self.processes.or(base.processes),
+            scratch_mb: self.scratch_mb.or(base.scratch_mb),
         }
+    }
+
+    /// In the sandbox, nothing is without a bound.
+    pub(super) fn bounded(self) -> LimitChoices {
+        self.or(LimitChoices { memory_mb: Some(1024), processes: Some(256), scratch_mb: Some(64), ..self })
     }
 
     pub fn resolve(self) -> Limits {
@@ -87,6 +107,8 @@ impl LimitChoices {
             strikes: self.strikes.unwrap_or(3) as u32,
             memory_mb: self.memory_mb,
             build_ms: self.build_ms.unwrap_or(600_000),
+            processes: self.processes,
+            scratch_mb: self.scratch_mb,
         }
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn misfit(key: &str, format: Format) -> Option<String> {
 
 /// The names on a gauntlet's panel.
 pub(super) fn read_panel(field: Field<'_>, bots: &[BotSpec]) -> Result<Vec<String>> {
-    let members = if field.is_text() { vec![field] } else { field.list("a list of bots' names")? };
+    let members = field.texts("a list of bots' names")?;
     let (names, mut panel) = (|| bots.iter().map(|bot| bot.name.as_str()), Vec::new());
     for member in members {
         let name = tidy_name(member.text()?);

@@ -8,6 +8,8 @@ use referee_game::Rules;
 use serde::{Deserialize, Serialize};
 
 use super::Limits;
+use crate::process::Sandbox;
+use crate::schedule::{SequentialTest, Shard};
 
 pub const MAX_BOTS: usize = 2_000;
 pub const MAX_GAMES: u32 = 10_000_000;
@@ -22,10 +24,8 @@ pub struct Settings {
     pub games: u32,
     pub rounds: u32,
     /// Of a Swiss; `None` leaves it to the size of the field.
-    #[serde(default)]
     pub stages: Option<u32>,
     /// The names on a gauntlet's panel; with none, it is every bot but the first.
-    #[serde(default)]
     pub panel: Vec<String>,
     pub seed: String,
     pub rules: Rules,
@@ -33,6 +33,21 @@ pub struct Settings {
     pub bots: Vec<BotSpec>,
     /// Whether every line to and from the bots is logged.
     pub wire: bool,
+    /// The tournament file, which the sandbox must hide.
+    pub file: Option<PathBuf>,
+    pub sandbox: Option<Sandbox>,
+    /// The entries that do not play.
+    pub excluded: Vec<Exclusion>,
+    pub shard: Option<Shard>,
+    /// Ends the run as soon as it has a verdict on the first bot against the second.
+    pub test: Option<SequentialTest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exclusion {
+    pub name: String,
+    /// Inert lines, of which the first stands alone. The rest may be a build's output.
+    pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,4 +97,16 @@ pub struct Command {
     pub dir: PathBuf,
     pub env: BTreeMap<String, String>,
     pub build: Option<Vec<String>>,
+    /// Found through `entries`: if it cannot run, the tournament goes on without it.
+    pub is_entry: bool,
+}
+
+impl BotSpec {
+    pub fn command(&self) -> Option<&Command> {
+        if let Kind::Command(command) = &self.kind { Some(command) } else { None }
+    }
+
+    pub fn is_entry(&self) -> bool {
+        self.command().is_some_and(|command| command.is_entry)
+    }
 }

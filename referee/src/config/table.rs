@@ -122,6 +122,11 @@ impl<'a> Field<'a> {
         Ok(items.iter().map(|value| Field { value, ..*self }).collect())
     }
 
+    /// One text stands for a list of one.
+    pub(super) fn texts(&self, expected: &str) -> Result<Vec<Field<'a>>> {
+        if self.is_text() { Ok(vec![*self]) } else { self.list(expected) }
+    }
+
     pub(super) fn table(&self, known: &[&str]) -> Result<Table<'a>> {
         Table::new(self.source, self.entries()?, known)
     }

@@ -5,11 +5,26 @@ use std::path::Path;
 use super::settings::{MAX_GAMES, MAX_ROUNDS, MAX_STAGES};
 use super::source::Source;
 use super::table::{Field, Table};
-use super::{Draft, Format, LimitChoices, RuleChoices, Settings, bots, limits, rules, schedule};
+use super::{
+    Draft, Format, LimitChoices, RuleChoices, SandboxChoices, Settings, bots, entries, limits, rules, schedule,
+};
 use crate::error::Result;
 
-pub(super) const KEYS: &[&str] =
-    &["name", "schedule", "games", "rounds", "stages", "panel", "seed", "rules", "limits", "bot"];
+pub(super) const KEYS: &[&str] = &[
+    "name",
+    "schedule",
+    "games",
+    "rounds",
+    "stages",
+    "panel",
+    "seed",
+    "entries",
+    "sandbox",
+    "sandbox_read",
+    "rules",
+    "limits",
+    "bot",
+];
 
 /// Reads the file, with `flags` taking the place of what it says.
 pub fn load(path: &Path, flags: Draft) -> Result<Settings> {
@@ -18,17 +33,19 @@ pub fn load(path: &Path, flags: Draft) -> Result<Settings> {
     let top = Table::new(&source, &document, KEYS)?;
     let rules_table = top.table("rules", rules::KEYS)?;
     let stem = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+    let folder = bots::absolute(path.parent().unwrap_or(Path::new("")))?;
     let file = Draft {
         name: top.get("name").map(bots::read_name).transpose()?.or(stem),
         schedule: top.choice("schedule", Format::NAMED)?,
         games: top.number("games", 1..=MAX_GAMES.into())?,
         rounds: top.number("rounds", 1..=MAX_ROUNDS.into())?,
         stages: top.number("stages", 1..=MAX_STAGES.into())?,
-        panel: None,
         seed: top.get("seed").map(read_seed).transpose()?,
         rules: rules_table.as_ref().map(RuleChoices::read).transpose()?.unwrap_or_default(),
         limits: top.table("limits", limits::KEYS)?.as_ref().map(LimitChoices::read).transpose()?.unwrap_or_default(),
-        wire: false,
+        file: path.canonicalize().ok().filter(|path| path.to_str().is_some()),
+        sandbox: SandboxChoices::read(&top, &folder)?,
+        ..Draft::default()
     };
     let draft = flags.or(file.clone());
     schedule::check_keys(&top, draft.schedule.unwrap_or_default())?;
@@ -40,17 +57,21 @@ pub fn load(path: &Path, flags: Draft) -> Result<Settings> {
         return Err(field.error(&error.to_string(), ""));
     }
 
-    let folder = bots::absolute(path.parent().unwrap_or(Path::new("")))?;
     let tables =
         top.get("bot").map(|field| field.list("written [[bot]], in double brackets")).transpose()?.unwrap_or_default();
-    let bots = bots::read_all(&tables, &folder)?;
+    let mut bots = bots::read_all(&tables, &folder)?;
+    let excluded = top.get("entries").map(|field| entries::read(field, &folder, draft.sandbox.is_on(), &mut bots));
+    let excluded = excluded.transpose()?.unwrap_or_default();
+    if bots.len() < 2 && !excluded.is_empty() {
+        return Err(entries::too_few(&excluded));
+    }
     if bots.len() < 2 {
         let problem = format!("a tournament needs at least two bots, and this has {}", bots.len());
         let span = tables.first().map_or(0..0, Field::span);
         return Err(source.error(span, &problem, "add a line [[bot]], and under it builtin = \"parity\""));
     }
     let panel = top.get("panel").map(|field| schedule::read_panel(field, &bots)).transpose()?;
-    Draft { panel, ..draft }.resolve(bots)
+    Ok(Settings { excluded, ..Draft { panel, ..draft }.resolve(bots)? })
 }
 
 fn read_seed(field: Field<'_>) -> Result<String> {

@@ -6,6 +6,7 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -16,10 +17,10 @@ use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_proce
 use wait_timeout::ChildExt;
 
 use super::clock::{Baseline, SLICE};
-use super::keeper::{self, Notice};
+use super::lifeline::{self, Notice, Orders};
 use super::pipes::{Log, Pipes, wait_for};
 use super::signals::INTERRUPTS;
-use super::{Cancel, Launch, os, shortage};
+use super::{Cancel, Excess, Launch, Scratch, keeper, os, shortage};
 use crate::error::{Error, Result, cause};
 
 /// Holds a program still while another is on the clock.
@@ -45,6 +46,8 @@ pub enum Ending {
     ClosedStdin,
     ClosedStdout,
     KeeperKilled,
+    /// Its keeper stopped it at a bound of the sandbox.
+    Stopped(Excess),
 }
 
 impl fmt::Display for Ending {
@@ -60,6 +63,7 @@ impl fmt::Display for Ending {
             Ending::ClosedStdin => formatter.write_str("closed its stdin"),
             Ending::ClosedStdout => formatter.write_str("closed its stdout"),
             Ending::KeeperKilled => formatter.write_str("lost its parent process, which was killed"),
+            Ending::Stopped(excess) => excess.fmt(formatter),
         }
     }
 }
@@ -78,7 +82,16 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn start(launch: &Launch, line_limit: usize, cancel: &Cancel) -> Result<Child, StartError> {
+    /// `scratch` serves a confined program, and must outlive the child.
+    pub fn start(
+        launch: &Launch,
+        scratch: &mut Scratch,
+        line_limit: usize,
+        cancel: &Cancel,
+    ) -> Result<Child, StartError> {
+        let scratch = launch.confinement.as_ref().map(|_| scratch.path().map(Path::to_owned)).transpose();
+        let scratch =
+            scratch.map_err(|error| StartError::Referee(shortage("make a scratch folder in TMPDIR", error)))?;
         let fail = |error: io::Error| StartError::Referee(shortage("start a process", error));
         let (pipes, stdio) = Pipes::open(line_limit).map_err(fail)?;
         let (lifeline, keepers_end) = UnixStream::pair().map_err(fail)?;
@@ -93,7 +106,8 @@ impl Child {
             memory_bytes: launch.memory_bytes,
             memory_checked: Instant::now(),
         };
-        keeper::send_orders(child.lifeline.get_ref(), stdio.each_ref().map(AsFd::as_fd), launch).map_err(fail)?;
+        let orders = Orders { launch: launch.clone(), scratch };
+        lifeline::hand_over(child.lifeline.get_ref(), &stdio.each_ref().map(AsFd::as_fd), &orders).map_err(fail)?;
         drop(stdio);
         child.await_start()?;
         child.baseline = Baseline::at_birth();
@@ -116,6 +130,9 @@ impl Child {
                     }
                     _ => StartError::Program(cause(&error)),
                 });
+            }
+            Some(Notice::NotConfined { why }) => {
+                return Err(StartError::Referee(Error::Failed(format!("cannot enter the sandbox: {why}"))));
             }
             _ if self.keeper.wait().is_ok_and(|status| status.signal() == Some(libc::SIGKILL)) => {
                 self.ending = Some(Ending::KeeperKilled);
@@ -156,6 +173,7 @@ impl Child {
         if self.ending.is_none() && self.has_notice(Duration::ZERO) {
             self.ending = Some(match self.read_notice() {
                 Some(Notice::Ended { wait_status }) => Ending::Exited(ExitStatus::from_raw(wait_status)),
+                Some(Notice::Stopped(excess)) => Ending::Stopped(excess),
                 _ => Ending::KeeperKilled,
             });
         }
@@ -209,7 +227,7 @@ impl Child {
 
     fn end_tree(&mut self) {
         self.signal_group(Signal::KILL);
-        let _ = self.lifeline.get_ref().shutdown(Shutdown::Both);
+        let _ = self.lifeline.get_ref().shutdown(Shutdown::Write);
         let deadline = Instant::now() + Duration::from_secs(5);
         while self.wake_keeper() {
             if self.keeper.wait_timeout(SLICE).is_err() {

@@ -163,9 +163,8 @@ impl Child {
             // With no keeper there is no tree to measure.
             return Err(Failure::Ended(Ending::KeeperKilled));
         }
-        let is_over =
-            os::exceeds_memory(self.keeper_pid(), limit).map_err(|error| shortage("measure a bot's memory", error))?;
-        if is_over { Err(Failure::Memory) } else { Ok(()) }
+        let is_over = os::descendants(self.keeper_pid()).and_then(|tree| os::exceed_memory(&tree, limit));
+        if is_over.map_err(|error| shortage("measure a bot's memory", error))? { Err(Failure::Memory) } else { Ok(()) }
     }
 }
 

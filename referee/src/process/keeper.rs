@@ -5,49 +5,32 @@
 //! bot's orphans, and when the bot exits or the lifeline closes, it kills and
 //! reaps until it has no child left. That covers a referee killed by SIGKILL.
 
-use std::io::{self, BufRead, BufReader, IoSlice, IoSliceMut, Read, Write};
-use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 use std::sync::Arc;
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{Errno, FdFlags, fcntl_setfd};
-use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
-    recvmsg, sendmsg,
-};
+use rustix::event::{PollFd, PollFlags};
+use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process_group, wait};
-use serde::{Deserialize, Serialize};
 
-use super::{Launch, Program, os, signals};
+use super::clock::SLICE;
+use super::lifeline::{Notice, Orders, take_over, tell};
+use super::pipes::wait_for;
+use super::sandbox::{Warden, remove_tree};
+use super::spawn::{Spawned, spawn};
+use super::{os, signals};
 
 const ARGUMENT: &str = "--keep-bot";
-
-/// What a keeper tells the referee, one JSON line each.
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Notice {
-    Started { pid: i32 },
-    NotStarted { errno: i32 },
-    Ended { wait_status: i32 },
-}
 
 pub(super) fn command() -> io::Result<Command> {
     let mut command = Command::new(os::own_executable()?);
     // In a group of its own, the terminal's Ctrl-C reaches only the referee.
     command.arg0("bot-keeper").arg(ARGUMENT).process_group(0);
     Ok(command)
-}
-
-/// Gives a new keeper the bot's stdin, stdout and stderr, and what to run.
-pub(super) fn send_orders(mut lifeline: &UnixStream, stdio: [BorrowedFd<'_>; 3], launch: &Launch) -> io::Result<()> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
-    let mut rights = SendAncillaryBuffer::new(&mut space);
-    rights.push(SendAncillaryMessage::ScmRights(&stdio));
-    sendmsg(lifeline, &[IoSlice::new(b" ")], &mut rights, SendFlags::empty())?;
-    lifeline.write_all(&json_line(launch)?)
 }
 
 /// Does a keeper's whole job if this process was started as one.
@@ -68,66 +51,56 @@ fn keep() -> io::Result<()> {
     signal_hook::low_level::pipe::register(libc::SIGCHLD, alarm)?;
 
     let lifeline = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let tell = |notice: Notice| (&lifeline).write_all(&json_line(&notice)?);
-    let (stdio, launch) = receive_orders(&lifeline)?;
-    let bot = match start(stdio, &launch) {
+    let (stdio, orders) = take_over::<Orders>(&lifeline)?;
+    let bot = match spawn(stdio.try_into().map_err(|_| Errno::MFILE)?, &orders) {
         Ok(bot) => bot,
-        Err(error) => return tell(Notice::NotStarted { errno: error.raw_os_error().unwrap_or(libc::EINVAL) }),
+        Err(notice) => return tell(&lifeline, &notice),
     };
-    let watched =
-        tell(Notice::Started { pid: bot.as_raw_pid() }).and_then(|()| match watch(bot, &lifeline, &child_ended)? {
-            Some(wait_status) => tell(Notice::Ended { wait_status }),
-            None => Ok(()),
-        });
-    kill_everything(bot, &child_ended);
+    let watched = tell(&lifeline, &Notice::Started { pid: bot.pid.as_raw_pid() })
+        .and_then(|()| watch(&bot, &orders, &lifeline, &child_ended))
+        .and_then(|notice| notice.map_or(Ok(()), |notice| tell(&lifeline, &notice)));
+    kill_everything(bot.pid, &child_ended);
+    if let Some(scratch) = orders.scratch.filter(|_| is_referee_gone(&lifeline)) {
+        remove_tree(&scratch)?;
+    }
     watched
 }
 
-fn receive_orders(lifeline: &UnixStream) -> io::Result<([OwnedFd; 3], Launch)> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
-    let mut rights = RecvAncillaryBuffer::new(&mut space);
-    recvmsg(lifeline, &mut [IoSliceMut::new(&mut [0])], &mut rights, RecvFlags::empty())?;
-    let stdio: Vec<OwnedFd> = match rights.drain().next() {
-        Some(RecvAncillaryMessage::ScmRights(descriptors)) => descriptors.collect(),
-        _ => Vec::new(),
-    };
-    stdio.iter().try_for_each(|descriptor| fcntl_setfd(descriptor, FdFlags::CLOEXEC))?;
-    let mut line = String::new();
-    BufReader::new(lifeline).read_line(&mut line)?;
-    Ok((stdio.try_into().map_err(|_| Errno::MFILE)?, serde_json::from_str(&line)?))
-}
-
-/// Dropping the command closes the keeper's copies of the pipes, so that the bot's exit shows as end of file.
-fn start([stdin, stdout, stderr]: [OwnedFd; 3], launch: &Launch) -> io::Result<Pid> {
-    let mut command = match &launch.program {
-        Program::At(path) => Command::new(path),
-        Program::Referee => {
-            let mut command = Command::new(os::own_executable()?);
-            command.arg0("referee");
-            command
-        }
-    };
-    command.args(&launch.arguments).current_dir(&launch.dir).envs(&launch.env);
-    command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
-    Ok(Pid::from_child(&command.spawn()?))
-}
-
-/// Reaps orphans until the bot ends, which gives its wait status, or the lifeline closes.
-fn watch(bot: Pid, lifeline: &UnixStream, child_ended: &UnixStream) -> io::Result<Option<i32>> {
+/// Reaps orphans and watches the sandbox's bounds, until there is an end to tell of or the lifeline closes.
+fn watch(
+    bot: &Spawned,
+    orders: &Orders,
+    lifeline: &UnixStream,
+    child_ended: &UnixStream,
+) -> io::Result<Option<Notice>> {
+    let writable = orders.writable();
+    let mut warden = orders.launch.confinement.as_ref().map(|confinement| Warden::new(confinement, &writable));
     loop {
         drain(child_ended);
         while let Some((pid, status)) = wait(WaitOptions::NOHANG)? {
-            if pid == bot {
-                return Ok(Some(status.as_raw()));
+            if pid == bot.pid {
+                return Ok(Some(Notice::Ended { wait_status: status.as_raw() }));
             }
         }
-        let mut sources = [PollFd::new(lifeline, PollFlags::IN), PollFd::new(child_ended, PollFlags::IN)];
-        match poll(&mut sources, None) {
-            Ok(_) if !sources[0].revents().is_empty() => return Ok(None),
-            Ok(_) | Err(Errno::INTR) => {}
-            Err(error) => return Err(error.into()),
+        if let Some(excess) = warden.as_mut().map(Warden::patrol).transpose()?.flatten() {
+            return Ok(Some(Notice::Stopped(excess)));
+        }
+        let mut sources = vec![PollFd::new(lifeline, PollFlags::IN), PollFd::new(child_ended, PollFlags::IN)];
+        sources.extend(bot.listener.iter().map(|listener| PollFd::new(listener, PollFlags::IN)));
+        wait_for(&mut sources, warden.as_ref().map_or(Duration::from_secs(3600), Warden::time_to_next_round))?;
+        if !sources[0].revents().is_empty() {
+            return Ok(None);
+        }
+        if let Some(listener) = bot.listener.as_ref().filter(|_| sources[2].revents().contains(PollFlags::IN)) {
+            os::answer_chmod(listener, &writable);
         }
     }
+}
+
+/// A living referee shuts only its sending half of the lifeline, and removes the scratch folder itself.
+fn is_referee_gone(lifeline: &UnixStream) -> bool {
+    let mut source = [PollFd::new(lifeline, PollFlags::IN)];
+    wait_for(&mut source, Duration::ZERO).is_ok() && source[0].revents().contains(PollFlags::HUP)
 }
 
 /// A process may fork between being listed and being killed. Its child is then adopted, and listed next time.
@@ -139,8 +112,7 @@ fn kill_everything(bot: Pid, child_ended: &UnixStream) {
             Ok(Some(_)) | Err(Errno::INTR) => {}
             Ok(None) => {
                 os::descendants(getpid()).unwrap_or_default().into_iter().for_each(os::kill);
-                let briefly = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
-                let _ = poll(&mut [PollFd::new(child_ended, PollFlags::IN)], Some(&briefly));
+                let _ = wait_for(&mut [PollFd::new(child_ended, PollFlags::IN)], SLICE);
             }
             Err(_) => return,
         }
@@ -149,10 +121,4 @@ fn kill_everything(bot: Pid, child_ended: &UnixStream) {
 
 fn drain(mut socket: &UnixStream) {
     let _ = socket.read(&mut [0; 256]);
-}
-
-fn json_line(value: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    Ok(line)
 }

@@ -9,6 +9,7 @@ use std::{env, fs};
 use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 
+use super::Confinement;
 use crate::text;
 
 /// Everything needed to start a bot or a build.
@@ -17,9 +18,10 @@ pub struct Launch {
     pub program: Program,
     pub arguments: Vec<String>,
     pub dir: PathBuf,
-    /// Set on top of the referee's own environment.
+    /// Set on top of the referee's own environment, or the sandbox's.
     pub env: BTreeMap<String, String>,
     pub memory_bytes: Option<u64>,
+    pub confinement: Option<Confinement>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,16 +7,20 @@ mod clock;
 mod exchange;
 mod keeper;
 mod launch;
+mod lifeline;
 mod lines;
 pub mod os;
 mod pipes;
+mod sandbox;
 mod signals;
+mod spawn;
 
 pub use child::{Child, Ending, Pause, StartError};
 pub use clock::Allowance;
 pub use exchange::{Failure, Stall};
 pub use keeper::run_keeper_if_asked;
 pub use launch::{Launch, Program, locate};
+pub use sandbox::{Confinement, Excess, OwnFolder, Sandbox, Scratch};
 pub use signals::{Cancel, catch_interrupts};
 
 use crate::error::{Error, cause};

@@ -12,7 +12,7 @@ use super::journal::Journal;
 use super::player::{Player, Setback, Timed};
 use crate::config::Settings;
 use crate::error::{Error, Result};
-use crate::process::{Allowance, Cancel, Child, Ending, Launch, Pause, StartError};
+use crate::process::{Allowance, Cancel, Child, Ending, Excess, Failure, Launch, Pause, Scratch, StartError};
 use crate::record::{Fault, LogEntry, Message, Moment, Stream};
 use crate::text;
 
@@ -28,6 +28,8 @@ pub struct Bot<'a> {
     games: u32,
     cancel: &'a Cancel,
     child: Option<Child>,
+    /// It lasts the match, through restarts, and is dropped after the child.
+    scratch: Scratch,
     side: Side,
     journal: Journal,
     /// The last exchange. Both buffers are reused, so that a turn allocates nothing.
@@ -51,6 +53,7 @@ impl<'a> Bot<'a> {
             games,
             cancel,
             child: None,
+            scratch: Scratch::default(),
             side: Side::First,
             journal: Journal::new(),
             sent: Vec::new(),
@@ -102,7 +105,7 @@ impl<'a> Bot<'a> {
             TimeLimits::new(limits.move_ms, limits.bank_ms, limits.retries),
         );
         self.compose(Request::Hello(&hello))?;
-        match Child::start(self.launch, MAX_LINE_BYTES, self.cancel) {
+        match Child::start(self.launch, &mut self.scratch, MAX_LINE_BYTES, self.cancel) {
             Ok(child) => self.child = Some(child),
             Err(StartError::Program(cause)) => return Err(self.setback(diagnosis::of_failed_start(&cause))),
             Err(StartError::Referee(error)) => return Err(Setback::Referee(error)),
@@ -184,6 +187,11 @@ impl<'a> Bot<'a> {
                 }
             }
             Err(failure) => {
+                if let Failure::Ended(Ending::Stopped(Excess::Disk { .. })) = failure {
+                    // With the same full folder, it would lose every later game too.
+                    self.stop();
+                    self.scratch = Scratch::default();
+                }
                 diagnosis::of_failure(failure, self.message(), &self.settings.limits).map_err(Setback::Referee)?
             }
         };

@@ -6,12 +6,11 @@ use std::fmt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use referee_bots::Builtin;
-
+use super::launch;
 use super::pool::{Report, Workers};
 use crate::config::{BotSpec, Command, Kind, Settings};
 use crate::error::Result;
-use crate::process::{Cancel, Child, Ending, Launch, Program, StartError, locate};
+use crate::process::{Cancel, Child, Ending, Launch, Scratch, StartError};
 use crate::text;
 
 /// Of a build's output, for when it fails.
@@ -67,7 +66,7 @@ pub fn prepare(
     }
     let ready = |(index, bot)| match failures.remove(&index) {
         Some(why) => Err(Unready::Build(why)),
-        None => launch_of(bot, settings).map_err(Unready::Program),
+        None => launch::of_bot(bot, settings).map_err(Unready::Program),
     };
     Ok(settings.bots.iter().enumerate().map(ready).collect())
 }
@@ -101,8 +100,9 @@ fn build_folder(
 
 fn build(command: &Command, settings: &Settings, cancel: &Cancel) -> Result<Result<(), String>> {
     let argv = command.build.as_deref().unwrap_or_default();
-    let started = match launch_command(argv, command) {
-        Ok(launch) => Child::start(&launch, 0, cancel),
+    let mut scratch = Scratch::default();
+    let started = match launch::of_build(argv, command, settings) {
+        Ok(launch) => Child::start(&launch, &mut scratch, 0, cancel),
         Err(why) => Err(StartError::Program(why)),
     };
     let mut child = match started {
@@ -134,27 +134,4 @@ fn build(command: &Command, settings: &Settings, cancel: &Cancel) -> Result<Resu
 
 fn keep(output: &mut Vec<u8>, bytes: &[u8]) {
     output.extend(bytes.iter().take(MAX_OUTPUT_BYTES - output.len()));
-}
-
-fn launch_of(bot: &BotSpec, settings: &Settings) -> Result<Launch, String> {
-    let launch = match &bot.kind {
-        Kind::Command(command) => launch_command(&command.argv, command)?,
-        Kind::Builtin(name) => launch_builtin(Builtin::named(name).ok_or("this version has no such builtin")?.name),
-    };
-    Ok(Launch { memory_bytes: settings.limits.memory_mb.map(|megabytes| megabytes << 20), ..launch })
-}
-
-pub(super) fn launch_builtin(name: &str) -> Launch {
-    let arguments = vec!["bot".into(), name.into()];
-    Launch { program: Program::Referee, arguments, dir: "/".into(), env: BTreeMap::new(), memory_bytes: None }
-}
-
-fn launch_command(argv: &[String], command: &Command) -> Result<Launch, String> {
-    Ok(Launch {
-        program: Program::At(locate(argv, &command.dir, &command.env)?),
-        arguments: argv[1..].to_vec(),
-        dir: command.dir.clone(),
-        env: command.env.clone(),
-        memory_bytes: None,
-    })
 }

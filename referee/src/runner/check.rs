@@ -6,8 +6,9 @@ use referee_game::protocol::Reason;
 use referee_game::{Announce, BySide, Cell, Fleet, Preset, Rules, Side, Touching};
 
 use super::bot::{Bot, GRACE};
-use super::build::{Readiness, Unready, launch_builtin};
+use super::build::{Readiness, Unready};
 use super::game::play_game;
+use super::launch;
 use super::player::Player;
 use super::pool::{Report, Workers};
 use super::seeds::Seeds;
@@ -116,7 +117,7 @@ impl<'a> Exam<'a> {
     fn spar(self, bot: &mut Bot<'_>, games: u32) -> Result<Sparred> {
         // The partners are not on trial, so tight limits are not theirs.
         let lenient = Settings { limits: LimitChoices::default().resolve(), wire: false, ..self.settings.clone() };
-        let launches = PARTNERS.map(launch_builtin);
+        let launches = PARTNERS.map(launch::of_builtin);
         let mut partners = launches.each_ref().map(|launch| Bot::new(launch, &lenient, games, self.cancel));
         let seeds = Seeds::new(&self.settings.seed, 1, ["check", ""]);
         let (fixture, mut played) = (Fixture { id: 1, round: 1, bots: [0, 1], games, first_game: 1 }, Vec::new());

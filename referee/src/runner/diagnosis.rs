@@ -6,7 +6,7 @@ use referee_game::protocol::Reason;
 
 use crate::config::Limits;
 use crate::error::Result;
-use crate::process::{Ending, Failure, Stall};
+use crate::process::{Ending, Excess, Failure, Stall};
 use crate::record::Message;
 
 pub struct Diagnosis {
@@ -22,13 +22,13 @@ pub fn of_failure(failure: Failure, message: Message, limits: &Limits) -> Result
     let (reason, detail, hint) = match failure {
         Failure::Referee(error) => return Err(error),
         Failure::Timeout(stall) => return Ok(of_timeout(stall, message, limits)),
-        Failure::Ended(ending) => (Reason::Crash, format!("the bot {ending}"), crash_hint(ending, message)),
         Failure::Overflow => (Reason::BadReply, "over 64 KiB came without a whole answer".into(), LOGS_GO_TO_STDERR),
-        Failure::Memory => (
+        Failure::Memory | Failure::Ended(Ending::Stopped(Excess::Memory { .. })) => (
             Reason::Memory,
             format!("the bot took more than {} MB", limits.memory_mb.unwrap_or_default()),
             "Use less memory, child processes included, or raise memory_mb.",
         ),
+        Failure::Ended(ending) => (Reason::Crash, format!("the bot {ending}"), crash_hint(ending, message)),
     };
     Ok(Diagnosis { reason, detail, hint: hint.into() })
 }
@@ -107,5 +107,7 @@ fn crash_hint(ending: Ending, message: Message) -> &'static str {
         Ending::Exited(_) => "Its stderr may say why; send it the same message by hand to try it.",
         Ending::ClosedStdin | Ending::ClosedStdout => "Keep stdin and stdout open until stdin ends.",
         Ending::KeeperKilled => "A bot must not signal its parent process.",
+        Ending::Stopped(Excess::Disk { .. }) => "Keep less in the scratch folder, or raise scratch_mb.",
+        Ending::Stopped(_) => "Start fewer, or raise `processes`.",
     }
 }

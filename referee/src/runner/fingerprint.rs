@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::process::{Launch, Program};
@@ -14,16 +15,18 @@ const SOURCE_ENDINGS: &[&str] = &[
 ];
 /// A command may run in a home folder, which must not be searched whole.
 const MOST_ENTRIES: usize = 2_000;
+/// Of one file.
+const MOST_BYTES: u64 = 64 << 20;
 
 pub fn fingerprints(launches: &[Launch]) -> Vec<String> {
     let mut hashes: HashMap<PathBuf, blake3::Hash> = HashMap::new();
     let fingerprint = |launch: &Launch| {
         let Program::At(program) = &launch.program else { return format!("referee {}", env!("CARGO_PKG_VERSION")) };
-        let mut whole = blake3::Hasher::new();
-        for file in files_of(program, launch) {
-            whole.update(hashes.entry(file).or_insert_with_key(|file| hash_file(file)).as_bytes());
-        }
-        whole.finalize().to_string()
+        let hash = |file| *hashes.entry(file).or_insert_with_key(|file| hash_file(file)).as_bytes();
+        // In the order of the hashes, not of the paths, which differ between machines.
+        let mut parts: Vec<_> = files_of(program, launch).into_iter().map(hash).collect();
+        parts.sort_unstable();
+        blake3::hash(parts.as_flattened()).to_string()
     };
     launches.iter().map(fingerprint).collect()
 }
@@ -61,9 +64,12 @@ fn is_source(path: &Path) -> bool {
     path.extension().and_then(|ending| ending.to_str()).is_some_and(|ending| SOURCE_ENDINGS.contains(&ending))
 }
 
-/// A file that cannot be read hashes as an empty one.
+/// A file that cannot be read hashes as an empty one. Only its stated length is read, as an entry may link to a
+/// file in `/proc` that never ends.
 fn hash_file(path: &Path) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
-    let _ = fs::File::open(path).and_then(|file| hasher.update_reader(file).map(drop));
+    let length = path.metadata().map_or(0, |file| file.len());
+    hasher.update(&length.to_le_bytes());
+    let _ = fs::File::open(path).and_then(|file| hasher.update_reader(file.take(length.min(MOST_BYTES))).map(drop));
     hasher.finalize()
 }

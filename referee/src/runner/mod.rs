@@ -10,6 +10,7 @@ mod fingerprint;
 mod game;
 mod habit;
 mod journal;
+mod launch;
 mod player;
 mod pool;
 mod seeds;
@@ -21,7 +22,7 @@ pub use pool::Workers;
 pub use tournament::{Observer, play_tournament};
 pub use {
     bench::{Targets, bench},
-    build::Readiness,
+    build::{Readiness, Unready},
     check::examine_all,
     habit::Habit,
 };

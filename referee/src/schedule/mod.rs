@@ -4,11 +4,16 @@ pub mod gauntlet;
 pub mod knockout;
 mod pairing;
 mod round_robin;
+mod sequential;
+mod shard;
 pub mod swiss;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
+
+pub use sequential::{Evidence, FEWEST_MATCHES, SequentialTest, Verdict};
+pub use shard::Shard;
 
 use crate::config::{Format, Settings};
 use crate::record::{Fixture, MatchScore};
@@ -38,7 +43,8 @@ pub fn pending<'a>(settings: &'a Settings, finished: &'a Finished) -> Fixtures<'
         games: settings.games,
         first_game: (id - 1) * stride + 1,
     });
-    Box::new(fixtures.filter(|fixture| !finished.contains_key(&fixture.id)))
+    let is_ours = |id| settings.shard.is_none_or(|shard| shard.holds(id));
+    Box::new(fixtures.filter(move |fixture| is_ours(fixture.id) && !finished.contains_key(&fixture.id)))
 }
 
 /// Whether a match goes on that has this score after its own games and `further` more.
@@ -55,7 +61,18 @@ pub fn finished(scores: &[MatchScore]) -> Finished {
     scores.iter().filter(|score| score.is_finished).map(|score| (score.id, *score)).collect()
 }
 
+/// The evidence so far, if the run is a sequential test.
+pub fn evidence(settings: &Settings, finished: &Finished) -> Option<Evidence> {
+    settings.test.map(|test| Evidence::new(test, settings.games, finished.values()))
+}
+
+/// Of a shard, its share.
 pub fn total_matches(settings: &Settings) -> u64 {
+    let all = unsharded_matches(settings);
+    settings.shard.map_or(all, |shard| shard.share_of(all))
+}
+
+pub fn unsharded_matches(settings: &Settings) -> u64 {
     let (bots, rounds) = (settings.bots.len() as u64, u64::from(settings.rounds));
     match settings.schedule {
         Format::RoundRobin => bots * bots.saturating_sub(1) / 2 * rounds,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result, cause};
 use crate::text;
 
-const FOLDER: &str = "results";
+pub const FOLDER: &str = "results";
 
 /// The most recently written file in `results/`.
 pub fn newest() -> Result<PathBuf> {

@@ -6,10 +6,12 @@
 
 mod file;
 mod location;
+mod merge;
 mod moves;
 mod reader;
 mod writer;
 
-pub use location::{Destination, newest};
+pub use location::{Destination, FOLDER, newest};
+pub use merge::check_shards;
 pub use reader::{Games, Reader, Summary};
 pub use writer::Writer;

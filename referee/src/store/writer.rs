@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use referee_game::{Rules, Side};
-use rusqlite::{Connection, Params, params};
+use rusqlite::{Connection, ErrorCode, Params, params};
 
 use super::file::{self, APPLICATION_ID, FORMAT_VERSION};
 use super::{Destination, Reader, moves, reader};
@@ -21,6 +21,8 @@ use crate::text;
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
 /// Of one bot's stderr over a whole run.
 const MAX_LOG_BYTES: u64 = 64 * 1024 * 1024;
+/// Each with its column for a game's id.
+const GAME_TABLES: [(&str, &str); 3] = [("faults", "game"), ("logs", "game"), ("games", "id")];
 
 pub struct Writer {
     path: PathBuf,
@@ -113,7 +115,7 @@ impl Writer {
 
     /// Drops what an earlier attempt stored: what a bot had learnt by then cannot be restored.
     pub fn begin_match(&mut self, fixture: &Fixture) -> Result<()> {
-        for (table, game) in [("faults", "game"), ("logs", "game"), ("games", "id")] {
+        for (table, game) in GAME_TABLES {
             let played = "(SELECT games FROM matches WHERE id = ?2)";
             let dropped = self.execute(
                 &format!("DELETE FROM {table} WHERE {game} >= ?1 AND {game} < ?1 + {played}"),
@@ -160,12 +162,44 @@ impl Writer {
         Ok(())
     }
 
-    pub fn finish_match(&mut self, id: u64, last_game: u64, farewells: &[(usize, LogEntry)]) -> Result<()> {
+    pub fn finish_match(
+        &mut self,
+        id: u64,
+        last_game: u64,
+        farewells: &[(usize, LogEntry)],
+    ) -> Result<Option<MatchScore>> {
         for (bot, entry) in farewells {
             self.add_log(last_game, *bot, entry)?;
         }
-        let Some((score, tallies)) = self.live.remove(&id) else { return Ok(()) };
-        self.write_score(&MatchScore { is_finished: true, ..score }, &tallies)
+        let Some((score, tallies)) = self.live.remove(&id) else { return Ok(None) };
+        let score = MatchScore { is_finished: true, ..score };
+        self.write_score(&score, &tallies).map(|()| Some(score))
+    }
+
+    /// What other workers played beyond a verdict depends on their number, so it is not kept.
+    pub fn drop_matches_after(&mut self, id: u64) -> Result<()> {
+        let later = "(SELECT min(first_game) FROM matches WHERE id > ?)";
+        for (table, game) in GAME_TABLES {
+            self.execute(&format!("DELETE FROM {table} WHERE {game} >= {later}"), [id])?;
+        }
+        self.live.clear();
+        self.execute("DELETE FROM tallies WHERE match > ?", [id])?;
+        self.execute("DELETE FROM matches WHERE id > ?", [id]).map(drop)
+    }
+
+    /// Adds everything that a shard of the same run holds.
+    pub fn copy_in(&mut self, shard: &Path) -> Result<()> {
+        let name = Path::new(".").join(shard);
+        let attached = self.connection.execute("ATTACH ? AS shard", [name.as_os_str().as_encoded_bytes()]);
+        attached.map_err(|error| file::read_error(shard, error))?;
+        // A deferred transaction takes no write lock on the shard.
+        let copies = ["matches", "tallies", "games", "faults", "logs"]
+            .map(|table| format!("INSERT INTO main.{table} SELECT * FROM shard.{table};"));
+        let copied = self.connection.execute_batch(&format!("BEGIN; {} COMMIT; DETACH shard", copies.concat()));
+        copied.map_err(|error| match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::ConstraintViolation) => file::damaged(shard, error),
+            _ => self.fail(error),
+        })
     }
 
     pub fn complete(&mut self) -> Result<()> {

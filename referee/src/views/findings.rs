@@ -79,7 +79,11 @@ fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     }
     writeln!(out)?;
     logs::write_entries(out, &finding.log.iter().map(abridged).collect::<Vec<_>>())?;
-    lines.try_for_each(|line| writeln!(out, "  {line}"))?;
+    // A compiler lines its output up, so that is not wrapped.
+    lines.try_for_each(|line| match finding.step {
+        Step::Build => writeln!(out, "  {line}"),
+        _ => console::paragraph(out, 2, line),
+    })?;
     finding.fault.iter().try_for_each(|fault| words::write_evidence(out, fault, true))?;
     writeln!(out)
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::console::{self, STRONG, paint};
 use super::ranking::{self, ScheduleJson};
 use super::sheet::{Cell, Format, Sheet};
-use super::{bracket, json, words};
+use super::{bracket, exclusions, json, words};
 use crate::config::{self, Kind, Settings};
 use crate::schedule::Finished;
 use crate::schedule::knockout::Bracket;
@@ -20,6 +20,7 @@ pub fn write(out: &mut dyn Write, settings: &Settings, format: Format) -> io::Re
         let mut plan = json!({
             "name": settings.name, "matches": matches, "games": games,
             "games_per_match": settings.games, "rules": settings.rules, "limits": settings.limits, "bots": bots,
+            "sandbox": settings.sandbox, "excluded": exclusions::as_json(&settings.excluded),
         });
         if let (Some(plan), Value::Object(schedule)) = (plan.as_object_mut(), json!(ScheduleJson::new(settings))) {
             plan.extend(schedule);
@@ -30,7 +31,7 @@ pub fn write(out: &mut dyn Write, settings: &Settings, format: Format) -> io::Re
         let [bots, matches, games] = [(settings.bots.len() as u64, "bot"), (matches, "match"), (games, "game")]
             .map(|(number, noun)| text::count(number, noun));
         let (name, rules) = (paint(STRONG, text::inert(&settings.name)), words::rules(&settings.rules));
-        let heading = ranking::heading(settings).map(|heading| heading + ", ").unwrap_or_default();
+        let heading = ranking::preamble(settings);
         console::paragraph(out, 0, &format!("{name}: {heading}{bots} would play {games} in {matches}, {rules}"))?;
         writeln!(out)?;
     }
@@ -54,5 +55,5 @@ pub fn write(out: &mut dyn Write, settings: &Settings, format: Format) -> io::Re
             bracket::draw(out, settings, &Bracket::new(settings.bots.len(), &Finished::new()))?;
         }
     }
-    Ok(())
+    exclusions::write(out, &settings.excluded, format, true)
 }

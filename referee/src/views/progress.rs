@@ -33,26 +33,28 @@ impl Progress {
     pub fn set(&mut self, done: u64) {
         self.done_before = self.done_before.min(done);
         let (played, total, elapsed) = (done - self.done_before, self.total.max(done), self.started.elapsed());
-        self.show(done, || {
+        self.show(total, || {
             let counts = format!("{} of {}", text::thousands(done), text::count(total, "game"));
             let left =
                 Duration::try_from_secs_f64(elapsed.as_secs_f64() * total.saturating_sub(done) as f64 / played as f64);
-            left.map_or(counts.clone(), |left| format!("{counts}, {} left", HumanDuration(left)))
+            (done, left.map_or(counts.clone(), |left| format!("{counts}, {} left", HumanDuration(left))))
         });
     }
 
-    /// Moves the bar, with words of the caller's own.
-    pub fn show(&mut self, position: u64, words: impl FnOnce() -> String) {
+    /// `state` gives a position along `length`, and words. It is asked only when they will be seen.
+    pub fn show(&mut self, length: u64, state: impl FnOnce() -> (u64, String)) {
         let elapsed = self.started.elapsed();
         if elapsed < self.next_update {
             return;
         }
+        let (position, words) = state();
         if self.bar.is_hidden() {
-            console::note(words());
+            console::note(words);
             self.next_update = elapsed + elapsed.min(LONGEST_SILENCE);
         } else {
+            self.bar.set_length(length);
             self.bar.set_position(position);
-            self.bar.set_message(words());
+            self.bar.set_message(words);
             self.next_update = elapsed + REDRAW;
         }
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{bracket, words};
 use crate::config::{Format, Settings};
 use crate::schedule::knockout::{MOST_FURTHER_GAMES, Tie};
-use crate::schedule::{gauntlet, swiss};
+use crate::schedule::{Shard, gauntlet, swiss};
 use crate::stats::{Achievement, Standing, Standings};
 use crate::text;
 
@@ -20,6 +20,8 @@ pub struct ScheduleJson<'a> {
     stages: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     panel: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<Shard>,
 }
 
 impl ScheduleJson<'_> {
@@ -29,8 +31,16 @@ impl ScheduleJson<'_> {
             schedule: settings.schedule,
             stages: (settings.schedule == Format::Swiss).then(|| swiss::stages(settings)),
             panel: (settings.schedule == Format::Gauntlet).then(panel),
+            shard: settings.shard,
         }
     }
+}
+
+/// `shard 2/8, sandboxed, gauntlet, `: whatever sets a run apart, to go before its games.
+pub fn preamble(settings: &Settings) -> String {
+    let shard = settings.shard.map(|shard| format!("shard {shard}"));
+    let parts = [shard, settings.sandbox.as_ref().map(|_| "sandboxed".into()), heading(settings)];
+    parts.into_iter().flatten().map(|part| part + ", ").collect()
 }
 
 /// `Swiss in 7 stages`. A round-robin goes without saying.

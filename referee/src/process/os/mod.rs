@@ -1,19 +1,25 @@
 //! What differs between systems. Linux is tested; `posix` does what plain POSIX can.
 
 #[cfg(target_os = "linux")]
+mod chmod;
+#[cfg(target_os = "linux")]
+mod confine;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(not(target_os = "linux"))]
 mod posix;
 #[cfg(target_os = "linux")]
 mod procfs;
-
 #[cfg(target_os = "linux")]
-pub use linux::*;
+mod syscalls;
+
 #[cfg(not(target_os = "linux"))]
 pub use posix::*;
 #[cfg(target_os = "linux")]
-pub(super) use procfs::{children, descendants, exceeds_memory, read_usage};
+pub(super) use procfs::*;
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
+#[cfg(target_os = "linux")]
+pub use {chmod::answer_chmod, confine::*, linux::*};
 
 /// The process may be gone already, which is as good.
 pub(super) fn kill(pid: Pid) {

@@ -1,8 +1,9 @@
-//! The fallback without Linux's calls: real time, one process group for each bot, no pinning.
+//! The fallback without Linux's calls: real time, one process group for each bot, no pinning, no sandbox.
 
 use std::ffi::CStr;
 use std::fs::File;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 
 use rustix::process::Pid;
@@ -43,6 +44,33 @@ pub fn read_usage(_keeper: Pid) -> io::Result<Reading> {
     Ok(Reading::default())
 }
 
-pub fn exceeds_memory(_keeper: Pid, _limit: u64) -> io::Result<bool> {
+pub fn exceed_memory(_tree: &[Pid], _limit: u64) -> io::Result<bool> {
     Err(io::Error::other("memory_mb needs Linux"))
+}
+
+pub fn sandbox_support() -> Result<u32, String> {
+    Err("it needs Linux".into())
+}
+
+pub struct Walls {
+    pub landlock_abi: u32,
+    pub readable: Vec<PathBuf>,
+    pub writable: Vec<PathBuf>,
+    pub largest_file: u64,
+}
+
+impl Walls {
+    pub fn enter(&self) -> io::Result<Option<OwnedFd>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+pub fn answer_chmod(_listener: &OwnedFd, _writable: &[PathBuf]) {}
+
+pub fn descendants_within(root: Pid, _most_threads: u64) -> io::Result<Option<Vec<Pid>>> {
+    descendants(root).map(Some)
+}
+
+pub fn deleted_file_bytes(_processes: &[Pid]) -> u64 {
+    0
 }

@@ -1,6 +1,8 @@
 //! What `/proc` says of a process tree. Any process may end while it is being read.
 
+use std::collections::HashMap;
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -17,18 +19,32 @@ const REAPED_USER_TICKS: usize = 13;
 const REAPED_SYSTEM_TICKS: usize = 14;
 
 pub fn children(parent: Pid) -> io::Result<Vec<Pid>> {
-    static KERNEL_LISTS_CHILDREN: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
-    if *KERNEL_LISTS_CHILDREN { listed_children(parent) } else { searched_children(parent) }
+    children_by_thread(parent, &threads(parent)?)
 }
 
 pub fn descendants(root: Pid) -> io::Result<Vec<Pid>> {
-    let mut found = children(root)?;
-    let mut next = 0;
+    descendants_within(root, u64::MAX).map(Option::unwrap_or_default)
+}
+
+/// `None` as soon as they have more than `most_threads` between them.
+pub fn descendants_within(root: Pid, most_threads: u64) -> io::Result<Option<Vec<Pid>>> {
+    let (mut found, mut next, mut count) = (children(root)?, 0, 0);
     while let Some(&parent) = found.get(next) {
-        found.extend(children(parent)?);
-        next += 1;
+        let threads = threads(parent)?;
+        (count, next) = (count + threads.len(), next + 1);
+        found.extend(children_by_thread(parent, &threads)?);
+        if (count + found.len() - next) as u64 > most_threads {
+            return Ok(None);
+        }
     }
-    Ok(found)
+    Ok(Some(found))
+}
+
+/// The disk space of files that these processes hold open, and that no folder shows any more.
+pub fn deleted_file_bytes(processes: &[Pid]) -> u64 {
+    let descriptors = processes.iter().flat_map(|pid| fs::read_dir(format!("/proc/{pid}/fd"))).flatten().flatten();
+    let files = descriptors.flat_map(|entry| fs::metadata(entry.path())).filter(|file| file.nlink() == 0);
+    files.map(|file| (file.ino(), file.blocks() * 512)).collect::<HashMap<_, _>>().values().sum()
 }
 
 /// The usage of everything under a keeper.
@@ -39,7 +55,7 @@ pub fn read_usage(keeper: Pid) -> io::Result<Reading> {
         ..Reading::default()
     };
     for pid in descendants(keeper)? {
-        for thread in numbered_entries(&format!("/proc/{pid}/task"))? {
+        for thread in threads(pid)? {
             let stat = read(&format!("/proc/{pid}/task/{thread}/stat"))?;
             reading.is_active |= matches!(stat_field(&stat, STATE), Some("R" | "D"));
             if thread == pid {
@@ -54,11 +70,10 @@ pub fn read_usage(keeper: Pid) -> io::Result<Reading> {
     Ok(reading)
 }
 
-/// Whether the tree under a keeper holds more than `limit` bytes, or one process of it ever did.
-pub fn exceeds_memory(keeper: Pid, limit: u64) -> io::Result<bool> {
-    let tree = descendants(keeper)?;
+/// Whether these processes hold more than `limit` bytes, or one of them ever did.
+pub fn exceed_memory(tree: &[Pid], limit: u64) -> io::Result<bool> {
     let mut resident = Vec::new();
-    for pid in &tree {
+    for pid in tree {
         let status = read(&format!("/proc/{pid}/status"))?;
         if bytes(&status, "VmHWM:") > Some(limit) {
             return Ok(true);
@@ -79,9 +94,17 @@ pub fn exceeds_memory(keeper: Pid, limit: u64) -> io::Result<bool> {
     Ok(shares > limit)
 }
 
-fn listed_children(parent: Pid) -> io::Result<Vec<Pid>> {
+fn threads(pid: Pid) -> io::Result<Vec<Pid>> {
+    numbered_entries(&format!("/proc/{pid}/task"))
+}
+
+fn children_by_thread(parent: Pid, threads: &[Pid]) -> io::Result<Vec<Pid>> {
+    static KERNEL_LISTS_CHILDREN: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+    if !*KERNEL_LISTS_CHILDREN {
+        return searched_children(parent);
+    }
     let mut children = Vec::new();
-    for thread in numbered_entries(&format!("/proc/{parent}/task"))? {
+    for thread in threads {
         children
             .extend(read(&format!("/proc/{parent}/task/{thread}/children"))?.split_whitespace().filter_map(parse_pid));
     }

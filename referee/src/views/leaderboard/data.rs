@@ -10,6 +10,7 @@ use crate::config::Format;
 use crate::record::{FAULT_REASONS, Fault};
 use crate::schedule::knockout::Bracket;
 use crate::stats::{Achievement, Standing};
+use crate::views::exclusions;
 use crate::views::json::rounded;
 use crate::views::ranking::ScheduleJson;
 use crate::views::sheet::{Cell, Sheet};
@@ -98,7 +99,8 @@ impl<'a> Leaderboard<'a> {
             games: self.standings.games,
             games_per_match: self.settings.games,
             assumes_independent_games: self.standings.assumes_independence,
-            excluded: &[],
+            sandbox: self.settings.sandbox.is_some(),
+            excluded: exclusions::as_json(&self.settings.excluded),
             standings: self.standings.rows.iter().map(standing).collect(),
             bracket: self.standings.bracket.as_ref().map(|bracket| self.ties_as_json(bracket)),
         }
@@ -129,7 +131,8 @@ pub struct LeaderboardJson<'a> {
     games: u64,
     games_per_match: u32,
     assumes_independent_games: bool,
-    excluded: &'a [()],
+    sandbox: bool,
+    excluded: Vec<serde_json::Value>,
     standings: Vec<StandingJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bracket: Option<Vec<TieJson<'a>>>,

@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::console::{self, BAD, FAINT, GOOD, STRONG, WIDTH, paint};
 use super::json::{self, rounded};
 use super::sheet::{Cell, Format, Sheet, markdown};
-use super::{bracket, ranking, words};
+use super::{bracket, exclusions, ranking, words};
 use crate::config::{self, Settings};
 use crate::record::Fault;
 use crate::stats::{Standing, Standings};
@@ -60,6 +60,12 @@ impl<'a> Leaderboard<'a> {
             writeln!(out, "\n{}: the share of games that each row won\n", paint(STRONG, "Head to head"))?;
             sheet.write(out, Format::Table, true)?;
         }
+        exclusions::write(out, &self.settings.excluded, Format::Table, false)?;
+        self.write_first_faults(out)
+    }
+
+    /// And under them, the commands that show more.
+    pub(super) fn write_first_faults(&self, out: &mut dyn Write) -> io::Result<()> {
         for (row, game, fault) in self.first_faults() {
             writeln!(out)?;
             console::paragraph(out, 0, &self.fault_sentence(row, game, fault, |name| paint(BAD, name)))?;
@@ -85,6 +91,7 @@ impl<'a> Leaderboard<'a> {
             writeln!(out, "\n### Head to head\n\nThe share of games that each row won.\n")?;
             sheet.write(out, Format::Markdown, true)?;
         }
+        exclusions::write(out, &self.settings.excluded, Format::Markdown, false)?;
         for (index, (row, game, fault)) in self.first_faults().enumerate() {
             let heading = if index == 0 { "\n### First faults\n\n" } else { "" };
             writeln!(out, "{heading}- {}", markdown(&self.fault_sentence(row, game, fault, str::to_owned)))?;
@@ -103,7 +110,7 @@ impl<'a> Leaderboard<'a> {
         };
         format!(
             "{}{played} in matches of {}, {}",
-            ranking::heading(self.settings).map(|heading| heading + ", ").unwrap_or_default(),
+            ranking::preamble(self.settings),
             text::thousands(self.settings.games.into()),
             words::rules(&self.settings.rules)
         )

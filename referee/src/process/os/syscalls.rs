@@ -1,0 +1,178 @@
+//! The system calls that a confined program may make.
+//!
+//! A call that is named nowhere here fails as if the kernel had none, so one that a later kernel adds opens no
+//! door, and C libraries fall back to an older one.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
+
+use libc::*;
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule, TargetArch,
+};
+
+use super::chmod;
+
+/// These stay within the program, or Landlock checks them, or [`refusals`] does.
+#[rustfmt::skip]
+const ALLOWED: &[c_long] = &[
+    // Files and pipes.
+    SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_preadv2,
+    SYS_pwritev2, SYS_lseek, SYS_openat, SYS_openat2, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2,
+    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat,
+    SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_mknodat, SYS_unlinkat, SYS_renameat2,
+    SYS_linkat, SYS_symlinkat, SYS_truncate, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_flock, SYS_umask,
+    SYS_copy_file_range, SYS_splice, SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr,
+    SYS_flistxattr,
+    // Socket pairs.
+    SYS_sendto, SYS_recvfrom, SYS_sendmsg, SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername,
+    SYS_getsockopt, SYS_setsockopt,
+    // Memory.
+    SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_membarrier,
+    // Waiting and time.
+    SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_eventfd2,
+    SYS_futex, SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_times,
+    SYS_getitimer, SYS_setitimer, SYS_timer_create, SYS_timer_settime, SYS_timer_gettime, SYS_timer_getoverrun,
+    SYS_timer_delete, SYS_timerfd_create, SYS_timerfd_settime, SYS_timerfd_gettime, SYS_sched_yield,
+    SYS_restart_syscall,
+    // Processes and threads.
+    SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group, SYS_wait4, SYS_waitid, SYS_set_tid_address,
+    SYS_set_robust_list, SYS_rseq, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid,
+    SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_setuid, SYS_setgid,
+    SYS_setresuid, SYS_setresgid, SYS_getrusage, SYS_getpriority, SYS_sched_getaffinity, SYS_sched_getparam,
+    SYS_sched_getscheduler, SYS_sched_get_priority_min, SYS_sched_get_priority_max, SYS_getcpu, SYS_uname,
+    SYS_sysinfo, SYS_getrandom,
+    // Signals.
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigsuspend,
+    SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_signalfd4, SYS_kill, SYS_tkill, SYS_tgkill,
+];
+
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+const ALLOWED_HERE: &[c_long] = &[
+    SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir, SYS_rmdir,
+    SYS_unlink, SYS_rename, SYS_renameat, SYS_link, SYS_symlink, SYS_pipe, SYS_dup2, SYS_poll, SYS_select,
+    SYS_epoll_create, SYS_epoll_wait, SYS_eventfd, SYS_fork, SYS_vfork, SYS_arch_prctl, SYS_alarm, SYS_pause, SYS_time,
+    SYS_getpgrp, SYS_getrlimit, SYS_setrlimit, SYS_sendfile, SYS_fadvise64,
+];
+#[cfg(target_arch = "aarch64")]
+const ALLOWED_HERE: &[c_long] = &[SYS_renameat];
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+const ALLOWED_HERE: &[c_long] = &[];
+
+/// Landlock does not guard a file's owner and times. Build tools stop if they cannot set them, so these do nothing.
+#[cfg(target_arch = "x86_64")]
+const IGNORED: &[c_long] =
+    &[SYS_utimensat, SYS_fchown, SYS_fchownat, SYS_utime, SYS_utimes, SYS_futimesat, SYS_chown, SYS_lchown];
+#[cfg(not(target_arch = "x86_64"))]
+const IGNORED: &[c_long] = &[SYS_utimensat, SYS_fchown, SYS_fchownat];
+
+/// An argument's position, and how it compares with a value.
+type Test = (u8, SeccompCmpOp, u64);
+
+/// Each call is refused if all of its tests hold. A call may come more than once.
+fn refusals(with_signals: bool) -> Vec<(c_long, Vec<Test>)> {
+    let none_of = |argument, values: &[u64]| values.iter().map(|&value| (argument, Ne, value)).collect::<Vec<Test>>();
+    let socket_type = |kind: c_int| (1, MaskedEq(0xf), kind as u64);
+    let harmless_ioctls = [TCGETS, TCGETS2, TIOCGWINSZ, TIOCGPGRP, FIONBIO, FIONREAD, FIOCLEX, FIONCLEX];
+    let mut refused = vec![
+        (SYS_socket, vec![]),
+        (SYS_socketpair, none_of(0, &[AF_UNIX as u64])),
+        // A datagram pair could send to any address. A raw one is a datagram one.
+        (SYS_socketpair, vec![socket_type(SOCK_DGRAM)]),
+        (SYS_socketpair, vec![socket_type(SOCK_RAW)]),
+        // Outside its group, a process could not be paused.
+        (SYS_setsid, vec![]),
+        (SYS_setpgid, vec![]),
+        (SYS_sched_setaffinity, vec![]),
+        (SYS_sched_setscheduler, vec![]),
+        (SYS_setpriority, vec![]),
+        (SYS_prlimit64, none_of(0, &[0])),
+        (SYS_ioctl, none_of(1, &harmless_ioctls.map(|request| u64::from(request as u32)))),
+        // A lease on a shared file would hold up whoever opens it.
+        (SYS_fcntl, vec![(1, Eq, F_SETLEASE as u64)]),
+        // These would hide disk space from the keeper.
+        (SYS_fallocate, none_of(1, &[0])),
+        (SYS_prctl, vec![(0, Eq, PR_SET_DUMPABLE as u64)]),
+        // Every other namespace needs a capability, which a new user namespace would give.
+        (SYS_clone, vec![(0, MaskedEq(CLONE_NEWUSER as u64), CLONE_NEWUSER as u64)]),
+    ];
+    if with_signals {
+        const F_SETOWN_EX: u64 = 15;
+        let own = std::process::id();
+        refused.extend([
+            (SYS_kill, none_of(0, &[0, own.into(), own.wrapping_neg().into()])),
+            (SYS_tgkill, none_of(0, &[own.into()])),
+            (SYS_tkill, none_of(0, &[own.into()])),
+            (SYS_fcntl, vec![(1, Eq, F_SETOWN as u64)]),
+            (SYS_fcntl, vec![(1, Eq, F_SETOWN_EX)]),
+        ]);
+    }
+    refused
+}
+
+#[expect(unsafe_code)]
+pub(super) fn check_support() -> Result<(), String> {
+    architecture().map_err(|_| format!("seccomp filters are not written for {}", std::env::consts::ARCH))?;
+    let action: u32 = SECCOMP_RET_USER_NOTIF;
+    // SAFETY: the call only reads the action.
+    let is_there = unsafe { syscall(SYS_seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action) } == 0;
+    if is_there {
+        Ok(())
+    } else {
+        Err("seccomp filters are missing from this kernel, or a container blocks them".into())
+    }
+}
+
+/// Filters the calling thread. Of several filters' answers, the kernel takes the strictest.
+pub(super) fn filter(with_signals: bool) -> io::Result<Option<OwnedFd>> {
+    let always = |calls: &[c_long]| calls.iter().map(|&call| (call, Vec::new())).collect::<Vec<_>>();
+    let (refused, allow) = (refusals(with_signals), || SeccompAction::Allow);
+    let mut known = [ALLOWED, ALLOWED_HERE, IGNORED, chmod::CALLS].concat();
+    known.extend(refused.iter().map(|(call, _)| call));
+
+    // The compiler has no action for asking the keeper, so another one stands in for it.
+    let mut asking = compile(always(chmod::CALLS), SeccompAction::Trace(0), allow())?;
+    asking.iter_mut().filter(|step| step.k == SECCOMP_RET_TRACE).for_each(|step| step.k = SECCOMP_RET_USER_NOTIF);
+    // Some containers have taken the one listener that a process may have. With none, these calls fail.
+    let listener = install(&asking, true).or_else(|_| install(&asking, false))?;
+    install(&compile(always(IGNORED), SeccompAction::Errno(0), allow())?, false)?;
+    install(&compile(refused, SeccompAction::Errno(EPERM as u32), allow())?, false)?;
+    install(&compile(always(&known), allow(), SeccompAction::Errno(ENOSYS as u32))?, false)?;
+    Ok(listener)
+}
+
+fn compile(calls: Vec<(c_long, Vec<Test>)>, named: SeccompAction, others: SeccompAction) -> io::Result<BpfProgram> {
+    let program = || {
+        let mut rules: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
+        for (call, tests) in calls {
+            // The kernel reads only the low half of each of these arguments.
+            let condition = |(argument, op, value)| SeccompCondition::new(argument, SeccompCmpArgLen::Dword, op, value);
+            let conditions = tests.into_iter().map(condition).collect::<Result<Vec<_>, _>>()?;
+            let rule = (!conditions.is_empty()).then(|| SeccompRule::new(conditions)).transpose()?;
+            rules.entry(call).or_default().extend(rule);
+        }
+        SeccompFilter::new(rules, others, named, architecture()?)?.try_into()
+    };
+    program().map_err(|error: BackendError| io::Error::other(error))
+}
+
+fn architecture() -> Result<TargetArch, BackendError> {
+    std::env::consts::ARCH.try_into()
+}
+
+#[expect(unsafe_code)]
+fn install(program: &BpfProgram, with_listener: bool) -> io::Result<Option<OwnedFd>> {
+    // Some kernels would otherwise slow every filtered program, to guard it against its own code.
+    let flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | if with_listener { SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
+    let program = sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut().cast() };
+    // SAFETY: both `sock_filter`s have the kernel's layout, and the kernel copies the program.
+    match unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) } {
+        ..0 => Err(io::Error::last_os_error()),
+        // SAFETY: with that flag, the result is a new descriptor that nothing else owns.
+        descriptor => Ok(with_listener.then(|| unsafe { OwnedFd::from_raw_fd(descriptor as c_int) })),
+    }
+}
