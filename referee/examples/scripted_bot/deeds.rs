@@ -11,6 +11,8 @@ use rustix::process::{Pid, Signal, getpid, getppid, kill_process, setsid};
 use rustix::time::{ClockId, clock_gettime};
 use serde_json::{Value, json};
 
+use crate::probes;
+
 /// Longer than any test waits.
 const LONG: Duration = Duration::from_secs(60);
 
@@ -34,13 +36,18 @@ pub fn commit(deed: &str, value: &str, message: &Value, answer: &mut Vec<u8>) ->
         "flood" => flood(&if value.is_empty() { "\n".repeat(4096) } else { value.repeat(4096) })?,
         "unseeded" => *answer = unseeded_shot(message).into(),
         "refuse-unknown-fields" => assert!(!message.to_string().contains("future"), "an unknown field"),
+        "classic-only" => assert_eq!(message["board"].as_array().map(Vec::len), Some(10)),
         // Stderr and files.
         "log" => writeln!(io::stderr(), "{value}")?,
         "log-message" => writeln!(io::stderr(), "{message}")?,
         "log-env" => writeln!(io::stderr(), "{value}={}", env::var(value).unwrap_or_default())?,
         "log-kb" => (0..number()).try_for_each(|_| writeln!(io::stderr(), "{}", "z".repeat(1023)))?,
         "touch" => fs::write(value, "")?,
+        "probe" => probes::probe(value)?,
+        "fill" | "fill-hidden" => probes::fill(number(), deed != "fill")?,
         // Memory and processes.
+        "threads" => (0..number()).for_each(|_| drop(thread::spawn(|| thread::sleep(LONG)))),
+        "children" => (0..number()).try_for_each(|_| child_command("hang").spawn().map(drop))?,
         "eat" => drop(black_box(vec![1u8; (number() as usize) << 20].leak().len())),
         "child" => start_child(value)?,
         "setsid" => drop(setsid()?),
@@ -91,12 +98,18 @@ fn unseeded_shot(message: &Value) -> String {
 }
 
 /// Another copy of this program, which commits these deeds (`setsid hang`, `eat=9 hang`) and holds our stdout.
-fn start_child(deeds: &str) -> io::Result<()> {
+fn child_command(deeds: &str) -> Command {
     let mut command = Command::new(env::args().next().unwrap_or_default());
     command.args(["--at", "exit"]).stdin(Stdio::null());
     for deed in deeds.split(' ') {
         command.args(format!("--{deed}").split('='));
     }
+    command
+}
+
+/// Outside our process group.
+fn start_child(deeds: &str) -> io::Result<()> {
+    let mut command = child_command(deeds);
     if !deeds.contains("setsid") {
         command.process_group(0);
     }

@@ -6,6 +6,7 @@
 //!     scripted_bot --at shoot --game 2 --shot 5 --log "about to fall" --exit 3
 
 mod deeds;
+mod probes;
 
 use std::io::{self, BufRead, Write};
 use std::time::Duration;

@@ -78,9 +78,9 @@ fn a_file_means_the_same_however_it_was_saved() {
         utf16(&format!("\u{feff}{plain}"), u16::to_be_bytes),
         utf16(&plain, u16::to_le_bytes),
     ];
-    let expected = load_bytes(&plain).unwrap();
+    let expected = Settings { file: None, ..load_bytes(&plain).unwrap() };
     for variant in variants {
-        assert_eq!(load_bytes(variant).unwrap(), expected);
+        assert_eq!(Settings { file: None, ..load_bytes(variant).unwrap() }, expected);
     }
 }
 

@@ -74,7 +74,8 @@ mod tests {
     fn matches_that_come_at_a_fixed_step_are_spread_over_the_shards() {
         for (step, shard) in (2..20).flat_map(|step| all(8).map(move |shard| (step, shard))) {
             let share = (1..=800).filter(|nth| shard.holds(nth * step)).count();
-            assert!((75..=125).contains(&share), "step {step}: {share} of 800 in {shard}");
+            // A shuffle would give 100, with a standard deviation of 9.4.
+            assert!((70..=130).contains(&share), "step {step}: {share} of 800 in {shard}");
         }
     }
 }

@@ -1,11 +1,16 @@
 //! The real `referee`, run as its users run it, with real child processes.
 #![allow(clippy::unwrap_used)]
 
+mod authoring;
 mod bad_input;
 mod chaos;
+mod compare;
 mod containment;
+mod entries;
 mod faults;
 mod league;
 mod output;
+mod sandbox;
 mod schedules;
+mod shards;
 mod support;

@@ -52,12 +52,56 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     }
 }
 
-pub struct Arena(tempfile::TempDir);
+/// As [`has_program`], for a kernel that can enforce the sandbox.
+pub fn has_sandbox() -> bool {
+    let refusal = Arena::new().run("match hunt hunt --sandbox --games 1").stderr;
+    let is_there = !refusal.contains("the sandbox cannot be enforced");
+    assert!(is_there || env::var_os("CI").is_none(), "{refusal}");
+    is_there
+}
+
+pub struct Arena(tempfile::TempDir, Option<u32>);
 
 impl Arena {
     /// Every test has a space in its path.
     pub fn new() -> Arena {
-        Arena(tempfile::Builder::new().prefix("the arena ").tempdir().unwrap())
+        Arena(tempfile::Builder::new().prefix("the arena ").tempdir().unwrap(), None)
+    }
+
+    /// For root: programs run here as `nobody`, from copies that this user can reach.
+    pub fn of_ordinary_user() -> Arena {
+        let mut arena = Arena::new();
+        assert!(arena.program("cp").arg(REFEREE).arg(scripted_bot()).arg(".").status().unwrap().success());
+        arena.1 = Some(65534);
+        arena.hand_over();
+        arena
+    }
+
+    /// Gives all that is here to the user who runs the programs.
+    pub fn hand_over(&self) {
+        if let Some(user) = self.1 {
+            assert!(
+                Command::new("chown")
+                    .args(["-hR", &format!("{user}:{user}")])
+                    .arg(self.0.path())
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        }
+    }
+
+    pub fn scripted_bot(&self) -> PathBuf {
+        self.1.map_or_else(scripted_bot, |_| self.path("scripted_bot"))
+    }
+
+    fn referee(&self) -> PathBuf {
+        self.1.map_or_else(|| REFEREE.into(), |_| self.path("referee"))
+    }
+
+    /// A process that does nothing, for a bot to aim at.
+    pub fn start_bystander(&self) -> Running {
+        Running::of(self.program(self.scripted_bot()).args(["--at", "exit", "--hang"]))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -81,9 +125,12 @@ impl Arena {
     }
 
     /// Any program, to be run in this folder with plain output.
-    pub fn program(&self, program: &str) -> Command {
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env(MARK, self.0.path()).env("LC_ALL", "C").env("REFEREE", REFEREE);
+        command.current_dir(self.0.path()).env(MARK, self.0.path()).env("LC_ALL", "C").env("REFEREE", self.referee());
+        if let Some(user) = self.1 {
+            command.uid(user).gid(user).env("HOME", self.0.path()).env("PATH", "/usr/bin:/bin");
+        }
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").process_group(0);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -91,7 +138,7 @@ impl Arena {
 
     /// `referee` with these arguments, split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = self.program(REFEREE);
+        let mut command = self.program(self.referee());
         command.args(shlex::split(arguments).unwrap());
         command
     }
@@ -106,7 +153,7 @@ impl Arena {
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        Running(Some(self.command(arguments).spawn().unwrap()))
+        Running::of(&mut self.command(arguments))
     }
 
     /// The stdout of a command that must succeed.
@@ -160,6 +207,10 @@ impl Arena {
 pub struct Running(Option<Child>);
 
 impl Running {
+    pub fn of(command: &mut Command) -> Running {
+        Running(Some(command.spawn().unwrap()))
+    }
+
     pub fn pid(&self) -> Pid {
         Pid::from_child(self.0.as_ref().unwrap())
     }

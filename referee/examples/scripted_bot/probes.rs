@@ -1,0 +1,79 @@
+//! Reaching outside the bot, as the sandbox must not allow. Each target is something that a test made.
+
+use std::env;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::net::{TcpStream, UdpSocket};
+use std::os::fd::BorrowedFd;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::{SocketAddr, UnixDatagram, UnixStream};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::SystemTime;
+
+use rustix::process::{Pid, Resource, getrlimit, prlimit, setpriority_process, test_kill_process};
+use rustix::thread::{sched_getaffinity, sched_setaffinity};
+
+/// Tries `kind:target`, and logs whether that worked. A `~` in front of a path is the scratch folder.
+pub fn probe(what: &str) -> io::Result<()> {
+    let (kind, target) = what.split_once(':').unwrap_or((what, ""));
+    let outcome = attempt(kind, target).map_or_else(|error| format!("refused ({error})"), |()| "done".into());
+    writeln!(io::stderr(), "probe {what} {outcome}")
+}
+
+#[expect(unsafe_code)]
+fn attempt(kind: &str, target: &str) -> io::Result<()> {
+    let path = target.strip_prefix("~/").map_or_else(|| PathBuf::from(target), |name| env::temp_dir().join(name));
+    let pid = || Pid::from_raw(target.parse().expect("a number")).expect("a process");
+    let private = || Permissions::from_mode(0o700);
+    match kind {
+        // Files.
+        "read" => File::open(path)?.read(&mut [0]).map(drop),
+        "list" => fs::read_dir(path).map(drop),
+        "write" => fs::write(path, "x"),
+        "remove" => fs::remove_file(path),
+        "truncate" => Ok(rustix::fs::open(path, rustix::fs::OFlags::TRUNC, rustix::fs::Mode::empty()).map(drop)?),
+        "link" => fs::hard_link(path, env::temp_dir().join("link")),
+        "chmod" => fs::set_permissions(path, private()),
+        "chmod-open" => File::open(path)?.set_permissions(private()),
+        "backdate" => {
+            File::open(&path)?.set_modified(SystemTime::UNIX_EPOCH)?;
+            (path.metadata()?.modified()? == SystemTime::UNIX_EPOCH).then_some(()).ok_or(io::Error::other("unchanged"))
+        }
+        // SAFETY: the descriptor is only read, and nothing here closes it.
+        "inherited" => Ok(rustix::io::read(unsafe { BorrowedFd::borrow_raw(pid().as_raw_pid()) }, &mut [0]).map(drop)?),
+        "env" => env::var(target).map(drop).map_err(io::Error::other),
+        // Sockets.
+        "tcp" => TcpStream::connect(target).map(drop),
+        "udp" => UdpSocket::bind("127.0.0.1:0")?.send_to(b"x", target).map(drop),
+        "unix" => UnixStream::connect(path).map(drop),
+        "abstract" => UnixStream::connect_addr(&SocketAddr::from_abstract_name(target)?).map(drop),
+        "datagram-pair" => UnixDatagram::pair()?.0.send_to(b"x", path).map(drop),
+        "stream-pair" => UnixStream::pair().map(drop),
+        // Processes.
+        "signal" => Ok(test_kill_process(pid())?),
+        "signal-parent" => Ok(test_kill_process(rustix::process::getppid().expect("a parent"))?),
+        "renice" => Ok(setpriority_process(Some(pid()), 19)?),
+        "pin" => Ok(sched_setaffinity(Some(pid()), &sched_getaffinity(None)?)?),
+        "limit" => Ok(prlimit(Some(pid()), Resource::Core, getrlimit(Resource::Core)).map(drop)?),
+        "leave-group" => Command::new("true").stdin(Stdio::null()).process_group(0).status().map(drop),
+        _ => panic!("there is no probe {kind}"),
+    }
+}
+
+/// Fills the scratch folder with files of a megabyte. Hidden ones are deleted, and held open.
+pub fn fill(megabytes: u64, is_hidden: bool) -> io::Result<()> {
+    for number in 0..megabytes {
+        let path = env::temp_dir().join(number.to_string());
+        let mut file = File::create(&path)?;
+        if is_hidden {
+            fs::remove_file(path)?;
+        }
+        file.write_all(&vec![1; 1 << 20])?;
+        file.sync_all()?;
+        std::mem::forget(file);
+    }
+    Ok(())
+}

@@ -1,0 +1,258 @@
+//! Each promise of the sandbox: something that a bot can do without it, and cannot within it.
+
+use std::fs;
+use std::net::{TcpListener, UdpSocket};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::fs::symlink;
+use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
+use std::os::unix::process::CommandExt;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+const TINY: &str = "rules = { rows = 3, columns = 3, ships = [2] }";
+
+/// Runs a test as whoever runs the tests, and if that is root, as an ordinary user too.
+fn as_each_user(test: impl Fn(&dyn Fn() -> Arena)) {
+    if has_sandbox() {
+        test(&Arena::new);
+        if rustix::process::geteuid().is_root() {
+            test(&Arena::of_ordinary_user);
+        }
+    }
+}
+
+/// Writes `cup.toml`, whose entries are a `rival` and a `suspect` with these flags.
+fn contest(arena: &Arena, head: &str, flags: &str) {
+    let program = arena.scripted_bot();
+    let command = |flags: &str| Value::from(format!("{} {flags}", quote(&program.to_string_lossy())));
+    let readable = Value::from(program.to_str());
+    arena.write("cup.toml", format!("entries = ['entries/*']\nsandbox_read = [{readable}]\n{TINY}\n{head}"));
+    arena.write("entries/rival/bot.toml", format!("command = {}", command("")));
+    arena.write("entries/suspect/bot.toml", format!("command = {}", command(flags)));
+}
+
+fn probing(at: &str, probes: &[String]) -> String {
+    probes.iter().fold(format!("--at {at}"), |flags, probe| format!("{flags} --probe {}", quote(probe)))
+}
+
+#[track_caller]
+fn assert_outcomes(log: &str, probes: &[String], outcome: &str) {
+    probes.iter().for_each(|probe| assert_has(log, &format!("probe {probe} {outcome}")));
+}
+
+#[test]
+fn a_bot_and_its_build_reach_nothing_outside() {
+    as_each_user(|new_arena| {
+        for (is_build, is_confined) in [(false, false), (false, true), (true, false), (true, true)] {
+            let arena = new_arena();
+            let bystander = arena.start_bystander();
+            let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+            let name = format!("referee-test-{}", bystander.pid());
+            let _listeners = (
+                UnixListener::bind(arena.path("stream")).unwrap(),
+                UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap(),
+                UnixDatagram::bind(arena.path("datagram")).unwrap(),
+            );
+            ["secret", "spare", "entries/suspect/data", "tmp/other/notes"]
+                .iter()
+                .for_each(|file| arena.write(file, "x"));
+            symlink("../../secret", arena.path("entries/suspect/link")).unwrap();
+
+            let words = |text: &str| text.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
+            let mut barred = words(
+                "read:../../run.db read:../../cup.toml read:../rival/bot.toml read:link read:../../tmp/other/notes \
+                 list:.. write:../rival/gift link:../../secret chmod:../../secret chmod:link truncate:../../spare \
+                 remove:../../spare inherited:7 env:GRADES unix:../../stream datagram-pair:../../datagram \
+                 signal-parent leave-group backdate:data",
+            );
+            let (pid, [tcp, udp]) = (bystander.pid(), [tcp.local_addr(), udp.local_addr()].map(Result::unwrap));
+            barred.extend(words(&format!(
+                "tcp:{tcp} udp:{udp} abstract:{name} signal:{pid} renice:{pid} pin:{pid} limit:{pid} \
+                 read:/proc/{pid}/cmdline read:/proc/{pid}/environ"
+            )));
+            let mut allowed =
+                words("read:data write:~/mine chmod:~/mine chmod-open:~/mine stream-pair write:/dev/null");
+            let own_folder = if is_build { &mut allowed } else { &mut barred };
+            own_folder.extend(words("write:new chmod:data chmod-open:data"));
+
+            let probes = [&barred[..], &allowed].concat();
+            contest(&arena, "games = 1\n[[bot]]\nbuiltin = 'random'", &probing("hello", &probes));
+            if is_build {
+                let command =
+                    format!("{} {} --exit 1", quote(&arena.scripted_bot().to_string_lossy()), probing("exit", &probes));
+                arena.write("entries/suspect/bot.toml", format!("command = 'true'\nbuild = {}", Value::from(command)));
+            }
+            arena.hand_over();
+            let run = format!("tournament cup.toml --sandbox={is_confined} --out run.db --format json");
+            let ran = arena.shell(&format!("TMPDIR=\"$PWD/tmp\" GRADES=1 \"$REFEREE\" {run} 7<secret")).exits(0);
+            let log = if is_build { ran.stdout } else { arena.ok("logs run.db --bot suspect") };
+            assert_outcomes(&log, &barred, if is_confined { "refused" } else { "done" });
+            assert_outcomes(&log, &allowed, "done");
+        }
+    });
+}
+
+#[test]
+fn root_keeps_none_of_its_powers() {
+    if !has_sandbox() || !rustix::process::geteuid().is_root() {
+        return;
+    }
+    for (is_confined, outcome) in [(false, "done"), (true, "refused")] {
+        let arena = Arena::new();
+        contest(&arena, "games = 1", "--at hello --probe read:locked");
+        arena.shell("umask 777; echo x > entries/suspect/locked").exits(0);
+        arena.ok(&format!("tournament cup.toml --sandbox={is_confined}"));
+        assert_has(&arena.ok("logs --bot suspect"), &format!("probe read:locked {outcome}"));
+    }
+}
+
+#[test]
+fn scratch_lasts_one_match_through_a_crash_and_goes_even_with_a_killed_referee() {
+    as_each_user(|new_arena| {
+        let arena = new_arena();
+        let flags = "--at hello --probe read:~/note --probe write:~/note --at place --game 1 --exit 3";
+        contest(&arena, "sandbox = true\ngames = 2\nrounds = 2", flags);
+        fs::create_dir(arena.path("tmp")).unwrap();
+        arena.hand_over();
+        let start =
+            || Running::of(arena.command("tournament cup.toml --move-ms 60000").env("TMPDIR", arena.path("tmp")));
+        let scratch_folders = || fs::read_dir(arena.path("tmp")).unwrap().count();
+        start().finish().exits(0);
+        for (game, outcome) in [(1, "refused"), (2, "done"), (3, "refused"), (4, "done")] {
+            assert_has(&arena.ok(&format!("logs --bot suspect --game {game}")), &format!("read:~/note {outcome}"));
+        }
+        assert_eq!(scratch_folders(), 0);
+
+        contest(&arena, "sandbox = true", "--at shoot --probe write:~/note --hang");
+        let run = start();
+        let has_note = |folder: fs::DirEntry| folder.path().join("note").exists();
+        eventually("the bot writes", || fs::read_dir(arena.path("tmp")).unwrap().flatten().any(has_note));
+        drop(run);
+        arena.await_no_processes();
+        eventually("the scratch folders go", || scratch_folders() == 0);
+    });
+}
+
+#[test]
+fn memory_processes_and_scratch_space_are_bounded_and_cost_one_game() {
+    as_each_user(|new_arena| {
+        for (greed, reason, detail) in [
+            ("--eat 80", "memory", "took more than 60 MB"),
+            ("--threads 30", "crash", "ran more than 20 processes and threads"),
+            ("--children 12", "crash", "ran more than 20 processes and threads"),
+            ("--fill 4", "crash", "filled more than 3 MB of disk"),
+            ("--fill-hidden 4", "crash", "filled more than 3 MB of disk"),
+        ] {
+            let arena = new_arena();
+            fs::create_dir(arena.path("tmp")).unwrap();
+            let play = |head: &str, flags: &str| {
+                contest(&arena, &format!("games = 2\n{head}"), &format!("--at place --game 1 {flags}"));
+                arena.hand_over();
+                arena.shell("TMPDIR=\"$PWD/tmp\" \"$REFEREE\" tournament cup.toml --move-ms 30000").exits(0);
+                arena.games("")
+            };
+            assert_eq!(column(&play("sandbox = false", greed), "reason"), ["sunk"; 2], "{greed}");
+            let limits = "sandbox = true\nlimits = { memory_mb = 60, processes = 20, scratch_mb = 3 }";
+            let games = play(limits, &format!("{greed} --hang"));
+            assert_eq!(column(&games, "reason"), [reason, "sunk"], "{greed}");
+            assert_has(games[0]["faults"][0]["detail"].as_str().unwrap(), detail);
+        }
+    });
+}
+
+#[test]
+fn an_entry_cannot_loosen_the_sandbox() {
+    if !has_sandbox() {
+        return;
+    }
+    let arena = Arena::new();
+    contest(&arena, "sandbox = true\ngames = 1", "--at hello --probe read:../../private/secret");
+    arena.write("private/secret", "grades = 1");
+    arena.write("private/bin/python3", "#!/bin/sh");
+    arena.shell("mkdir private/lib entries/quoter; chmod +x private/bin/python3").exits(0);
+    let private = arena.path("private").display().to_string();
+    let env = format!(
+        "env = {{ PATH = '{private}/bin', HOME = '{private}', TMPDIR = '{private}', CARGO_HOME = '{private}' }}"
+    );
+    let suspect = fs::read_to_string(arena.path("entries/suspect/bot.toml")).unwrap();
+    arena.write("entries/suspect/bot.toml", format!("{suspect}\n{env}"));
+    arena.write("entries/borrower/bot.toml", format!("command = 'python3'\n{env}"));
+    arena.write("entries/asker/bot.toml", "command = 'true'\nsandbox_read = ['/']");
+    symlink(&private, arena.path("entries/alias")).unwrap();
+    symlink(arena.path("private/secret"), arena.path("entries/quoter/bot.toml")).unwrap();
+
+    let excluded = arena.json("tournament cup.toml")["excluded"].take();
+    assert_eq!(column(excluded.as_array().unwrap(), "bot"), ["alias", "asker", "borrower", "quoter"]);
+    let reasons = column(excluded.as_array().unwrap(), "reason");
+    let causes = ["is a link", "unknown key `sandbox_read`", "is outside the sandbox", "is a link"];
+    reasons.iter().zip(causes).for_each(|(reason, cause)| assert_has(reason, cause));
+    assert_has(&arena.ok("logs --bot suspect"), "secret refused");
+
+    contest(&arena, "sandbox = true\ngames = 1", "--at hello --probe read:../../private/secret");
+    arena.ok("tournament cup.toml --sandbox-read private/secret");
+    assert_has(&arena.ok("logs --bot suspect"), "secret done");
+}
+
+#[test]
+fn a_layout_that_would_expose_something_is_refused() {
+    if !has_sandbox() {
+        return;
+    }
+    for (head, flags, problem) in [
+        ("", "--out entries/rival/run.db", "rival may read its folder"),
+        ("", "--sandbox-read shared --out shared/new/run.db", "and so the results"),
+        ("", "--sandbox-read cup.toml", "and so the tournament file"),
+        ("", "--sandbox-read entries", "overlaps the folder of rival"),
+        ("", "--sandbox-read entries/suspect/bot.toml", "overlaps the folder of suspect"),
+        ("[[bot]]\ncommand = 'true'", "", "Give the bot a folder of its own"),
+        ("[[bot]]\ncommand = 'true'\ndir = 'entries'", "--dry-run", "the folder of entries holds that of rival"),
+    ] {
+        let arena = Arena::new();
+        contest(&arena, head, "");
+        arena.write("shared/table", "");
+        arena.run(&format!("tournament cup.toml --sandbox {flags}")).exits(2).says("would not hold").says(problem);
+    }
+}
+
+#[test]
+#[expect(unsafe_code)]
+fn a_kernel_without_landlock_refuses_the_run() {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    let (calls, missing) = ([(libc::SYS_landlock_create_ruleset, vec![])], SeccompAction::Errno(libc::ENOSYS as u32));
+    let filter =
+        SeccompFilter::new(calls.into(), SeccompAction::Allow, missing, std::env::consts::ARCH.try_into().unwrap());
+    let filter: BpfProgram = filter.unwrap().try_into().unwrap();
+    let arena = Arena::new();
+    let mut command = arena.command("match hunt hunt --sandbox");
+    // SAFETY: applying a filter makes two system calls and allocates nothing.
+    unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
+    Running::of(&mut command).finish().exits(2).says("Landlock is missing");
+    assert!(!arena.path("results").exists());
+}
+
+#[test]
+fn what_was_enforced_is_stored_and_risky_choices_get_a_warning() {
+    if !has_sandbox() {
+        return;
+    }
+    let arena = Arena::new();
+    contest(&arena, "games = 2\n[[bot]]\nbuiltin = 'hunt'", "");
+    arena.run("tournament cup.toml").exits(2).says("`sandbox_read` applies only in the sandbox");
+    arena.run("tournament cup.toml --sandbox=false --seed 42 --out open.db").exits(0).says("all your rights");
+    arena.run("tournament cup.toml --sandbox --seed 42 --out closed.db").exits(0).says("guesses this seed");
+    assert!(!arena.run("tournament cup.toml --sandbox").exits(0).stderr.contains("warning"));
+    assert_eq!(arena.games("open.db"), arena.games("closed.db"));
+    assert_eq!(
+        ["open", "closed"].map(|run| arena.json(&format!("leaderboard {run}.db"))["sandbox"].take()),
+        [false, true]
+    );
+
+    let results = rusqlite::Connection::open(arena.path("closed.db")).unwrap();
+    let stored: String = results.query_one("SELECT settings FROM run", [], |row| row.get(0)).unwrap();
+    let stored: Value = serde_json::from_str(&stored).unwrap();
+    assert!(stored["sandbox"]["landlock_abi"].as_u64() >= Some(3) && stored["limits"]["memory_mb"] == 1024);
+    assert!(stored["sandbox"]["readable"].as_array().unwrap().contains(&"/usr".into()));
+}
