@@ -7,6 +7,7 @@ use crate::{Announce, Cell, Chart, Fleet, Mark, Rules};
 
 /// What a shot did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ShotResult {
     /// It hit water.

@@ -6,6 +6,7 @@ use crate::{Cell, MAX_SIDE, Rules, Touching};
 
 /// The way a ship runs from its top-left cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
     /// To the right.

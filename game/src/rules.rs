@@ -12,6 +12,7 @@ const MAX_NAME_LENGTH: usize = 32;
 
 /// One ship of the fleet that both sides place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Ship {
     /// Unique in the fleet; lower-case letters, digits and hyphens.
@@ -39,6 +40,7 @@ impl Ship {
 
 /// How close two ships may lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Touching {
     /// Side by side, as long as they do not overlap.
@@ -51,6 +53,7 @@ pub enum Touching {
 
 /// What a shooter is told. Each level includes the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Announce {
     /// Hit or miss only.
@@ -65,7 +68,9 @@ pub enum Announce {
 
 /// Rules as someone wrote them. Start from [`Preset::draft`], and finish with [`RulesDraft::validate`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
+#[cfg_attr(test, schemars(rename = "Rules", description = "The rules of a game."))]
 pub struct RulesDraft {
     /// From 2 to 26.
     pub rows: usize,

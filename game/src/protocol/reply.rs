@@ -10,12 +10,14 @@ use crate::{Cell, CellError, Direction, Fleet, FleetBuilder, Rules};
 
 /// Any answer, for writing.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Reply {
     /// Answers `place`.
     Fleet {
         /// Every ship of the rules.
+        #[cfg_attr(test, schemars(schema_with = "super::schema::fleet"))]
         ships: Vec<PlacedShip>,
     },
     /// Answers `shoot`.
@@ -24,6 +26,7 @@ pub enum Reply {
         shot: Cell,
     },
     /// Answers everything else.
+    #[cfg_attr(test, schemars(extend("properties" = {"ships": false, "shot": false})))]
     Acknowledgement {},
 }
 

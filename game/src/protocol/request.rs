@@ -9,6 +9,7 @@ use crate::{Cell, Chart, Direction, Fleet, Rules, ShotResult};
 
 /// Any message to a bot, for writing. Its JSON begins with `type`.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Request<'a> {
@@ -24,6 +25,7 @@ pub enum Request<'a> {
 
 /// The first message that a process gets.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Hello {
     /// The protocol's version.
@@ -31,6 +33,7 @@ pub struct Hello {
     /// The number of games in the match.
     pub games: u32,
     /// The rules of every game in the match.
+    #[cfg_attr(test, schemars(with = "crate::RulesDraft"))]
     pub rules: Rules,
     /// The limits on every move.
     pub limits: TimeLimits,
@@ -45,6 +48,7 @@ impl Hello {
 
 /// The limits that a bot is told of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TimeLimits {
     /// Milliseconds for each `place`, `shoot` and `end`.
@@ -64,6 +68,7 @@ impl TimeLimits {
 
 /// Starts a game and asks for a fleet.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Place {
     /// The game's number in the match, from 1.
@@ -88,6 +93,7 @@ impl Place {
 
 /// Asks for one shot.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Shoot {
     /// The enemy's waters as this bot knows them, one string a row.
@@ -118,6 +124,7 @@ impl Shoot {
 
 /// One shot, as it is announced.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// Where it fell.
@@ -137,13 +144,15 @@ pub struct Report {
 
 /// Ends a game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct End {
     /// The game's number in the match.
     pub game: u32,
     /// How it ended for this bot.
     pub outcome: Outcome,
-    /// Why it ended.
+    /// Why it ended: `sunk` or a fault. Later versions may add reasons.
+    #[cfg_attr(test, schemars(with = "String"))]
     pub reason: Reason,
     /// Own shots whose outcome is new since the last message.
     pub results: Vec<Report>,
@@ -182,6 +191,7 @@ impl End {
 
 /// How a game ended for one bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It won.
@@ -225,6 +235,7 @@ impl fmt::Display for Reason {
 
 /// A ship and where it lies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PlacedShip {
     /// Its name in the rules.

@@ -9,6 +9,7 @@ mod containment;
 mod entries;
 mod faults;
 mod league;
+mod manual;
 mod output;
 mod sandbox;
 mod schedules;

@@ -1,0 +1,79 @@
+//! The programs, transcripts and files that the documentation shows, run as a reader would.
+
+use std::fs;
+
+use crate::support::*;
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let page = fs::read_to_string(repository().join(page)).unwrap();
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned())).collect()
+}
+
+#[test]
+fn the_protocols_bot_plays_the_protocols_transcript() {
+    if !has_program("python3") {
+        return;
+    }
+    let arena = Arena::new();
+    arena.write("bot.py", &blocks("protocol.md", "python")[0]);
+    let commands = blocks("protocol.md", "sh").remove(0);
+    let ran = arena.shell(&format!("set -e; referee() {{ \"$REFEREE\" \"$@\"; }}\n{commands}")).exits(0);
+    let wire = ran.stdout.lines().filter_map(|line| Some(&line[line.find("> {").or(line.find("< {"))?..]));
+    assert_eq!(wire.collect::<Vec<_>>(), blocks("protocol.md", "text")[0].lines().collect::<Vec<_>>());
+}
+
+#[test]
+fn the_protocols_fleet_is_legal() {
+    let flags = format!("--at place --say {}", quote(blocks("protocol.md", "json")[0].trim()));
+    let games = Arena::new().duel(&flags, "--games 1");
+    assert!(games[0]["reason"] == "sunk" && games[0]["fleets"][0][4]["at"] == "I9");
+}
+
+#[test]
+fn the_documented_defaults_are_the_defaults() {
+    let (arena, shown) = (Arena::new(), blocks("docs/tournaments.md", "toml").remove(0));
+    let settings = shown.split("[[bot]]").next().unwrap();
+    let plan = |head: &str| {
+        arena.tournament(head, &[("a", "hunt"), ("b", "hunt")]);
+        arena.json("tournament cup.toml --dry-run")
+    };
+    assert_eq!(plan(settings), plan("name = 'league'"));
+}
+
+#[test]
+fn the_example_tournaments_play_without_a_fault() {
+    let has_python = has_program("python3");
+    for (name, can_run, excluded) in [("league", true, 0), ("python", has_python, 0), ("contest", has_python && has_sandbox(), 1)] {
+        if can_run {
+            let (arena, file) = (Arena::new(), repository().join(format!("tournaments/{name}.toml")));
+            let leaderboard = arena.json(&format!("tournament {} --games 2 --move-ms 30000", quote(&file.to_string_lossy())));
+            assert_eq!(leaderboard["excluded"].as_array().unwrap().len(), excluded);
+            assert!(column(&arena.games(""), "reason").iter().all(|reason| *reason == "sunk"), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_tutorials_last_bot_needs_fewer_shots_than_parity() {
+    if !has_program("python3") {
+        return;
+    }
+    let arena = Arena::new();
+    arena.ok("new python mybot");
+    let (starter, shoot) = (fs::read_to_string(arena.path("mybot/bot.py")).unwrap(), blocks("docs/tutorial.md", "python").pop());
+    arena.write("mybot/bot.py", starter.replace("def main(", &format!("{}\ndef main(", shoot.unwrap())));
+    let bench = arena.json("bench parity mybot --games 100 --seed 1 --move-ms 30000");
+    assert!(bench["bots"][1]["faults"] == 0 && bench["bots"][1]["difference_high"].as_f64() < Some(0.0), "{bench}");
+}
+
+#[test]
+fn every_link_between_the_pages_leads_somewhere() {
+    let pages = ["", "docs"].into_iter().flat_map(|folder| fs::read_dir(repository().join(folder)).unwrap());
+    for page in pages.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("md".as_ref())) {
+        for link in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let file = link.split([')', '#']).next().unwrap();
+            assert!(file.contains("://") || page.with_file_name(file).exists(), "{} links to {file}", page.display());
+        }
+    }
+}
