@@ -9,6 +9,7 @@ mod new;
 mod options;
 mod prepare;
 mod replay;
+mod report;
 mod results;
 mod run;
 
@@ -76,6 +77,9 @@ enum Command {
     /// Print every game as a line of JSON
     #[command(after_help = "Example:\n  referee export > games.jsonl")]
     Export(results::Export),
+    /// Write a run as one web page, to publish or to hand back to an entrant
+    #[command(after_help = "Example:\n  referee report --out league.html")]
+    Report(report::Report),
     /// Run a builtin bot on stdin and stdout
     #[command(after_help = "Example:\n  referee match \"referee bot hunt\" parity")]
     Bot(builtin::Bot),
@@ -111,6 +115,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Logs(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Bot(command) => command.run(),
         Command::Completions { shell } => {
             // The generator would panic on a closed pipe.

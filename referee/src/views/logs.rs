@@ -52,7 +52,7 @@ pub fn write_entries<'a>(out: &mut dyn Write, entries: impl IntoIterator<Item = 
     Ok(())
 }
 
-fn label(moment: Moment) -> String {
+pub fn label(moment: Moment) -> String {
     match moment {
         Moment { message: None, .. } => "exit".into(),
         Moment { message: Some(message), shot: 0 } => message.to_string(),

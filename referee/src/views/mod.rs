@@ -19,6 +19,7 @@ pub mod plain_replay;
 pub mod plan;
 pub mod progress;
 pub mod ranking;
+pub mod report;
 pub mod sheet;
 pub mod verdict;
 pub mod words;

@@ -1,0 +1,20 @@
+//! Data on its way into the page. `script/data.js` reads it back.
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+pub const LARGEST_DIGIT: u64 = DIGITS.len() as u64 - 1;
+
+/// Each number as `width` digits of base 64, the most significant first.
+pub fn pack(width: u32, numbers: impl Iterator<Item = usize>) -> String {
+    let digits = |number: usize| (0..width).rev().map(move |place| char::from(DIGITS[(number >> (6 * place)) % 64]));
+    numbers.flat_map(digits).collect()
+}
+
+/// JSON without a `<`, so that no text in it can end its `script` element, or open a comment there.
+pub fn script_json(value: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(value).map_err(|error| Error::Failed(format!("cannot make the page: {error}")))?;
+    Ok(json.replace('<', "\\u003c"))
+}

@@ -1,0 +1,111 @@
+// The embedded data, as cards.rs and replays.rs write it. A bot is its index in `names`, a side is 0 for the bot
+// that shot first, and a cell is row * columns + column.
+
+import { byId } from "./dom.js";
+
+/**
+ * @typedef {object} Run
+ * @property {number} rows
+ * @property {number} columns
+ * @property {{ name: string, length: number }[]} ships
+ * @property {number} earlyShots How many of a game's shots count as its opening.
+ * @property {{ from: number, width: number, count: number }} bins Of every histogram, in shots.
+ * @property {string[]} names
+ * @property {Card[]} cards Best first.
+ */
+
+/**
+ * @typedef {object} Card
+ * @property {number} bot
+ * @property {number} rank
+ * @property {number} wins
+ * @property {number} losses
+ * @property {number} forfeits
+ * @property {string | null} elo
+ * @property {string | null} shotsPerWin
+ * @property {string | null} timePerMove
+ * @property {number[]} histogram Wins by sinking, in each bin.
+ * @property {Heat} fleets
+ * @property {Heat} openings
+ * @property {[reason: string, count: number, firstGame: number | null][]} faults
+ * @property {[bot: number, wins: number, games: number][]} opponents Best first; in a huge field, only the best.
+ * @property {number} opponentsMet
+ */
+
+/**
+ * @typedef {object} Heat
+ * @property {number} games
+ * @property {number} peak The games in which the hottest cell was chosen.
+ * @property {string} levels A digit for each cell, relative to the peak.
+ */
+
+/**
+ * @typedef {object} Game
+ * @property {number} id
+ * @property {number} match
+ * @property {number} game Its number in the match.
+ * @property {number[]} bots By side.
+ * @property {number | null} winner A side.
+ * @property {string} outcome
+ * @property {string[]} fleets By side; see `shipsOf`.
+ * @property {string} shots See `shotsOf`.
+ * @property {Fault[]} [faults]
+ * @property {Passage[]} [log]
+ * @property {boolean} [logLeftOut]
+ */
+
+/** @typedef {{ by: number, reason: string, deed: string, evidence?: [label: string, quote: string][] }} Fault */
+/** @typedef {{ step: number, moment: string, stream: string, text: string }} Passage */
+/** @typedef {{ by: number, cell: number, result: string }} Shot */
+/** @typedef {{ name: string, length: number, cell: number, isVertical: boolean, sunkAt: number }} Ship */
+
+/** @type {Run} */
+export const run = JSON.parse(byId("run-data").textContent);
+
+/** @type {Game[]} In schedule order. */
+export const games = JSON.parse(byId("games-data").textContent);
+games.sort((a, b) => a.id - b.id);
+
+export const gamesById = new Map(games.map((game) => [game.id, game]));
+
+const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+/** @param {string} packed Numbers of two digits each. */
+function unpack(packed) {
+  const digit = (/** @type {number} */ at) => DIGITS.indexOf(packed[at]);
+  return Array.from({ length: packed.length / 2 }, (_, at) => digit(2 * at) * DIGITS.length + digit(2 * at + 1));
+}
+
+/** @type {(heat: Heat) => number[]} For each cell, from 0 to 1 at the peak. */
+export const levelsOf = (heat) => Array.from(heat.levels, (digit) => DIGITS.indexOf(digit) / (DIGITS.length - 1));
+
+/** @type {(game: Game) => Shot[]} */
+export const shotsOf = (game) =>
+  unpack(game.shots).map((code) => ({
+    cell: Math.floor(code / 6),
+    by: Math.floor(code / 3) % 2,
+    result: ["miss", "hit", "sunk"][code % 3],
+  }));
+
+/**
+ * A ship's `sunkAt` is the number of shots after which it is sunk.
+ * @type {(game: Game, side: number) => Ship[]}
+ */
+export function shipsOf(game, side) {
+  const codes = unpack(game.fleets[side]);
+  return run.ships.slice(0, codes.length / 2).map((ship, index) => ({
+    ...ship,
+    cell: Math.floor(codes[2 * index] / 2),
+    isVertical: codes[2 * index] % 2 === 1,
+    sunkAt: codes[2 * index + 1] || Infinity,
+  }));
+}
+
+/** @param {number} cell */
+export const positionOf = (cell) => ({ x: cell % run.columns, y: Math.floor(cell / run.columns) });
+
+/** @param {number} column */
+export const columnName = (column) => String.fromCharCode(65 + column);
+
+/** @param {number} cell */
+export const cellName = (cell) => columnName(positionOf(cell).x) + (positionOf(cell).y + 1);
