@@ -53,7 +53,9 @@ export const neighbourOf = (game, direction) =>
 
 function applyFilters() {
   const bots = botFilters.filter((filter) => filter.value !== "").map((filter) => Number(filter.value));
-  listed = games.filter((game) => bots.every((bot) => game.bots.includes(bot)) && (game.faults || !faultFilter.checked));
+  listed = games.filter(
+    (game) => bots.every((bot) => game.bots.includes(bot)) && (game.faults || !faultFilter.checked),
+  );
   showPage(0);
 }
 

@@ -101,7 +101,8 @@ function describeFaults(game) {
 
 /** @param {Game} game */
 function describeLog({ log, logLeftOut }) {
-  if (logLeftOut) return [html("p", { class: "note" }, "This game's log did not fit on the page. The organiser has it.")];
+  if (logLeftOut)
+    return [html("p", { class: "note" }, "This game's log did not fit on the page. The organiser has it.")];
   if (!log) return [];
   const passages = log.flatMap(({ moment, stream, text }) => [
     html("dt", {}, stream === "stderr" ? moment : `${moment}, ${stream}`),
