@@ -26,12 +26,14 @@ pub struct Report {
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        check_destination(&self.out)?;
         let results = self.results.open()?;
         let audience = self.bot.map_or(Ok(Audience::Everyone), |name| Audience::entrant(&results, &name))?;
-        let page = report::build(&results, audience, report::MAX_BYTES)?;
-        replace(&self.out, &page.html)
-            .map_err(|error| refuse(&self.out, &format!("{}\nChoose another place with --out.", cause(&error))))?;
+        let unwritable = |error| refuse(&self.out, &format!("{}\nChoose another place with --out.", cause(&error)));
+        // Until its folders exist, a path through `..` does not show what it would replace.
+        fs::create_dir_all(self.out.parent().unwrap_or(Path::new(""))).map_err(unwritable)?;
+        check_destination(&self.out)?;
+        let page = report::build(&results, audience)?;
+        replace(&self.out, &page.html).map_err(unwritable)?;
         let size = indicatif::DecimalBytes(page.html.len() as u64);
         console::note(format_args!("Wrote {} ({size}), with {} to replay.", text::path(&self.out), page.coverage));
         Ok(())
@@ -55,9 +57,7 @@ fn check_destination(out: &Path) -> Result<()> {
 
 /// In one step, so that a web server never hands out half a page.
 fn replace(out: &Path, html: &str) -> io::Result<()> {
-    let folder = out.parent().unwrap_or(Path::new(""));
-    fs::create_dir_all(folder)?;
-    let draft = folder.join(format!(".referee-report-{}", std::process::id()));
+    let draft = out.with_file_name(format!(".referee-report-{}", std::process::id()));
     let written = File::create_new(&draft)?.write_all(html.as_bytes()).and_then(|()| fs::rename(&draft, out));
     written.inspect_err(|_| drop(fs::remove_file(&draft)))
 }

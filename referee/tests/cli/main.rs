@@ -11,6 +11,7 @@ mod faults;
 mod league;
 mod manual;
 mod output;
+mod report;
 mod sandbox;
 mod schedules;
 mod shards;

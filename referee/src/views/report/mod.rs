@@ -21,15 +21,15 @@ use self::replays::{Coverage, Replays};
 use self::tables::{Grid, Table};
 use super::leaderboard::Leaderboard;
 use super::words;
-use crate::config::Settings;
+use crate::config::{Settings, tidy_name};
 use crate::error::{Error, Result};
 use crate::record::MatchScore;
 use crate::stats::Profile;
 use crate::store::{Games, Reader};
 use crate::text;
 
-/// Under 10 MB, however those are counted.
-pub const MAX_BYTES: usize = 9_900_000;
+/// Under 10 MB, whether a megabyte is decimal or binary.
+const MAX_BYTES: usize = 9_900_000;
 /// For the sentences on the sample, which are written once it is chosen.
 const SPARE_BYTES: usize = 1_000;
 /// Every ordinary name is whole at this width; only escapes and wide scripts can exceed it.
@@ -40,17 +40,20 @@ pub enum Audience {
     Everyone,
     /// The author of this bot.
     Entrant(usize),
+    /// The author of this one of the excluded entries.
+    Excluded(usize),
 }
 
 impl Audience {
     pub fn entrant(results: &Reader, name: &str) -> Result<Audience> {
-        results.bot_named(name).map(Audience::Entrant)
+        let excluded = results.settings().excluded.iter().position(|entry| entry.name == tidy_name(name));
+        results.bot_named(name).map(Audience::Entrant).or_else(|error| excluded.map(Audience::Excluded).ok_or(error))
     }
 
     fn bot(self) -> Option<usize> {
         match self {
             Audience::Entrant(bot) => Some(bot),
-            Audience::Everyone => None,
+            Audience::Everyone | Audience::Excluded(_) => None,
         }
     }
 
@@ -72,6 +75,9 @@ struct Page {
     title: String,
     description: String,
     entrant: Option<String>,
+    /// Why the entrant did not play. It may quote a build, so no other page has it.
+    exclusion: Option<String>,
+    excluded: Vec<String>,
     remarks: Vec<String>,
     table: Table,
     bracket: Option<Rounds>,
@@ -80,7 +86,7 @@ struct Page {
     replays: Replays,
 }
 
-pub fn build(results: &Reader, audience: Audience, max_bytes: usize) -> Result<Report> {
+pub fn build(results: &Reader, audience: Audience) -> Result<Report> {
     let (settings, summary) = (results.settings(), results.summary()?);
     let leaderboard = Leaderboard::new(results.path(), settings, &summary);
     let standings = &leaderboard.standings;
@@ -88,11 +94,16 @@ pub fn build(results: &Reader, audience: Audience, max_bytes: usize) -> Result<R
     let matches: Vec<&MatchScore> =
         summary.scores.iter().filter(|score| score.bots.into_iter().any(|bot| audience.follows(bot))).collect();
     let profiles = profiles(results, audience, &matches)?;
+    let redactor = Redactor::new(settings);
+    let exclusion = if let Audience::Excluded(entry) = audience { settings.excluded.get(entry) } else { None };
+    let entrant = audience.bot().map(|bot| &settings.bots[bot].name).or(exclusion.map(|entry| &entry.name));
 
     let mut page = Page {
         title: text::inert(&settings.name),
         description: format!("{}, {}", text::count(settings.bots.len() as u64, "bot"), leaderboard.description()),
-        entrant: audience.bot().map(|bot| words::bot_name(settings, bot)),
+        entrant: entrant.map(|name| text::inert(name)),
+        exclusion: exclusion.map(|entry| redactor.inert_lines(&entry.reason)),
+        excluded: settings.excluded.iter().map(|entry| text::shorten(&text::inert(&entry.name), WIDEST_NAME)).collect(),
         remarks: leaderboard.remarks(),
         table: Table::new(settings, standings, audience),
         bracket: standings.bracket.as_ref().map(|bracket| Rounds::new(settings, bracket, audience)),
@@ -100,10 +111,10 @@ pub fn build(results: &Reader, audience: Audience, max_bytes: usize) -> Result<R
         cards_json: cards::json(settings, standings, &head_to_head, &profiles)?,
         replays: Replays::none(matches.iter().map(|score| u64::from(score.games)).sum()),
     };
-    let room = max_bytes.saturating_sub(render(&page)?.len() + SPARE_BYTES);
+    let room = MAX_BYTES.saturating_sub(render(&page)?.len() + SPARE_BYTES);
     let faulty = profiles.iter().flatten().flat_map(|profile| profile.first_faults).flatten().collect();
     let games = sample::games(results, faulty, &matches, audience.bot().is_some());
-    page.replays.fill(settings, games, audience.bot(), &Redactor::new(settings), room)?;
+    page.replays.fill(settings, games, audience.bot(), &redactor, room)?;
     Ok(Report { html: render(&page)?, coverage: page.replays.coverage })
 }
 
@@ -111,6 +122,9 @@ pub fn build(results: &Reader, audience: Audience, max_bytes: usize) -> Result<R
 fn profiles(results: &Reader, audience: Audience, matches: &[&MatchScore]) -> Result<Vec<Option<Profile>>> {
     let Settings { bots, rules, .. } = results.settings();
     let mut profiles: Vec<_> = (0..bots.len()).map(|bot| audience.follows(bot).then(|| Profile::new(rules))).collect();
+    if matches.is_empty() {
+        return Ok(profiles);
+    }
     for game in results.games(Games { bot: audience.bot(), ..Games::default() }) {
         let game = game?;
         // A run that goes on has by now played games that the leaderboard did not count.

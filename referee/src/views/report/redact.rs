@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::config::{Command, Kind, Settings};
+use crate::config::{BotSpec, Command, Settings};
 use crate::text;
 
 /// A shorter value, such as `3` or `true`, cannot be told from a log's own words.
@@ -19,18 +19,16 @@ pub struct Redactor<'a> {
 
 impl<'a> Redactor<'a> {
     pub fn new(settings: &'a Settings) -> Redactor<'a> {
-        Redactor::of_commands(settings.bots.iter().filter_map(|bot| match &bot.kind {
-            Kind::Command(command) => Some(command),
-            Kind::Builtin(_) => None,
-        }))
+        Redactor::hiding(settings.bots.iter().filter_map(BotSpec::command), settings.file.as_deref())
     }
 
-    fn of_commands(commands: impl Iterator<Item = &'a Command> + Clone) -> Redactor<'a> {
+    fn hiding(commands: impl Iterator<Item = &'a Command> + Clone, file: Option<&'a Path>) -> Redactor<'a> {
         let variables = commands.clone().flat_map(|command| &command.env);
         let variables = variables.filter(|(_, value)| value.len() >= SHORTEST_SECRET);
         let variables: BTreeSet<_> = variables.map(|(name, value)| (Reverse(value.len()), &**value, &**name)).collect();
         let paths = commands.flat_map(|command| command.argv.iter().map(Path::new).chain([&*command.dir]));
-        let folders = paths.filter(|path| path.is_absolute()).flat_map(Path::ancestors).filter_map(Path::to_str);
+        let folders =
+            paths.chain(file).filter(|path| path.is_absolute()).flat_map(Path::ancestors).filter_map(Path::to_str);
         let odd = folders.filter(|folder| !last_part(folder).chars().all(is_in_path));
         let odd: BTreeSet<_> = odd.map(|folder| (Reverse(folder.len()), folder)).collect();
         Redactor {
@@ -98,7 +96,7 @@ mod tests {
     fn paths_and_set_values_are_hidden_and_other_text_is_kept() {
         let env = [("TOKEN", "hunter2"), ("LEVEL", "3")].map(|(name, value)| (name.into(), value.into()));
         let command = Command { dir: "/home/kim/class 4b/Ada L".into(), env: env.into(), ..Command::default() };
-        let redactor = Redactor::of_commands([&command].into_iter());
+        let redactor = Redactor::hiding([&command].into_iter(), None);
         for (written, shown) in [
             (r#"File "/home/kim/class 4b/Ada L/bot.py", line 3"#, r#"File "…/bot.py", line 3"#),
             ("at file:///home/kim/class 4b/bo/bot.mjs:7:1", "at file:…/bot.mjs:7:1"),

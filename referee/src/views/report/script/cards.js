@@ -71,7 +71,7 @@ function drawCharts({ histogram: wins, shotsPerWin, fleets, openings }) {
   const figure = (title, parts, absence) =>
     html("figure", {}, html("figcaption", {}, title), ...(parts || [html("p", { class: "absent" }, absence)]));
   const early = run.earlyShots === 1 ? "Its first shot" : `Its first ${run.earlyShots} shots`;
-  const places = "Where it places ships";
+  const places = "Where its ships lie";
   return html(
     "div",
     { class: "charts" },

@@ -18,7 +18,7 @@ export function board(description, layers) {
   const lines = (/** @type {number} */ length) => [...Array(length).keys()].filter((line) => line % stride === 0);
   const names = svg(
     "g",
-    { class: "coordinates", "font-size": 0.44 * scale },
+    { class: "coordinates", "font-size": 0.48 * scale },
     ...lines(run.columns).map((x) => svg("text", { x: x + 0.5, y: -margin / 2 }, columnName(x))),
     ...lines(run.rows).map((y) => svg("text", { x: -margin / 2, y: y + 0.5 }, String(y + 1))),
   );
@@ -42,7 +42,7 @@ export function heatMap(heat, description) {
     const tip = svg("title", {}, `${cellName(cell)}: ${share}`);
     return tile(cell, { class: "heat", style: `--level:${level.toFixed(2)}` }, tip);
   });
-  const most = `${percent(heat.peak, heat.games)} of ${count(heat.games, "game")}`;
+  const most = `${percent(heat.peak, heat.games)} of games`;
   return [board(description, tiles), html("p", { class: "legend" }, "0", html("i"), most)];
 }
 

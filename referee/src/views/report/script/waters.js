@@ -25,7 +25,7 @@ export function drawWaters(game, owner, shots, showsFleet) {
     ...(last && last.by !== owner ? [tile(last.cell, { class: "latest" })] : []),
   ]);
   const afloat = ships.filter((ship) => !isSunk(ship)).length;
-  const state = ships.length === 0 ? "no fleet" : `${afloat} afloat · ${count(incoming.length, "shot")} taken`;
+  const state = ships.length === 0 ? "no fleet" : `${afloat} afloat after ${count(incoming.length, "shot")}`;
   const caption = html("figcaption", {}, html("b", {}, name), html("span", { class: "faint" }, state));
   return html("figure", {}, caption, drawing);
 }
