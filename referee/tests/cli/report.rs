@@ -84,7 +84,7 @@ fn no_page_has_a_path_a_command_a_variable_or_the_seed() {
     for private in ["arena", "secret-place", "cup.toml", "scripted_bot", "unsaid", "hunter2", "open-sesame"] {
         assert!(!general.contains(private) && !own.contains(private), "{private}");
     }
-    assert_has(&own, r"TOKEN=$TOKEN\n…/bot.py");
+    assert_has(&own, r"TOKEN=…\n…/bot.py");
 }
 
 #[test]

@@ -21,7 +21,7 @@ use self::replays::{Coverage, Replays};
 use self::tables::{Grid, Table};
 use super::leaderboard::Leaderboard;
 use super::words;
-use crate::config::{Settings, tidy_name};
+use crate::config::{Exclusion, Settings, tidy_name};
 use crate::error::{Error, Result};
 use crate::record::MatchScore;
 use crate::stats::Profile;
@@ -34,6 +34,7 @@ const MAX_BYTES: usize = 9_900_000;
 const SPARE_BYTES: usize = 1_000;
 /// Every ordinary name is whole at this width; only escapes and wide scripts can exceed it.
 const WIDEST_NAME: usize = 100;
+const LONGEST_REASON: usize = 200_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
@@ -94,7 +95,6 @@ pub fn build(results: &Reader, audience: Audience) -> Result<Report> {
     let matches: Vec<&MatchScore> =
         summary.scores.iter().filter(|score| score.bots.into_iter().any(|bot| audience.follows(bot))).collect();
     let profiles = profiles(results, audience, &matches)?;
-    let redactor = Redactor::new(settings);
     let exclusion = if let Audience::Excluded(entry) = audience { settings.excluded.get(entry) } else { None };
     let entrant = audience.bot().map(|bot| &settings.bots[bot].name).or(exclusion.map(|entry| &entry.name));
 
@@ -102,7 +102,7 @@ pub fn build(results: &Reader, audience: Audience) -> Result<Report> {
         title: text::inert(&settings.name),
         description: format!("{}, {}", text::count(settings.bots.len() as u64, "bot"), leaderboard.description()),
         entrant: entrant.map(|name| text::inert(name)),
-        exclusion: exclusion.map(|entry| redactor.inert_lines(&entry.reason)),
+        exclusion: exclusion.map(|entry| explain(settings, entry)),
         excluded: settings.excluded.iter().map(|entry| text::shorten(&text::inert(&entry.name), WIDEST_NAME)).collect(),
         remarks: leaderboard.remarks(),
         table: Table::new(settings, standings, audience),
@@ -114,7 +114,7 @@ pub fn build(results: &Reader, audience: Audience) -> Result<Report> {
     let room = MAX_BYTES.saturating_sub(render(&page)?.len() + SPARE_BYTES);
     let faulty = profiles.iter().flatten().flat_map(|profile| profile.first_faults).flatten().collect();
     let games = sample::games(results, faulty, &matches, audience.bot().is_some());
-    page.replays.fill(settings, games, audience.bot(), &redactor, room)?;
+    page.replays.fill(settings, games, audience.bot(), room)?;
     Ok(Report { html: render(&page)?, coverage: page.replays.coverage })
 }
 
@@ -136,6 +136,12 @@ fn profiles(results: &Reader, audience: Audience, matches: &[&MatchScore]) -> Re
         }
     }
     Ok(profiles)
+}
+
+/// The reason, without the line that tells the organiser how to repeat the build.
+fn explain(settings: &Settings, entry: &Exclusion) -> String {
+    let lines: Vec<&str> = entry.reason.lines().filter(|line| !line.starts_with("$ cd ")).collect();
+    text::shorten(&Redactor::of_excluded(settings).inert_lines(&lines.join("\n")), LONGEST_REASON)
 }
 
 fn render(page: &Page) -> Result<String> {

@@ -55,21 +55,23 @@ impl Replays {
         settings: &Settings,
         games: impl Iterator<Item = Result<GameRecord>>,
         entrant: Option<usize>,
-        redactor: &Redactor<'_>,
         room: usize,
     ) -> Result<()> {
         // A talkative bot's log must not crowd out its games.
         let mut log_room = room / 2;
+        let redactors: Vec<_> = settings.bots.iter().map(|bot| Redactor::of_bot(settings, bot)).collect();
         for game in games {
             let mut game = game?;
-            game.faults.iter_mut().for_each(|fault| fault.detail = redactor.apply(&fault.detail));
+            let redactors = game.bots.map(|bot| &redactors[bot]);
+            game.faults.iter_mut().for_each(|fault| fault.detail = redactors[fault.by].apply(&fault.detail));
             let own_side = Side::BOTH.into_iter().find(|&side| Some(game.bots[side]) == entrant);
-            let mut replay = Replay::new(settings, &game, own_side, redactor);
+            let mut replay = Replay::new(settings, &game, own_side, redactors);
             let log = || game.log.iter().filter(|entry| Some(entry.by) == own_side);
             if log().next().is_some() {
                 // Most logs that are too long can be told without the work of preparing them.
                 let may_fit = log().map(|entry| entry.text.len()).sum::<usize>() <= log_room;
-                let passages = may_fit.then(|| log().map(|entry| Passage::new(&game, entry, redactor)).collect());
+                let passages =
+                    may_fit.then(|| log().map(|entry| Passage::new(&game, entry, redactors[entry.by])).collect());
                 let left =
                     log_room.min(room.saturating_sub(self.json.len())).checked_sub(script_json(&passages)?.len());
                 match passages.zip(left) {
@@ -109,7 +111,7 @@ struct Replay {
 }
 
 impl Replay {
-    fn new(settings: &Settings, game: &GameRecord, own_side: Option<Side>, redactor: &Redactor<'_>) -> Replay {
+    fn new(settings: &Settings, game: &GameRecord, own_side: Option<Side>, redactors: BySide<&Redactor<'_>>) -> Replay {
         let rules = &settings.rules;
         let fleet = |owner: Side| {
             let ships = game.fleets[owner].iter().flat_map(|fleet| fleet.placements());
@@ -127,7 +129,7 @@ impl Replay {
             by: fault.by.index(),
             reason: fault.reason,
             deed: words::deed(fault),
-            evidence: if Some(fault.by) == own_side { evidence(fault, redactor) } else { Vec::new() },
+            evidence: if Some(fault.by) == own_side { evidence(fault, redactors[fault.by]) } else { Vec::new() },
         };
         Replay {
             id: game.id,
