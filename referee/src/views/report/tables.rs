@@ -92,7 +92,7 @@ struct Axis {
 impl Axis {
     /// With a margin, so that a label at either end has room.
     fn around(elos: impl Iterator<Item = f64>) -> Axis {
-        let (low, high) = elos.fold((-5.0, 5.0), |(low, high): (f64, f64), elo| (low.min(elo), high.max(elo)));
+        let (low, high) = elos.fold((-10.0, 10.0), |(low, high): (f64, f64), elo| (low.min(elo), high.max(elo)));
         let margin = (high - low) * 0.04;
         Axis { low: low - margin, high: high + margin }
     }
@@ -106,7 +106,7 @@ impl Axis {
     fn ticks(&self) -> impl Iterator<Item = f64> {
         let least = (self.high - self.low) / 4.5;
         let power = 10f64.powf(least.log10().floor());
-        let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0) * power;
+        let step = [1.0, 2.0, 2.5, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0) * power;
         (-4..=4).map(move |tick| f64::from(tick) * step).filter(|elo| (self.low..=self.high).contains(elo))
     }
 }
@@ -159,8 +159,8 @@ mod tests {
     #[test]
     fn the_axis_holds_every_interval_and_has_round_ticks() {
         for (elos, ticks) in [
-            (vec![], vec![-5.0, 0.0, 5.0]),
-            (vec![-620.0, 410.0], vec![-500.0, 0.0]),
+            (vec![], vec![-10.0, -5.0, 0.0, 5.0, 10.0]),
+            (vec![-620.0, 410.0], vec![-500.0, -250.0, 0.0, 250.0]),
             (vec![-38.0, 43.0], vec![-40.0, -20.0, 0.0, 20.0, 40.0]),
         ] {
             let axis = Axis::around(elos.iter().copied());

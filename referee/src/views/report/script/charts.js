@@ -19,8 +19,8 @@ export function board(description, layers) {
   const names = svg(
     "g",
     { class: "coordinates", "font-size": 0.48 * scale },
-    ...lines(run.columns).map((x) => svg("text", { x: x + 0.5, y: -margin / 2 }, columnName(x))),
-    ...lines(run.rows).map((y) => svg("text", { x: -margin / 2, y: y + 0.5 }, String(y + 1))),
+    ...lines(run.columns).map((x) => svg("text", { x: x + 0.5, y: -0.2 * scale }, columnName(x))),
+    ...lines(run.rows).map((y) => svg("text", { x: -margin / 2, y: y + 0.5 + 0.17 * scale }, String(y + 1))),
   );
   const viewBox = `${-margin} ${-margin} ${run.columns + margin} ${run.rows + margin}`;
   return svg("svg", { class: "board", viewBox, role: "img", "aria-label": description }, names, ...layers);
