@@ -49,7 +49,7 @@ pub fn played_game(rules: &Rules, seed: u64, frailty: f64) -> GameRecord {
     let [mut first, mut second] = Side::BOTH.map(double);
     let record = GameRecord::unplayed(&Fixture { id: 1, round: 1, bots: [0, 1], games: 1, first_game: 1 }, 1);
     let seeds = Seeds::new(&seed.to_string(), 1, ["a", "b"]);
-    play_game(record, BySide::new(&mut first, &mut second), rules, &seeds, &mut |_| Ok(())).unwrap()
+    play_game(record, BySide::new(&mut first, &mut second), rules, &seeds, &mut |_, _| Ok(())).unwrap()
 }
 
 struct Double {

@@ -7,11 +7,13 @@ mod compare;
 mod merge;
 mod new;
 mod options;
+mod play;
 mod prepare;
 mod replay;
 mod report;
 mod results;
 mod run;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -74,6 +76,9 @@ enum Command {
     /// Show games, shot by shot
     #[command(after_help = "Example:\n  referee replay --game 3")]
     Replay(replay::Replay),
+    /// Play against a bot, or against another person
+    #[command(after_help = "Example:\n  referee play hunt --size 7")]
+    Play(play::Play),
     /// Print every game as a line of JSON
     #[command(after_help = "Example:\n  referee export > games.jsonl")]
     Export(results::Export),
@@ -114,6 +119,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Games(command) => command.run(),
         Command::Logs(command) => command.run(),
         Command::Replay(command) => command.run(),
+        Command::Play(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Bot(command) => command.run(),

@@ -60,6 +60,9 @@ pub struct Match {
     /// Each a builtin's name, a folder with a bot.toml, or a quoted command
     #[arg(value_name = "BOT", num_args = 2, required = true, action = clap::ArgAction::Set)]
     bots: Vec<String>,
+    /// Show the games as they are played
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     length: Length,
     #[command(flatten)]
@@ -68,8 +71,13 @@ pub struct Match {
 
 impl Match {
     pub fn run(self) -> Result<()> {
-        let settings = self.length.apply(self.run.draft()).resolve(config::bots_from_arguments(&self.bots)?)?;
-        self.run.start(settings, Builds::All)
+        let mut settings = self.length.apply(self.run.draft()).resolve(config::bots_from_arguments(&self.bots)?)?;
+        if !self.watch {
+            return self.run.start(settings, Builds::All);
+        }
+        let Run { out, output, workers, .. } = self.run;
+        let (launches, store) = open_run(&mut settings, out.as_deref(), workers, Builds::All)?;
+        conduct(&settings, store, output, |store| super::watch::play(&settings, &launches, store, workers))
     }
 }
 

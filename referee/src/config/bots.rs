@@ -216,6 +216,7 @@ fn from_argument(argument: &str, here: &Path) -> Result<Kind> {
 fn default_name(kind: &Kind, has_own_folder: bool) -> String {
     let name = match kind {
         Kind::Builtin(name) => return name.clone(),
+        Kind::Person => None,
         Kind::Command(command) if has_own_folder => command.dir.file_name(),
         Kind::Command(Command { argv, dir, .. }) => {
             let script = argv.iter().take(3).rfind(|word| dir.join(word).is_file());

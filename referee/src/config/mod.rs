@@ -23,5 +23,6 @@ pub use rules::RuleChoices;
 pub use rules::{ANNOUNCE_NAMES, TOUCHING_NAMES};
 pub use sandbox::{SandboxChoices, check_results_hidden, sandbox_warning};
 pub use settings::{BotSpec, Command, Exclusion, Format, Kind, MAX_GAMES, MAX_ROUNDS, Settings};
+pub use source::decode;
 pub use table::choose;
 pub use tournament_file::load;

@@ -88,6 +88,8 @@ pub struct BotSpec {
 pub enum Kind {
     Builtin(String),
     Command(Command),
+    /// Only in the results of `referee play`.
+    Person,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

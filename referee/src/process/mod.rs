@@ -21,7 +21,7 @@ pub use exchange::{Failure, Stall};
 pub use keeper::run_keeper_if_asked;
 pub use launch::{Launch, Program, locate};
 pub use sandbox::{Confinement, Excess, OwnFolder, Sandbox, Scratch};
-pub use signals::{Cancel, catch_interrupts};
+pub use signals::{Cancel, catch_interrupts, suspend_self};
 
 use crate::error::{Error, cause};
 

@@ -27,6 +27,11 @@ pub fn catch_interrupts() -> Result<()> {
     Ok(())
 }
 
+/// What Ctrl-Z does outside raw mode. Returns once the referee is continued.
+pub fn suspend_self() -> std::io::Result<()> {
+    signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)
+}
+
 /// Undoes what a parent may leave behind: with SIGCHLD ignored or blocked, children cannot be waited for.
 #[expect(unsafe_code)]
 fn reset_inherited() {

@@ -256,6 +256,10 @@ impl Player for Bot<'_> {
         None
     }
 
+    fn latest_log(&self) -> Vec<LogEntry> {
+        self.journal.latest(self.side)
+    }
+
     fn take_log(&mut self) -> Vec<LogEntry> {
         self.journal.take(self.side)
     }

@@ -126,7 +126,7 @@ impl<'a> Exam<'a> {
             let side = if record.bots[Side::First] == 0 { Side::First } else { Side::Second };
             let mut players = BySide::<&mut dyn Player>::new(bot, &mut partners[number as usize / 2 % 2]);
             players.0.swap(0, side.index());
-            let mut game = play_game(record, players, &self.settings.rules, &seeds, &mut |_| Ok(()))?;
+            let mut game = play_game(record, players, &self.settings.rules, &seeds, &mut |_, _| Ok(()))?;
             let log = std::mem::take(&mut game.log).into_iter().filter(|entry| entry.by == side).collect();
             let fault = game.faults.iter().find(|fault| fault.by == side).cloned();
             played.push(Sparring { side, game });

@@ -7,10 +7,11 @@ use super::player::{Player, Setback, Timed};
 use super::seeds::Seeds;
 use crate::error::Result;
 use crate::process::Pause;
-use crate::record::{GameRecord, Shot};
+use crate::record::{GameRecord, LogEntry, Shot};
 
 /// Sees the record once both fleets are placed and after every shot, while nobody is on the clock.
-pub type Spectator<'a> = &'a mut dyn FnMut(&GameRecord) -> Result<()>;
+/// The record has no log until the end, so it may ask what a side logged for its latest move.
+pub type Spectator<'a> = &'a mut dyn FnMut(&GameRecord, &dyn Fn(Side) -> Vec<LogEntry>) -> Result<()>;
 
 /// Plays the game that `record` describes, and fills the record in.
 pub fn play_game(
@@ -120,7 +121,7 @@ impl Game<'_, '_> {
         let mut request = Shoot::default();
         self.record.shots.reserve(2 * self.rules.rows * self.rules.columns);
         loop {
-            spectator(&self.record).map_err(Setback::Referee)?;
+            spectator(&self.record, &|side| self.players[side].latest_log()).map_err(Setback::Referee)?;
             if duel.winner().is_some() {
                 return Ok(());
             }

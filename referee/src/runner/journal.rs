@@ -63,6 +63,14 @@ impl Journal {
         lines[lines.len().saturating_sub(LAST_LINES)..].join("\n")
     }
 
+    /// A copy of the entries of this moment.
+    pub fn latest(&self, by: Side) -> Vec<LogEntry> {
+        let entries = self.entries.iter().filter(|(moment, ..)| *moment == self.moment);
+        entries
+            .map(|&(moment, stream, ref bytes)| LogEntry { by, moment, stream, text: text::from_bytes(bytes) })
+            .collect()
+    }
+
     /// Empties the journal for the next game.
     pub fn take(&mut self, by: Side) -> Vec<LogEntry> {
         let Journal { moment, mut entries, stderr_bytes, mut tail, .. } = std::mem::replace(self, Journal::new());

@@ -16,6 +16,7 @@ const BUILD_DISK_BYTES: u64 = 2048 << 20;
 pub(super) fn of_bot(bot: &BotSpec, settings: &Settings) -> Result<Launch, String> {
     let (launch, own_folder) = match &bot.kind {
         Kind::Command(command) => (of_command(&command.argv, command, settings)?, OwnFolder::Read),
+        Kind::Person => return Err("it is a person; start a new game with `referee play`".into()),
         Kind::Builtin(name) => {
             (of_builtin(Builtin::named(name).ok_or("this version has no such builtin")?.name), OwnFolder::Nothing)
         }

@@ -16,19 +16,18 @@ mod pool;
 mod seeds;
 mod tournament;
 
+pub use bot::{Bot, GRACE};
+pub use bout::{Event, Venue, play_match};
 pub use build::prepare;
 pub use fingerprint::fingerprints;
+pub use game::play_game;
+pub use player::{Player, Setback, Timed};
 pub use pool::Workers;
-pub use tournament::{Observer, play_tournament};
+pub use seeds::Seeds;
+pub use tournament::{Observer, play_tournament, save};
 pub use {
     bench::{Targets, bench},
     build::{Readiness, Unready},
     check::examine_all,
     habit::Habit,
-};
-#[cfg(test)]
-pub use {
-    game::play_game,
-    player::{Player, Setback, Timed},
-    seeds::Seeds,
 };

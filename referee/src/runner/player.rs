@@ -37,6 +37,11 @@ pub trait Player: Pause {
     /// Says that the last answer was illegal. Returns the fault, unless the player may try again.
     fn reject(&mut self, why: &str) -> Option<Fault>;
 
+    /// A copy of what was logged for the latest request.
+    fn latest_log(&self) -> Vec<LogEntry> {
+        Vec::new()
+    }
+
     /// Hands over what was logged since the last call.
     fn take_log(&mut self) -> Vec<LogEntry> {
         Vec::new()

@@ -17,7 +17,7 @@ const SPARE_DESCRIPTORS: u64 = 8;
 const BACKLOG: usize = 256;
 const TICK: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy, Debug, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Workers {
     /// Matches at a time [default: the number of cores]
     #[arg(long, short = 'j', value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]

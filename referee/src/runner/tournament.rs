@@ -42,7 +42,7 @@ pub fn play_tournament(
         let played = workers.run(
             pending,
             venue.cancel,
-            |&fixture, report| play_match(venue, fixture, report, &mut |_| Ok(())),
+            |&fixture, report| play_match(venue, fixture, report, &mut |_, _| Ok(())),
             |report| {
                 match report {
                     Report::Event(event) => {

@@ -1,6 +1,6 @@
 //! Reading results, also while they are being written.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use referee_game::Side;
@@ -123,6 +123,15 @@ impl Reader {
             connection.query_one(sql, [storable(id)], |row| Ok(row.get(0)?..=row.get(1)?)).optional()
         })?;
         found.ok_or_else(|| self.missing("match", id))
+    }
+
+    /// The score over the first games of a match, for the bot that opened it and for the other.
+    pub fn wins_among(&self, ids: Range<u64>) -> Result<[u32; 2]> {
+        let sql =
+            "SELECT count(*) FILTER (WHERE winner = (id - ?1) % 2), count(*) FILTER (WHERE winner != (id - ?1) % 2)
+                   FROM games WHERE id >= ?1 AND id < ?2";
+        let ids = [ids.start, ids.end].map(storable);
+        self.read(|connection| connection.query_one(sql, ids, |row| Ok([row.get(0)?, row.get(1)?])))
     }
 
     /// One game, with its logs.

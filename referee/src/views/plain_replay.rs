@@ -2,65 +2,37 @@
 
 use std::io::{self, Write};
 
-use referee_game::{BySide, Duel, Rules, ShotResult};
+use ratatui::text::Line;
 
-use super::board::{self, Scene, Viewpoint};
+use super::board::{self, Boards, Theme, Viewpoint};
+use super::screens::replay::{Commentary, Showing, home};
 use super::{console, words};
-use crate::record::{GameRecord, Shot};
-use crate::text;
+use crate::record::GameRecord;
 
-/// `names` are inert.
-pub fn write(out: &mut dyn Write, rules: &Rules, names: &BySide<String>, game: &GameRecord) -> io::Result<()> {
-    let [first, second] = &names.0;
-    let title = format!(
-        "Game {} (match {}, game {}): {first} against {second}, {}",
-        game.id,
-        game.match_id,
-        game.game,
-        words::rules(rules)
-    );
-    console::paragraph(out, 0, &title)?;
-    if let Some(mut duel) = game.opening(rules) {
-        console::paragraph(out, 0, &board::legend(rules))?;
-        writeln!(out, "\nEach bot's own fleet, before the first shot")?;
-        write_frame(out, rules, names, &duel, None)?;
-        for (index, shot) in game.shots.iter().enumerate() {
-            duel.fire(shot.cell).map_err(io::Error::other)?;
-            let ship = duel
-                .board(!shot.by)
-                .fleet()
-                .ship_at(shot.cell)
-                .map(|ship| &*rules.ships[ship].name)
-                .unwrap_or_default();
-            let result = match shot.result {
-                ShotResult::Miss => "miss".into(),
-                ShotResult::Hit => format!("hit, {ship}"),
-                ShotResult::Sunk => format!("sunk, {ship}"),
-            };
-            writeln!(
-                out,
-                "\nShot {}: {} fires at {}: {result} ({})",
-                index + 1,
-                names[shot.by],
-                shot.cell,
-                text::duration(shot.took)
-            )?;
-            write_frame(out, rules, names, &duel, Some(shot))?;
+pub fn write(out: &mut dyn Write, showing: &Showing) -> io::Result<()> {
+    let Showing { rules, names, game, .. } = showing;
+    let (GameRecord { id, match_id, game: number, .. }, [first, second]) = (game, &names.0);
+    let title = format!("Game {id} (match {match_id}, game {number}): {first} against {second}");
+    console::paragraph(out, 0, &format!("{title}, {}", words::rules(rules)))?;
+    writeln!(out, "{}", board::legend(rules, Theme::PLAIN))?;
+    let viewpoint = Viewpoint::Everything;
+    let commentary = |step| Commentary { showing, step, viewpoint, theme: Theme::PLAIN, is_whole: false };
+    let titles = showing.titles(viewpoint);
+    for step in 0..=game.shots.len() {
+        write_lines(out, commentary(step).event())?;
+        if game.fleets.0.iter().any(Option::is_some) {
+            let scene = showing.position(step).scene(viewpoint);
+            let boards = Boards { rules, scene: &scene, titles: &titles, left: home(game), pointer: None, focus: None };
+            write!(out, "{}", boards.plain())?;
         }
     }
-    writeln!(out)?;
-    console::paragraph(out, 0, &words::outcome(game, names))?;
-    game.losing_faults().try_for_each(|fault| words::write_evidence(out, fault, false))?;
+    let ending = commentary(showing.last_step());
+    write_lines(out, [ending.verdict(), ending.aftermath()].concat())?;
     writeln!(out)
 }
 
-fn write_frame(
-    out: &mut dyn Write,
-    rules: &Rules,
-    names: &BySide<String>,
-    duel: &Duel,
-    last: Option<&Shot>,
-) -> io::Result<()> {
-    let scene = Scene::new(rules, duel, Viewpoint::Everything, last.map(|shot| (shot.by, shot.cell)));
-    board::side_by_side(&scene, names).iter().try_for_each(|line| writeln!(out, "{}", line.to_string().trim_end()))
+/// After a blank line.
+fn write_lines(out: &mut dyn Write, lines: Vec<Line<'_>>) -> io::Result<()> {
+    writeln!(out)?;
+    lines.iter().try_for_each(|line| writeln!(out, "{line}"))
 }

@@ -39,6 +39,7 @@ pub fn write(out: &mut dyn Write, settings: &Settings, format: Format) -> io::Re
     for bot in &settings.bots {
         let runs = match &bot.kind {
             Kind::Builtin(name) => format!("builtin {name}"),
+            Kind::Person => "a person".into(),
             Kind::Command(command) => {
                 command.argv.iter().map(|word| text::shell_word(word)).collect::<Vec<_>>().join(" ")
             }

@@ -14,5 +14,6 @@ mod output;
 mod report;
 mod sandbox;
 mod schedules;
+mod screens;
 mod shards;
 mod support;

@@ -44,10 +44,13 @@ fn the_documented_defaults_are_the_defaults() {
 #[test]
 fn the_example_tournaments_play_without_a_fault() {
     let has_python = has_program("python3");
-    for (name, can_run, excluded) in [("league", true, 0), ("python", has_python, 0), ("contest", has_python && has_sandbox(), 1)] {
+    for (name, can_run, excluded) in
+        [("league", true, 0), ("python", has_python, 0), ("contest", has_python && has_sandbox(), 1)]
+    {
         if can_run {
             let (arena, file) = (Arena::new(), repository().join(format!("tournaments/{name}.toml")));
-            let leaderboard = arena.json(&format!("tournament {} --games 2 --move-ms 30000", quote(&file.to_string_lossy())));
+            let leaderboard =
+                arena.json(&format!("tournament {} --games 2 --move-ms 30000", quote(&file.to_string_lossy())));
             assert_eq!(leaderboard["excluded"].as_array().unwrap().len(), excluded);
             assert!(column(&arena.games(""), "reason").iter().all(|reason| *reason == "sunk"), "{name}");
         }
@@ -61,7 +64,8 @@ fn the_tutorials_last_bot_needs_fewer_shots_than_parity() {
     }
     let arena = Arena::new();
     arena.ok("new python mybot");
-    let (starter, shoot) = (fs::read_to_string(arena.path("mybot/bot.py")).unwrap(), blocks("docs/tutorial.md", "python").pop());
+    let (starter, shoot) =
+        (fs::read_to_string(arena.path("mybot/bot.py")).unwrap(), blocks("docs/tutorial.md", "python").pop());
     arena.write("mybot/bot.py", starter.replace("def main(", &format!("{}\ndef main(", shoot.unwrap())));
     let bench = arena.json("bench parity mybot --games 100 --seed 1 --move-ms 30000");
     assert!(bench["bots"][1]["faults"] == 0 && bench["bots"][1]["difference_high"].as_f64() < Some(0.0), "{bench}");

@@ -1,7 +1,18 @@
 //! The one board renderer. It draws a position from a point of view, whether the game is live or stored.
+//!
+//! A [`Position`] knows everything, a [`Scene`] only what may be shown, and [`Boards`] draws only scenes.
 
 mod draw;
+mod fleet;
+mod grid;
+mod position;
 mod scene;
+#[cfg(test)]
+mod tests;
+mod theme;
 
-pub use draw::{legend, side_by_side};
-pub use scene::{Scene, Viewpoint};
+pub use draw::{Boards, centred, legend};
+pub use grid::{Pointer, pan};
+pub use position::{Position, Viewpoint};
+pub use scene::{Scene, Tile, Waters, letters};
+pub use theme::{BAD, FAINT, GOOD, SEATS, STRONG, Theme};

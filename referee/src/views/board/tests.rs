@@ -1,0 +1,69 @@
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use proptest::prelude::*;
+use ratatui::text::Line;
+use referee_game::{BySide, Fleet, Preset, Rules, Ship, Side};
+
+use super::*;
+use crate::config::ANNOUNCE_NAMES;
+use crate::testing::{any_game, played_game, seeded};
+
+/// If all that a side is told is alike for two enemy fleets, so is all that it is shown.
+#[test]
+fn a_sides_view_follows_from_what_it_was_told_alone() {
+    for (&(_, announce), salvo) in ANNOUNCE_NAMES.iter().flat_map(|announce| [(announce, false), (announce, true)]) {
+        let mut draft = Preset::Classic.draft(3, 4);
+        (draft.ships, draft.announce, draft.salvo) = (Ship::from_lengths(&[3, 2]), announce, salvo);
+        let rules = draft.validate().unwrap();
+        let (mut game, mut views, mut compared) = (played_game(&rules, 1, 0.0), HashMap::new(), 0);
+        let shots = game.shots.clone();
+        for enemy in (0..200).map(|seed| Fleet::random(&rules, seed)).collect::<HashSet<_>>() {
+            game.fleets[Side::Second] = Some(enemy);
+            // It stops where these shots no longer suit this fleet.
+            let _ = game.replay(&rules, shots.iter().map(|shot| (shot.cell, Duration::ZERO)));
+            let mut duel = game.opening(&rules).unwrap();
+            for (step, shot) in (1..).zip(&game.shots) {
+                duel.fire(shot.cell).unwrap();
+                let turns: Vec<Side> = game.shots[..step].iter().map(|shot| shot.by).chain([duel.turn()]).collect();
+                let told = format!("{turns:?} {:?}", Side::BOTH.map(|side| duel.board(side).announcements()));
+                let position = Position::new(&rules, &game, step);
+                let view =
+                    [Viewpoint::Side(Side::First), Viewpoint::Public].map(|it| (position.scene(it), position.call(it)));
+                if let Some(earlier) = views.insert(told, view.clone()) {
+                    assert_eq!(view, earlier);
+                    compared += 1;
+                }
+            }
+        }
+        assert!(compared > 100, "only {compared} views were compared");
+    }
+}
+
+#[test]
+fn every_tile_has_its_own_symbol_without_colour() {
+    let ships = letters(&Rules::classic()).into_iter().map(Tile::Ship);
+    let tiles: Vec<Tile> = ships.chain([Tile::Water, Tile::Miss, Tile::Hit, Tile::Sunk, Tile::Pending]).collect();
+    for has_unicode in [false, true] {
+        let theme = Theme { has_unicode, has_colour: false };
+        assert_eq!(tiles.iter().map(|&tile| theme.symbol(tile)).collect::<HashSet<_>>().len(), 10);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn boards_fit_any_room_and_keep_the_last_shot_in_view(
+        (rules, game) in any_game(),
+        (step, width, height) in (0..200usize, 40..200usize, 7..60usize),
+    ) {
+        let position = Position::new(&rules, &game, step);
+        let (scene, titles) = (position.scene(Viewpoint::Everything), BySide::new("a".into(), "b".repeat(100)));
+        let boards = Boards { rules: &rules, scene: &scene, titles: &titles, left: Side::First, pointer: None, focus: None };
+        let lines = boards.fit(Theme::PLAIN, width, height);
+        prop_assert!(lines.len() <= height && lines.iter().map(Line::width).all(|line| line <= width));
+        let highlighted = lines.iter().flatten().any(|span| span.style == STRONG.reversed());
+        prop_assert_eq!(highlighted, position.last_shot().is_some());
+    }
+}

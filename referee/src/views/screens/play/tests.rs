@@ -1,0 +1,197 @@
+use std::collections::VecDeque;
+
+use insta::assert_snapshot;
+use proptest::prelude::*;
+use ratatui::crossterm::event::KeyCode::{self, Char, Down, Enter, Esc, Right, Tab, Up};
+use referee_game::protocol::Shoot;
+use referee_game::{Cell, Rules, Side};
+
+use super::desk::{Question, Sight};
+use super::screen::Form;
+use super::*;
+use crate::config::{Kind, Settings};
+use crate::error::Result;
+use crate::record::GameRecord;
+use crate::testing::{any_game, played_game, seeded};
+use crate::views::board::Tile;
+use crate::views::screens::layout::Room;
+use crate::views::screens::testing::{CLASSIC, any_keys, any_room, picture, settings};
+
+/// The screen with no terminal. It leaves when it runs out of keys.
+struct Typist {
+    form: Form,
+    keys: VecDeque<KeyCode>,
+    room: Room,
+    screen: String,
+}
+
+impl Typist {
+    fn new(keys: &[&[KeyCode]], room: Room) -> Typist {
+        Typist { form: Form::default(), keys: keys.concat().into(), room, screen: String::new() }
+    }
+}
+
+impl Desk for Typist {
+    fn show(&mut self, _: &Sight, _: Option<Side>) -> Result<()> {
+        Ok(())
+    }
+
+    fn ask(&mut self, sight: &Sight, question: Question<'_>, complaint: Option<&str>) -> Result<Option<String>> {
+        self.form.open(question, complaint);
+        loop {
+            self.screen = picture(&self.form.draw(sight, question, self.room), self.room);
+            let Some(key) = self.keys.pop_front() else { return Ok(None) };
+            if let Some(entry) = self.form.press(key, sight, question, self.room) {
+                return Ok(Some(entry));
+            }
+        }
+    }
+}
+
+/// Answers everything, and notes whose ships were in each sight and who had the keyboard.
+#[derive(Default)]
+struct Witness {
+    at_keyboard: Option<Side>,
+    seen: Vec<(Option<Side>, Vec<Side>)>,
+}
+
+impl Desk for Witness {
+    fn show(&mut self, sight: &Sight, _: Option<Side>) -> Result<()> {
+        let has_ships =
+            |&owner: &Side| sight.scene.waters[owner].tiles.concat().iter().any(|tile| matches!(tile, Tile::Ship(_)));
+        self.seen.push((self.at_keyboard, Side::BOTH.into_iter().filter(has_ships).collect()));
+        Ok(())
+    }
+
+    fn ask(&mut self, sight: &Sight, question: Question<'_>, _: Option<&str>) -> Result<Option<String>> {
+        self.at_keyboard.take_if(|_| matches!(question, Question::HandOver(_)));
+        self.show(sight, None)?;
+        let entry = match question {
+            Question::Fleet(_, yard) if yard.next_ship().is_some() => "random",
+            Question::Fleet(..) | Question::Farewell => "",
+            Question::Shot { .. } => "A1",
+            Question::Rematch => "no",
+            Question::HandOver(side) => {
+                self.at_keyboard = Some(side);
+                ""
+            }
+        };
+        Ok(Some(entry.into()))
+    }
+}
+
+fn with_people(rules: &Rules, people: usize) -> Settings {
+    let mut settings = settings(rules);
+    for (bot, name) in settings.bots.iter_mut().zip(["ada", "bo"]).take(people) {
+        (bot.name, bot.kind) = (name.into(), Kind::Person);
+    }
+    settings
+}
+
+fn up_to(game: &GameRecord, shots: usize) -> GameRecord {
+    GameRecord { shots: game.shots[..shots].to_vec(), ..game.clone() }
+}
+
+fn typed(text: &str) -> Vec<KeyCode> {
+    text.chars().map(|letter| if letter == '\n' { Enter } else { Char(letter) }).collect()
+}
+
+/// Follows a classic game so far, lets `deed` ask something, and returns its answer and the last screen.
+fn sit<T>(
+    people: usize,
+    shots: Option<usize>,
+    keys: &[&[KeyCode]],
+    deed: impl FnOnce(&mut Host<'_>, &GameRecord) -> Result<T>,
+) -> (Option<T>, String) {
+    let (settings, mut desk) = (with_people(&Rules::classic(), people), Typist::new(keys, CLASSIC));
+    let game = played_game(&settings.rules, 3, 0.0);
+    let mut host = Host::new(&settings, &mut desk, &game);
+    host.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
+    for step in shots.into_iter().flat_map(|shots| 0..=shots.min(game.shots.len())) {
+        host.follow(&up_to(&game, step)).unwrap();
+    }
+    (deed(&mut host, &game).ok(), desk.screen)
+}
+
+fn aim(people: usize, keys: &[&[KeyCode]]) -> (Option<Cell>, String) {
+    sit(people, Some(60), keys, |host, _| host.aim(Side::First, &Shoot::default()))
+}
+
+#[test]
+fn a_preview_says_why_a_ship_cannot_go_there() {
+    let keys = [&typed("b3 h\n")[..], &[Right, Right, Right, Char(' ')]];
+    assert_snapshot!("placing", sit(1, None, &keys, |host, _| host.place(Side::First, 1)).1);
+}
+
+#[test]
+fn a_typo_is_explained_under_the_news() {
+    assert_snapshot!("shooting", aim(1, &[&[Down, Right], &typed("3b\n")]).1);
+}
+
+#[test]
+fn the_hand_over_shows_no_ship_and_enter_does_not_pass_it() {
+    assert_snapshot!("hand_over", aim(2, &[&[Enter, Enter, Esc, Esc]]).1);
+}
+
+#[test]
+fn the_end_shows_the_winner_and_both_fleets() {
+    let (wants_more, screen) = sit(1, Some(usize::MAX), &[&[Enter, Char('y')]], |host, game| host.conclude(game));
+    assert_eq!(wants_more, Some(true));
+    assert_snapshot!("ending", screen);
+}
+
+#[test]
+fn the_cursor_and_typing_place_the_same_fleet() {
+    let place =
+        |keys: &[KeyCode]| sit(1, None, &[keys, &typed("r\n\n")], |host, _| host.place(Side::First, 1)).0.unwrap();
+    let by_cursor = place(&[Down, Down, Right, Tab, Enter]);
+    assert_eq!(by_cursor, place(&typed("j1 down\nundo\nB7 up\n")));
+    assert_eq!(by_cursor, place(&typed(" b3\n")));
+}
+
+#[test]
+fn the_cursor_stays_on_the_board_and_goes_on_from_what_was_typed() {
+    assert_eq!(aim(1, &[&[Up], &[Right; 12], &[Enter]]).0, "J1".parse().ok());
+    assert_eq!(aim(1, &[&typed("e5"), &[Down, Enter]]).0, "E6".parse().ok());
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn no_players_view_ever_holds_a_hidden_ship((rules, game) in any_game(), people in 1..=2usize) {
+        // With the fleets kept hidden, not even the end may show one.
+        let mut draft = (*rules).clone();
+        draft.reveal_fleets = false;
+        let settings = with_people(&draft.validate().unwrap(), people);
+        let mut desk = Witness { at_keyboard: (people == 1).then_some(Side::First), ..Witness::default() };
+        let mut host = Host::new(&settings, &mut desk, &game);
+        host.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
+        for side in Side::BOTH.into_iter().take(people) {
+            host.place(side, 1).unwrap();
+        }
+        for (step, shot) in game.shots.iter().enumerate().take(150) {
+            host.follow(&up_to(&game, step)).unwrap();
+            if shot.by.index() < people {
+                host.aim(shot.by, &Shoot::default()).unwrap();
+            }
+        }
+        host.conclude(&game).unwrap();
+        prop_assert!(desk.seen.iter().any(|(_, owners)| !owners.is_empty()));
+        for (at_keyboard, owners) in desk.seen {
+            prop_assert!(owners.iter().all(|&owner| Some(owner) == at_keyboard), "{at_keyboard:?} saw {owners:?}");
+        }
+    }
+
+    #[test]
+    fn placing_and_shooting_fit_any_window_after_any_keys((rules, game) in any_game(), room in any_room(), keys in any_keys()) {
+        let settings = with_people(&rules, 1);
+        for is_placing in [true, false] {
+            let mut desk = Typist::new(&[&keys], room);
+            let mut host = Host::new(&settings, &mut desk, &game);
+            host.begin(&game).and_then(|()| host.follow(&game)).unwrap();
+            let is_answered = if is_placing { host.place(Side::First, 1).is_ok() } else { host.aim(Side::First, &Shoot::default()).is_ok() };
+            prop_assert_ne!(is_answered, host.has_left());
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! What the screens' tests share.
+
+use proptest::prelude::*;
+use ratatui::crossterm::event::KeyCode;
+use ratatui::text::Line;
+use referee_game::Rules;
+
+use super::layout::Room;
+use crate::config::{Draft, Settings, bots_from_arguments};
+use crate::views::board::Theme;
+
+pub const CLASSIC: Room = Room { width: 80, height: 24, theme: Theme { has_unicode: true, has_colour: true } };
+
+pub fn settings(rules: &Rules) -> Settings {
+    let bots = bots_from_arguments(&["hunt".into(), "parity".into()]).unwrap();
+    Settings { rules: rules.clone(), ..Draft::default().resolve(bots).unwrap() }
+}
+
+/// The screen's text, which must fit its room.
+#[track_caller]
+pub fn picture(lines: &[Line<'_>], room: Room) -> String {
+    let text: String = lines.iter().map(|line| line.to_string().trim_end().to_owned() + "\n").collect();
+    assert!(lines.len() <= room.height && lines.iter().all(|line| line.width() <= room.width), "{room:?}\n{text}");
+    assert!(room.theme.has_unicode || text.is_ascii(), "{text}");
+    text
+}
+
+pub fn any_room() -> impl Strategy<Value = Room> {
+    (0..200usize, 0..60usize, any::<bool>(), any::<bool>()).prop_map(|(width, height, has_unicode, has_colour)| Room {
+        width,
+        height,
+        theme: Theme { has_unicode, has_colour },
+    })
+}
+
+pub fn any_keys() -> impl Strategy<Value = Vec<KeyCode>> {
+    use KeyCode::*;
+    let special = [Up, Down, Left, Right, PageUp, PageDown, Home, End, Enter, Esc, Tab, Backspace];
+    let keys: Vec<KeyCode> = " +-?lvbz139hu\x1b".chars().map(Char).chain(special).collect();
+    prop::collection::vec(prop::sample::select(keys), 1..25)
+}

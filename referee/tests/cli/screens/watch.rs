@@ -1,0 +1,53 @@
+use super::tty::{CTRL_C, RIGHT, Tty};
+use crate::support::{Arena, assert_has, quote, scripted};
+
+const MATCH: &str = "match hunt parity --games 3 --rounds 2 --size 5 --seed 1";
+
+#[test]
+fn a_watched_match_has_the_games_of_an_unwatched_one_whenever_it_is_left() {
+    let arena = Arena::new();
+    arena.ok(&format!("{MATCH} --out unwatched.db"));
+    let mut to_the_end = Tty::start(&arena, &format!("{MATCH} --watch --out whole.db"));
+    to_the_end.shows("q results").press("++++").shows("Match 2, game 3 of 3").shows("the end");
+    let mut left_early = Tty::start(&arena, &format!("{MATCH} --watch --out left.db"));
+    left_early.shows("live");
+    for (mut tty, results) in [(to_the_end, "whole.db"), (left_early, "left.db")] {
+        tty.press("q").exits(0).shows("Elo");
+        assert_eq!(arena.games(results), arena.games("unwatched.db"));
+        assert_eq!(arena.json(&format!("leaderboard {results}"))["complete"], true);
+    }
+}
+
+#[test]
+fn shots_and_their_logs_are_shown_while_the_game_goes_on() {
+    let arena = Arena::new();
+    let bot = quote(&scripted("--at shoot --shot 1 --log 'opening fire' --at shoot --shot 2 --wait-for go"));
+    let mut tty = Tty::start(&arena, &format!("match {bot} hunt --watch --games 1 --move-ms 60000 --seed 1"));
+    tty.shows("Shot 2: hunt")
+        .shows("waiting for a move")
+        .press(&format!("g{RIGHT}"))
+        .shows("scripted_bot │ opening fire");
+    tty.press(CTRL_C).exits(130).shows("referee resume");
+    arena.write("go", "");
+    assert_eq!(arena.json("resume")["games"], 1);
+}
+
+#[test]
+fn a_paused_screen_holds_no_bot_up() {
+    let arena = Arena::new();
+    let bot = quote(&scripted("--at hello --wait-for paused --at end --touch ended"));
+    let mut tty = Tty::start(&arena, &format!("match {bot} hunt --watch --games 2 --start-ms 60000 --seed 1"));
+    tty.shows("placing their fleets").press(" ").shows("paused");
+    arena.write("paused", "");
+    arena.await_file("ended");
+    tty.shows("Both fleets are placed").press("q").exits(0);
+    assert!(arena.games("").iter().all(|game| game["reason"] == "sunk"));
+}
+
+#[test]
+fn off_a_terminal_a_watched_match_prints_every_game() {
+    let arena = Arena::new();
+    let printed = arena.ok(&format!("{MATCH} --watch"));
+    assert!(printed.starts_with(&(arena.ok("replay --match 1") + &arena.ok("replay --match 2"))));
+    assert_has(&printed, "Elo");
+}
