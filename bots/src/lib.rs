@@ -22,6 +22,8 @@
 //! }
 //! ```
 
+mod admiral;
+mod density;
 mod hunt;
 mod kit;
 mod parity;
@@ -51,6 +53,8 @@ impl Builtin {
         Builtin { name: "random", start: |hello| Box::new(random::Random::new(hello)) },
         Builtin { name: "hunt", start: |hello| Box::new(hunt::Hunt::new(hello)) },
         Builtin { name: "parity", start: |hello| Box::new(parity::Parity::new(hello)) },
+        Builtin { name: "density", start: |hello| Box::new(density::Density::new(hello)) },
+        Builtin { name: "admiral", start: admiral::start },
     ];
 
     /// The builtin of this name.

@@ -1,4 +1,4 @@
-//! Finishing a ship once it is found: shared by `hunt` and `parity`.
+//! Finishing a ship once it is found: shared by `hunt`, `parity` and `density`.
 
 use referee_game::protocol::Report;
 use referee_game::{Cell, Chart, Mark, Placement, Rules, ShotResult, Touching};
@@ -28,6 +28,11 @@ impl Targeting {
                 self.wrecks.extend(wreck);
             }
         }
+    }
+
+    /// The hits not known to be on a sunk ship.
+    pub(crate) fn wounds(&self) -> &[Cell] {
+        &self.wounds
     }
 
     /// The cells that extend a line of hits, or failing that, the neighbours of a hit.

@@ -1,32 +1,14 @@
-//! The builtins at target practice, in process.
-#![allow(clippy::unwrap_used)]
+//! How many shots the builtins need, and that they are legal under any rules.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use referee_bots::Builtin;
-use referee_game::protocol::{Hello, Place, Shoot, TimeLimits};
-use referee_game::{Announce, Board, Fleet, Preset, Rules, Ship, Touching};
+use referee_game::{Announce, Preset, Rules, Ship, Touching};
 
-/// Panics on an illegal fleet or shot.
+use crate::support::{MOVE_MS, practise, preset, sink, start, uniform_fleets, wins};
+
 fn mean_shots(name: &str, rules: &Rules, games: u32) -> f64 {
-    let mut bot = (Builtin::named(name).unwrap().start)(&Hello::new(games, rules, TimeLimits::new(1000, 0, 0)));
-    let mut message = Shoot::default();
-    let mut shots = 0;
-    for game in 1..=games {
-        let own = bot.place(&Place::new(game, game.into(), true));
-        Fleet::new(rules, own.placements().iter().map(|place| (place.at, place.direction))).unwrap();
-        let mut board = Board::new(rules, Fleet::random(rules, u64::from(game) << 32));
-        while !board.is_sunk() {
-            board.brief(&mut message);
-            board.fire(bot.shoot(&message)).unwrap();
-            shots += 1;
-        }
-    }
-    f64::from(shots) / f64::from(games)
-}
-
-fn preset(preset: Preset) -> Rules {
-    preset.draft(10, 10).validate().unwrap()
+    practise(&mut *start(name, rules, MOVE_MS), rules, &uniform_fleets(rules, games))
 }
 
 #[test]
@@ -49,6 +31,40 @@ fn hunt_and_parity_beat_random_under_every_preset() {
     for &(name, rules) in Preset::NAMED {
         let [random, hunt, parity] = ["random", "hunt", "parity"].map(|bot| mean_shots(bot, &preset(rules), 300));
         assert!(hunt < random - 15.0 && parity < hunt + 1.0, "{name}: {random} {hunt} {parity}");
+    }
+}
+
+#[test]
+fn density_needs_the_known_number_of_shots_and_admiral_fewer() {
+    let [density, admiral] =
+        [("density", 5000), ("admiral", 1000)].map(|(bot, games)| mean_shots(bot, &Rules::classic(), games));
+    assert!((44.3..44.9).contains(&density) && admiral < 44.3, "{density} {admiral}");
+}
+
+#[test]
+fn density_and_admiral_beat_parity_under_every_preset() {
+    for &(name, rules) in Preset::NAMED {
+        for (bot, games) in [("density", 500), ("admiral", 60)] {
+            let won = wins([bot, "parity"], &preset(rules), games);
+            assert!(won > games as usize / 2, "{name}: {bot} won {won} of {games}");
+        }
+    }
+}
+
+#[test]
+fn admiral_is_still_strong_with_the_least_effort() {
+    let rules = Rules::classic();
+    let shots = practise(&mut *start("admiral", &rules, 0), &rules, &uniform_fleets(&rules, 300));
+    assert!(shots < 47.0, "{shots}");
+}
+
+#[test]
+fn one_seed_gives_one_game() {
+    let rules = Rules::classic();
+    for builtin in Builtin::ALL {
+        let play = |seed| sink(&mut *start(builtin.name, &rules, MOVE_MS), &rules, seed, &uniform_fleets(&rules, 1)[0]);
+        assert_eq!(play(1), play(1), "{}", builtin.name);
+        assert_ne!(play(1).0, play(2).0, "{}", builtin.name);
     }
 }
 

@@ -1,0 +1,6 @@
+//! The builtins, played in process.
+#![allow(clippy::unwrap_used)]
+
+mod learning;
+mod strength;
+mod support;
