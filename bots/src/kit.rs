@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Write};
 
 use referee_game::protocol::{End, Hello, Place, PlacedShip, Reply, Shoot};
 use referee_game::{Cell, Fleet, Rules};
-use serde_json::{Value, from_str};
+use serde_json::{Value, from_slice};
 
 /// A strategy. One value plays a whole match, so it may learn from game to game.
 pub trait Bot {
@@ -22,10 +22,11 @@ pub trait Bot {
 pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let mut playing: Option<(Box<dyn Bot>, Rules)> = None;
-    let (mut line, mut answer) = (String::new(), Vec::new());
+    // All are reused, so that a turn allocates nothing.
+    let (mut line, mut shoot, mut answer) = (Vec::new(), Shoot::default(), Vec::new());
     loop {
         line.clear();
-        if input.read_line(&mut line)? == 0 {
+        if input.read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
         if line.trim_ascii().is_empty() {
@@ -33,16 +34,19 @@ pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
         }
         let reply = match (message_type(&line)?.as_ref(), &mut playing) {
             ("hello", _) => {
-                let hello: Hello = from_str(&line)?;
+                let hello: Hello = from_slice(&line)?;
                 playing = Some((start(&hello), hello.rules));
                 Reply::Acknowledgement {}
             }
             ("place", Some((bot, rules))) => {
-                Reply::Fleet { ships: PlacedShip::list(rules, Some(&bot.place(&from_str(&line)?))) }
+                Reply::Fleet { ships: PlacedShip::list(rules, Some(&bot.place(&from_slice(&line)?))) }
             }
-            ("shoot", Some((bot, _))) => Reply::Shot { shot: bot.shoot(&from_str(&line)?) },
+            ("shoot", Some((bot, _))) => {
+                shoot.read_json(&line)?;
+                Reply::Shot { shot: bot.shoot(&shoot) }
+            }
             ("end", Some((bot, _))) => {
-                bot.end(&from_str(&line)?);
+                bot.end(&from_slice(&line)?);
                 Reply::Acknowledgement {}
             }
             ("place" | "shoot" | "end", None) => return Err(io::Error::other("the first message must be hello")),
@@ -57,10 +61,10 @@ pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
 }
 
 /// The referee writes `type` first, which spares the commonest message a second parse.
-fn message_type(line: &str) -> io::Result<std::borrow::Cow<'static, str>> {
-    if line.starts_with(r#"{"type":"shoot""#) {
+fn message_type(line: &[u8]) -> io::Result<std::borrow::Cow<'static, str>> {
+    if line.starts_with(br#"{"type":"shoot""#) {
         return Ok("shoot".into());
     }
-    let message: Value = from_str(line)?;
+    let message: Value = from_slice(line)?;
     Ok(message["type"].as_str().unwrap_or_default().to_owned().into())
 }

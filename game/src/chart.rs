@@ -23,19 +23,16 @@ pub enum Mark {
     Pending = b'?',
 }
 
-impl Mark {
-    #[inline]
-    fn from_byte(byte: u8) -> Option<Mark> {
-        match byte {
-            b'.' => Some(Mark::Open),
-            b'o' => Some(Mark::Miss),
-            b'x' => Some(Mark::Hit),
-            b'#' => Some(Mark::Sunk),
-            b'?' => Some(Mark::Pending),
-            _ => None,
-        }
+/// By character. A table, as a branch on each mark of a board is often mispredicted.
+static MARKS: [Option<Mark>; 256] = {
+    let (mut table, mut index) = ([None; 256], 0);
+    let marks = [Mark::Open, Mark::Miss, Mark::Hit, Mark::Sunk, Mark::Pending];
+    while index < marks.len() {
+        table[marks[index] as usize] = Some(marks[index]);
+        index += 1;
     }
-}
+    table
+};
 
 /// A [`Mark`] for each cell of a board. As JSON it is one string a row.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,7 +53,7 @@ impl Chart {
     /// What is known of a cell; `None` off the board.
     #[inline]
     pub fn get(&self, cell: Cell) -> Option<Mark> {
-        Mark::from_byte(self.text[cell.row()][cell.column()])
+        MARKS[usize::from(self.text[cell.row()][cell.column()])]
     }
 
     /// Whether a cell is on the board and not yet shot.
@@ -73,12 +70,32 @@ impl Chart {
     pub(crate) fn set(&mut self, cell: Cell, mark: Mark) {
         self.text[cell.row()][cell.column()] = mark as u8;
     }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &[u8]> {
+        self.text[..self.rows].iter().map(|row| &row[..self.columns])
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.text[..self.rows].fill([0; MAX_SIDE]);
+        (self.rows, self.columns) = (0, 0);
+    }
+
+    /// `None` if the row does not fit, or is not all marks.
+    #[inline]
+    pub(crate) fn push_row(&mut self, row: &[u8]) -> Option<()> {
+        let are_marks = row.iter().all(|&byte| MARKS[usize::from(byte)].is_some());
+        if !are_marks || (self.rows > 0 && row.len() != self.columns) {
+            return None;
+        }
+        self.text.get_mut(self.rows)?.get_mut(..row.len())?.copy_from_slice(row);
+        (self.rows, self.columns) = (self.rows + 1, row.len());
+        Some(())
+    }
 }
 
 impl Serialize for Chart {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rows = self.text[..self.rows].iter();
-        serializer.collect_seq(rows.map(|row| str::from_utf8(&row[..self.columns]).unwrap_or_default()))
+        serializer.collect_seq(self.rows().map(|row| str::from_utf8(row).unwrap_or_default()))
     }
 }
 
@@ -114,13 +131,6 @@ impl<'de> Visitor<'de> for Rows<'_> {
     }
 
     fn visit_str<E: de::Error>(self, row: &str) -> Result<(), E> {
-        let fits = self.0.rows < MAX_SIDE && row.len() <= MAX_SIDE && (self.0.rows == 0 || row.len() == self.0.columns);
-        if !fits || !row.bytes().all(|byte| Mark::from_byte(byte).is_some()) {
-            return Err(E::invalid_value(de::Unexpected::Str(row), &self));
-        }
-        self.0.text[self.0.rows][..row.len()].copy_from_slice(row.as_bytes());
-        self.0.rows += 1;
-        self.0.columns = row.len();
-        Ok(())
+        self.0.push_row(row.as_bytes()).ok_or_else(|| E::invalid_value(de::Unexpected::Str(row), &self))
     }
 }

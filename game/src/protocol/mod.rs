@@ -4,6 +4,7 @@ mod reply;
 mod request;
 #[cfg(test)]
 mod schema;
+mod shortcut;
 
 pub use reply::{FleetChoice, Reply, ReplyError, parse_acknowledgement, parse_fleet, parse_shot};
 pub use request::{End, Hello, Outcome, Place, PlacedShip, Reason, Report, Request, Shoot, TimeLimits};

@@ -63,6 +63,9 @@ pub fn parse_shot(line: &[u8]) -> Result<Cell, ReplyError> {
         shot: Cow<'a, str>,
     }
 
+    if let Some(cell) = super::shortcut::read_shot(line) {
+        return Ok(cell);
+    }
     match serde_json::from_str::<Answer>(object_text(line)?) {
         Ok(answer) => parse_cell(&answer.shot, ""),
         // Only a bad answer pays for the slower reading, which can say what is wrong.

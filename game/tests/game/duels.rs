@@ -27,7 +27,12 @@ fn fire(duel: &mut Duel, cells: &str) {
 fn briefing(duel: &mut Duel) -> Value {
     let mut message = Shoot::default();
     duel.brief(&mut message);
-    serde_json::to_value(Request::Shoot(&message)).unwrap()
+    let (mut line, mut read) = (Vec::new(), Shoot::default());
+    Request::Shoot(&message).write_json(&mut line).unwrap();
+    assert_eq!(line, serde_json::to_vec(&Request::Shoot(&message)).unwrap());
+    read.read_json(&line).unwrap();
+    assert_eq!(read, message);
+    serde_json::from_slice(&line).unwrap()
 }
 
 #[test]

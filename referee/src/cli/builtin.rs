@@ -17,6 +17,14 @@ pub struct Bot {
 }
 
 impl Bot {
+    /// Every match starts bots this way, and setting up the full parser would be a quarter of that start.
+    pub fn if_plainly_asked() -> Option<Bot> {
+        match &Vec::from_iter(std::env::args_os().skip(1))[..] {
+            [command, name] if command == "bot" => Builtin::named(name.to_str()?).map(|builtin| Bot { builtin }),
+            _ => None,
+        }
+    }
+
     pub fn run(self) -> Result<()> {
         if io::stdin().is_terminal() {
             console::note("Waiting for protocol messages on stdin, one a line. Ctrl-D ends.");

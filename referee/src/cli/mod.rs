@@ -94,7 +94,8 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    match dispatch(Cli::parse().command) {
+    let command = builtin::Bot::if_plainly_asked().map_or_else(|| Cli::parse().command, Command::Bot);
+    match dispatch(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             if !matches!(error, Error::OutputClosed | Error::Interrupted | Error::Unmet) {

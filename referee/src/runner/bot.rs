@@ -74,7 +74,7 @@ impl<'a> Bot<'a> {
     /// Sends a running bot a message of any type, between games, and expects `{}`.
     pub fn ask_anything(&mut self, message: impl serde::Serialize) -> Timed<()> {
         self.begin_move(Message::End, false);
-        self.compose(message)?;
+        self.compose(|out| serde_json::to_writer(out, &message))?;
         self.exchange(self.allowance(), &mut (), protocol::parse_acknowledgement)
     }
 
@@ -104,7 +104,7 @@ impl<'a> Bot<'a> {
             &self.settings.rules,
             TimeLimits::new(limits.move_ms, limits.bank_ms, limits.retries),
         );
-        self.compose(Request::Hello(&hello))?;
+        self.compose(|out| Request::Hello(&hello).write_json(out))?;
         match Child::start(self.launch, &mut self.scratch, MAX_LINE_BYTES, self.cancel) {
             Ok(child) => self.child = Some(child),
             Err(StartError::Program(cause)) => return Err(self.setback(diagnosis::of_failed_start(&cause))),
@@ -143,15 +143,14 @@ impl<'a> Bot<'a> {
         rival: &mut dyn Pause,
         parse: impl FnOnce(&[u8]) -> Result<T, ReplyError>,
     ) -> Timed<T> {
-        self.compose(request)?;
+        self.compose(|out| request.write_json(out))?;
         self.exchange(self.allowance(), rival, parse)
     }
 
-    fn compose(&mut self, request: impl serde::Serialize) -> Result<(), Setback> {
+    fn compose(&mut self, write: impl FnOnce(&mut Vec<u8>) -> serde_json::Result<()>) -> Result<(), Setback> {
         self.sent.clear();
         self.received.clear();
-        serde_json::to_writer(&mut self.sent, &request)
-            .map_err(|error| Setback::Referee(Error::Failed(error.to_string())))?;
+        write(&mut self.sent).map_err(|error| Setback::Referee(Error::Failed(error.to_string())))?;
         self.sent.pop();
         self.sent.extend_from_slice(self.extra_members.as_bytes());
         self.sent.extend_from_slice(b"}\n");

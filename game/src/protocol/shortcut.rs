@@ -1,0 +1,214 @@
+//! Writing and reading the commonest messages without serde, whose generality would cost a third of a turn.
+//!
+//! Only the plain case is handled here, in the referee's own spelling. The rest goes to serde, and the tests hold
+//! the two equal.
+
+use super::{Report, Request, Shoot};
+use crate::{Cell, ShotResult};
+
+const RESULTS: [(ShotResult, &[u8]); 2] =
+    [(ShotResult::Miss, br#"","result":"miss"}"#), (ShotResult::Hit, br#"","result":"hit"}"#)];
+
+impl Request<'_> {
+    /// Appends the message as compact JSON, as `serde_json` would.
+    pub fn write_json(self, out: &mut Vec<u8>) -> serde_json::Result<()> {
+        let start = out.len();
+        if let Request::Shoot(shoot) = self
+            && write_shoot(shoot, out).is_some()
+        {
+            return Ok(());
+        }
+        out.truncate(start);
+        serde_json::to_writer(out, &self)
+    }
+}
+
+impl Shoot {
+    /// Replaces the message with the `shoot` on this line, reusing its memory. After an error it may hold anything.
+    pub fn read_json(&mut self, line: &[u8]) -> serde_json::Result<()> {
+        if Unread(line).shoot(self).is_none() {
+            *self = serde_json::from_slice(line)?;
+        }
+        Ok(())
+    }
+}
+
+/// `{"shot":"B3"}`, or the same as Python spells it.
+pub(super) fn read_shot(line: &[u8]) -> Option<Cell> {
+    let mut unread = Unread(line);
+    unread.skip(br#"{"shot":""#).or_else(|| unread.skip(br#"{"shot": ""#))?;
+    unread.cell().filter(|_| unread.0 == br#""}"#)
+}
+
+fn write_shoot(shoot: &Shoot, out: &mut Vec<u8>) -> Option<()> {
+    out.extend_from_slice(br#"{"type":"shoot","board":["#);
+    for row in shoot.board.rows() {
+        out.push(b'"');
+        out.extend_from_slice(row);
+        out.extend_from_slice(br#"","#);
+    }
+    end_list(out, br#"],"afloat":["#);
+    for &length in &shoot.afloat {
+        write_number(length as u64, out);
+        out.push(b',');
+    }
+    end_list(out, br#"],"shots_left":"#);
+    write_number(shoot.shots_left as u64, out);
+    out.extend_from_slice(br#","results":["#);
+    write_reports(&shoot.results, out)?;
+    end_list(out, br#"],"incoming":["#);
+    write_reports(&shoot.incoming, out)?;
+    end_list(out, br#"],"time_ms":"#);
+    write_number(shoot.time_ms, out);
+    out.push(b'}');
+    shoot.error.is_none().then_some(())
+}
+
+fn write_reports(reports: &[Report], out: &mut Vec<u8>) -> Option<()> {
+    for report in reports {
+        let is_plain = report.ship.is_none() && report.length.is_none() && report.cells.is_empty();
+        let (_, ending) = RESULTS.iter().find(|(result, _)| is_plain && *result == report.result)?;
+        out.extend_from_slice(br#"{"cell":""#);
+        out.push(b'A' + report.cell.column() as u8);
+        write_number(report.cell.row() as u64 + 1, out);
+        out.extend_from_slice(ending);
+        out.push(b',');
+    }
+    Some(())
+}
+
+/// Drops the comma after the last item.
+#[inline]
+fn end_list(out: &mut Vec<u8>, ending: &[u8]) {
+    out.pop_if(|last| *last == b',');
+    out.extend_from_slice(ending);
+}
+
+#[inline]
+fn write_number(number: u64, out: &mut Vec<u8>) {
+    if number >= 10 {
+        write_number(number / 10, out);
+    }
+    out.push(b'0' + (number % 10) as u8);
+}
+
+/// The rest of a line. Each method takes something from its front, or gives up.
+struct Unread<'a>(&'a [u8]);
+
+impl Unread<'_> {
+    fn shoot(&mut self, shoot: &mut Shoot) -> Option<()> {
+        shoot.board.clear();
+        shoot.afloat.clear();
+        shoot.error = None;
+        self.skip(br#"{"type":"shoot","board":["#)?;
+        self.list(|unread| {
+            unread.skip(b"\"")?;
+            let (row, rest) = unread.0.split_at(unread.0.iter().position(|&byte| byte == b'"')?);
+            unread.0 = &rest[1..];
+            shoot.board.push_row(row)
+        })?;
+        self.skip(br#","afloat":["#)?;
+        self.list(|unread| unread.number().map(|length| shoot.afloat.push(length as usize)))?;
+        self.skip(br#","shots_left":"#)?;
+        shoot.shots_left = self.number()? as usize;
+        self.skip(br#","results":["#)?;
+        self.reports(&mut shoot.results)?;
+        self.skip(br#","incoming":["#)?;
+        self.reports(&mut shoot.incoming)?;
+        self.skip(br#","time_ms":"#)?;
+        shoot.time_ms = self.number()?.into();
+        matches!(self.0, b"}" | b"}\n").then_some(())
+    }
+
+    fn reports(&mut self, reports: &mut Vec<Report>) -> Option<()> {
+        reports.clear();
+        self.list(|unread| {
+            unread.skip(br#"{"cell":""#)?;
+            let cell = unread.cell()?;
+            let &(result, _) = RESULTS.iter().find(|(_, ending)| unread.skip(ending).is_some())?;
+            reports.push(Report { cell, result, ship: None, length: None, cells: Vec::new() });
+            Some(())
+        })
+    }
+
+    /// The items and the closing bracket.
+    #[inline]
+    fn list(&mut self, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        if self.0.first() != Some(&b']') {
+            item(self)?;
+            while self.skip(b",").is_some() {
+                item(self)?;
+            }
+        }
+        self.skip(b"]")
+    }
+
+    #[inline]
+    fn cell(&mut self) -> Option<Cell> {
+        let column = self.0.split_off_first()?.checked_sub(b'A')?;
+        Cell::new(self.number()? as usize - 1, column.into())
+    }
+
+    /// From 1 up, as JSON allows no zero before a digit.
+    #[inline]
+    fn number(&mut self) -> Option<u32> {
+        let mut number: u32 = 0;
+        while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
+            number = number.checked_mul(10)?.checked_add((digit - b'0').into()).filter(|&number| number > 0)?;
+            self.0 = rest;
+        }
+        (number > 0).then_some(number)
+    }
+
+    #[inline]
+    fn skip(&mut self, text: &[u8]) -> Option<()> {
+        self.0 = self.0.strip_prefix(text)?;
+        Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PLAIN: &str = r#"{"type":"shoot","board":["ox.","?#."],"afloat":[12,2],"shots_left":1,"results":[{"cell":"A1","result":"miss"},{"cell":"Z26","result":"hit"}],"incoming":[],"time_ms":1000}"#;
+
+    /// The line with each byte dropped, and with each of some bytes put before it or in its place.
+    fn near(line: &str) -> Vec<Vec<u8>> {
+        let insertions = br#"09AZa[]{},:"\ .-e"#.iter().map(|&byte| vec![byte]).chain([vec![], vec![0xff]]);
+        let edits = insertions.flat_map(|bytes| [(0, bytes.clone()), (1, bytes)]);
+        let line = line.as_bytes();
+        let edit = |(cut, bytes): (usize, Vec<u8>)| {
+            (0..line.len()).map(move |at| [&line[..at], &bytes, &line[at + cut..]].concat())
+        };
+        edits.flat_map(edit).collect()
+    }
+
+    #[test]
+    fn a_plain_shoot_needs_no_serde_either_way() {
+        let (mut shoot, mut written) = (Shoot::default(), Vec::new());
+        Unread(PLAIN.as_bytes()).shoot(&mut shoot).unwrap();
+        write_shoot(&shoot, &mut written).unwrap();
+        assert_eq!(str::from_utf8(&written), Ok(PLAIN));
+    }
+
+    #[test]
+    fn a_reused_message_reads_any_line_as_serde_does() {
+        let mut shoot = Shoot::default();
+        for line in near(PLAIN) {
+            shoot.retry("left over".into());
+            let read = shoot.read_json(&line).ok().map(|()| shoot.clone());
+            assert_eq!(read, serde_json::from_slice(&line).ok(), "{}", line.escape_ascii());
+        }
+    }
+
+    #[test]
+    fn a_shot_is_read_only_where_serde_agrees() {
+        for spelling in [r#"{"shot":"B13"}"#, r#"{"shot": "B13"}"#] {
+            assert_eq!(read_shot(spelling.as_bytes()), "B13".parse().ok());
+            for (line, cell) in near(spelling).iter().filter_map(|line| Some((line, read_shot(line)?))) {
+                assert_eq!(serde_json::from_slice(line).ok(), Some(serde_json::json!({"shot": cell})));
+            }
+        }
+    }
+}
