@@ -60,10 +60,11 @@ pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
     }
 }
 
-/// The referee writes `type` first, which spares the commonest message a second parse.
+/// The referee writes `type` first, which spares a second parse.
 fn message_type(line: &[u8]) -> io::Result<std::borrow::Cow<'static, str>> {
-    if line.starts_with(br#"{"type":"shoot""#) {
-        return Ok("shoot".into());
+    let name = line.strip_prefix(br#"{"type":""#).and_then(|rest| rest.split(|&byte| byte == b'"').next());
+    if let Some(known) = ["shoot", "place", "end", "hello"].into_iter().find(|known| Some(known.as_bytes()) == name) {
+        return Ok(known.into());
     }
     let message: Value = from_slice(line)?;
     Ok(message["type"].as_str().unwrap_or_default().to_owned().into())

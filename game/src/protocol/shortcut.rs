@@ -12,14 +12,10 @@ const RESULTS: [(ShotResult, &[u8]); 2] =
 impl Request<'_> {
     /// Appends the message as compact JSON, as `serde_json` would.
     pub fn write_json(self, out: &mut Vec<u8>) -> serde_json::Result<()> {
-        let start = out.len();
-        if let Request::Shoot(shoot) = self
-            && write_shoot(shoot, out).is_some()
-        {
-            return Ok(());
+        match self {
+            Request::Shoot(shoot) if shoot.error.is_none() => write_shoot(shoot, out),
+            _ => serde_json::to_writer(out, &self),
         }
-        out.truncate(start);
-        serde_json::to_writer(out, &self)
     }
 }
 
@@ -40,7 +36,7 @@ pub(super) fn read_shot(line: &[u8]) -> Option<Cell> {
     unread.cell().filter(|_| unread.0 == br#""}"#)
 }
 
-fn write_shoot(shoot: &Shoot, out: &mut Vec<u8>) -> Option<()> {
+fn write_shoot(shoot: &Shoot, out: &mut Vec<u8>) -> serde_json::Result<()> {
     out.extend_from_slice(br#"{"type":"shoot","board":["#);
     for row in shoot.board.rows() {
         out.push(b'"');
@@ -61,20 +57,23 @@ fn write_shoot(shoot: &Shoot, out: &mut Vec<u8>) -> Option<()> {
     end_list(out, br#"],"time_ms":"#);
     write_number(shoot.time_ms, out);
     out.push(b'}');
-    shoot.error.is_none().then_some(())
+    Ok(())
 }
 
-fn write_reports(reports: &[Report], out: &mut Vec<u8>) -> Option<()> {
+fn write_reports(reports: &[Report], out: &mut Vec<u8>) -> serde_json::Result<()> {
     for report in reports {
         let is_plain = report.ship.is_none() && report.length.is_none() && report.cells.is_empty();
-        let (_, ending) = RESULTS.iter().find(|(result, _)| is_plain && *result == report.result)?;
-        out.extend_from_slice(br#"{"cell":""#);
-        out.push(b'A' + report.cell.column() as u8);
-        write_number(report.cell.row() as u64 + 1, out);
-        out.extend_from_slice(ending);
+        if let Some((_, ending)) = RESULTS.iter().find(|(result, _)| is_plain && *result == report.result) {
+            out.extend_from_slice(br#"{"cell":""#);
+            out.push(b'A' + report.cell.column() as u8);
+            write_number(report.cell.row() as u64 + 1, out);
+            out.extend_from_slice(ending);
+        } else {
+            serde_json::to_writer(&mut *out, report)?;
+        }
         out.push(b',');
     }
-    Some(())
+    Ok(())
 }
 
 /// Drops the comma after the last item.
@@ -101,11 +100,11 @@ impl Unread<'_> {
         shoot.afloat.clear();
         shoot.error = None;
         self.skip(br#"{"type":"shoot","board":["#)?;
+        let columns = self.0.iter().skip(1).position(|&byte| byte == b'"')?;
         self.list(|unread| {
             unread.skip(b"\"")?;
-            let (row, rest) = unread.0.split_at(unread.0.iter().position(|&byte| byte == b'"')?);
-            unread.0 = &rest[1..];
-            shoot.board.push_row(row)
+            shoot.board.push_row(unread.0.split_off(..columns)?)?;
+            unread.skip(b"\"")
         })?;
         self.skip(br#","afloat":["#)?;
         self.list(|unread| unread.number().map(|length| shoot.afloat.push(length as usize)))?;
@@ -123,12 +122,23 @@ impl Unread<'_> {
     fn reports(&mut self, reports: &mut Vec<Report>) -> Option<()> {
         reports.clear();
         self.list(|unread| {
-            unread.skip(br#"{"cell":""#)?;
-            let cell = unread.cell()?;
-            let &(result, _) = RESULTS.iter().find(|(_, ending)| unread.skip(ending).is_some())?;
-            reports.push(Report { cell, result, ship: None, length: None, cells: Vec::new() });
-            Some(())
+            let start = unread.0;
+            let report = unread.plain_report().or_else(|| {
+                let mut values = serde_json::Deserializer::from_slice(start).into_iter();
+                let report = values.next()?.ok()?;
+                unread.0 = &start[values.byte_offset()..];
+                Some(report)
+            });
+            report.map(|report| reports.push(report))
         })
+    }
+
+    #[inline]
+    fn plain_report(&mut self) -> Option<Report> {
+        self.skip(br#"{"cell":""#)?;
+        let cell = self.cell()?;
+        let &(result, _) = RESULTS.iter().find(|(_, ending)| self.skip(ending).is_some())?;
+        Some(Report { cell, result, ship: None, length: None, cells: Vec::new() })
     }
 
     /// The items and the closing bracket.
@@ -171,7 +181,7 @@ impl Unread<'_> {
 mod tests {
     use super::*;
 
-    const PLAIN: &str = r#"{"type":"shoot","board":["ox.","?#."],"afloat":[12,2],"shots_left":1,"results":[{"cell":"A1","result":"miss"},{"cell":"Z26","result":"hit"}],"incoming":[],"time_ms":1000}"#;
+    const PLAIN: &str = r#"{"type":"shoot","board":["ox.","?#."],"afloat":[12,2],"shots_left":1,"results":[{"cell":"A1","result":"miss"},{"cell":"Z26","result":"hit"}],"incoming":[{"cell":"B2","result":"sunk","ship":"a","length":1}],"time_ms":1000}"#;
 
     /// The line with each byte dropped, and with each of some bytes put before it or in its place.
     fn near(line: &str) -> Vec<Vec<u8>> {
@@ -185,7 +195,7 @@ mod tests {
     }
 
     #[test]
-    fn a_plain_shoot_needs_no_serde_either_way() {
+    fn an_ordinary_shoot_takes_the_shortcut_both_ways() {
         let (mut shoot, mut written) = (Shoot::default(), Vec::new());
         Unread(PLAIN.as_bytes()).shoot(&mut shoot).unwrap();
         write_shoot(&shoot, &mut written).unwrap();

@@ -11,9 +11,9 @@ pub fn turns() {
     let workspace = Workspace::new();
     println!("concurrency  floor/s  referee/s  ratio (least to most)");
     for concurrency in [1, 2] {
-        workspace.write("cup.toml", &format!("games = 1000\nrounds = {}\n{RANDOM_TWICE}", 2 * concurrency));
+        workspace.write("cup.toml", &format!("games = 1000\nrounds = {concurrency}\n{RANDOM_TWICE}"));
         let measure = |_| {
-            let floor = floor::turns_a_second(concurrency, 350_000);
+            let floor = floor::turns_a_second(concurrency, 185_000);
             let (shots, seconds) = workspace.play(&format!("-j {concurrency}"));
             [floor, shots / seconds, 100.0 * shots / seconds / floor]
         };
