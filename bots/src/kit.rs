@@ -53,7 +53,7 @@ pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
             _ => Reply::Acknowledgement {},
         };
         answer.clear();
-        serde_json::to_writer(&mut answer, &reply)?;
+        reply.write_json(&mut answer)?;
         answer.push(b'\n');
         output.write_all(&answer)?;
         output.flush()?;

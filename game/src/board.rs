@@ -91,7 +91,7 @@ impl Board {
     /// Fills in what the attacker may know for its next shot, and counts its news as told.
     /// The message is reused, so that a turn allocates nothing.
     pub fn brief(&mut self, message: &mut Shoot) {
-        message.board.clone_from(&self.chart);
+        message.board.copy_from(&self.chart);
         message.afloat.clear();
         message.afloat.extend(self.announced_afloat());
         message.shots_left = self.shots_left();

@@ -71,6 +71,13 @@ impl Chart {
         self.text[cell.row()][cell.column()] = mark as u8;
     }
 
+    /// Like `clone_from`, but it leaves alone the rows that neither chart has.
+    pub(crate) fn copy_from(&mut self, other: &Chart) {
+        let rows = self.rows.max(other.rows);
+        self.text[..rows].copy_from_slice(&other.text[..rows]);
+        (self.rows, self.columns) = (other.rows, other.columns);
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = &[u8]> {
         self.text[..self.rows].iter().map(|row| &row[..self.columns])
     }

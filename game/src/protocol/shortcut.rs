@@ -3,7 +3,7 @@
 //! Only the plain case is handled here, in the referee's own spelling. The rest goes to serde, and the tests hold
 //! the two equal.
 
-use super::{Report, Request, Shoot};
+use super::{Reply, Report, Request, Shoot};
 use crate::{Cell, ShotResult};
 
 const RESULTS: [(ShotResult, &[u8]); 2] =
@@ -16,6 +16,17 @@ impl Request<'_> {
             Request::Shoot(shoot) if shoot.error.is_none() => write_shoot(shoot, out),
             _ => serde_json::to_writer(out, &self),
         }
+    }
+}
+
+impl Reply {
+    /// Appends the answer as compact JSON, as `serde_json` would.
+    pub fn write_json(&self, out: &mut Vec<u8>) -> serde_json::Result<()> {
+        let &Reply::Shot { shot } = self else { return serde_json::to_writer(out, self) };
+        out.extend_from_slice(br#"{"shot":""#);
+        write_cell(shot, out);
+        out.extend_from_slice(br#""}"#);
+        Ok(())
     }
 }
 
@@ -65,8 +76,7 @@ fn write_reports(reports: &[Report], out: &mut Vec<u8>) -> serde_json::Result<()
         let is_plain = report.ship.is_none() && report.length.is_none() && report.cells.is_empty();
         if let Some((_, ending)) = RESULTS.iter().find(|(result, _)| is_plain && *result == report.result) {
             out.extend_from_slice(br#"{"cell":""#);
-            out.push(b'A' + report.cell.column() as u8);
-            write_number(report.cell.row() as u64 + 1, out);
+            write_cell(report.cell, out);
             out.extend_from_slice(ending);
         } else {
             serde_json::to_writer(&mut *out, report)?;
@@ -81,6 +91,12 @@ fn write_reports(reports: &[Report], out: &mut Vec<u8>) -> serde_json::Result<()
 fn end_list(out: &mut Vec<u8>, ending: &[u8]) {
     out.pop_if(|last| *last == b',');
     out.extend_from_slice(ending);
+}
+
+#[inline]
+fn write_cell(cell: Cell, out: &mut Vec<u8>) {
+    out.push(b'A' + cell.column() as u8);
+    write_number(cell.row() as u64 + 1, out);
 }
 
 #[inline]
@@ -209,6 +225,15 @@ mod tests {
             shoot.retry("left over".into());
             let read = shoot.read_json(&line).ok().map(|()| shoot.clone());
             assert_eq!(read, serde_json::from_slice(&line).ok(), "{}", line.escape_ascii());
+        }
+    }
+
+    #[test]
+    fn every_shot_is_written_as_serde_does() {
+        for reply in Cell::grid(26, 26).map(|shot| Reply::Shot { shot }) {
+            let mut written = Vec::new();
+            reply.write_json(&mut written).unwrap();
+            assert_eq!(written, serde_json::to_vec(&reply).unwrap());
         }
     }
 

@@ -48,13 +48,6 @@ pub(super) struct Baseline {
     pub(super) taken: Instant,
 }
 
-impl Baseline {
-    /// A new tree has used nothing, so this needs no system call.
-    pub(super) fn at_birth() -> Baseline {
-        Baseline { reading: Reading::default(), taken: Instant::now() }
-    }
-}
-
 /// Times one answer.
 pub(super) struct Stopwatch {
     allowance: Allowance,

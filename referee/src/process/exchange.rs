@@ -130,7 +130,7 @@ impl Child {
     /// Looks for a reason to stop waiting.
     fn inspect(&mut self, watch: &mut Stopwatch) -> Result<Option<Failure>, Failure> {
         self.check_memory(Instant::now())?;
-        if let Some(ending) = self.ending().or(self.pipes.is_deaf().then_some(Ending::ClosedStdin)) {
+        if let Some(ending) = self.keeper.ending().or(self.pipes.is_deaf().then_some(Ending::ClosedStdin)) {
             return Ok(Some(Failure::Ended(ending)));
         }
         if !watch.wants_reading() {
@@ -153,17 +153,17 @@ impl Child {
     }
 
     fn read_usage(&self) -> Result<Reading> {
-        os::read_usage(self.keeper_pid()).map_err(|error| shortage("measure a bot's time", error))
+        os::read_usage(self.keeper.pid()).map_err(|error| shortage("measure a bot's time", error))
     }
 
     fn check_memory(&mut self, now: Instant) -> Result<(), Failure> {
         let Some(limit) = self.memory_bytes.filter(|_| now - self.memory_checked >= SLICE) else { return Ok(()) };
         self.memory_checked = now;
-        if self.ending() == Some(Ending::KeeperKilled) {
+        if self.keeper.ending() == Some(Ending::KeeperKilled) {
             // With no keeper there is no tree to measure.
             return Err(Failure::Ended(Ending::KeeperKilled));
         }
-        let is_over = os::descendants(self.keeper_pid()).and_then(|tree| os::exceed_memory(&tree, limit));
+        let is_over = os::descendants(self.keeper.pid()).and_then(|tree| os::exceed_memory(&tree, limit));
         if is_over.map_err(|error| shortage("measure a bot's memory", error))? { Err(Failure::Memory) } else { Ok(()) }
     }
 }

@@ -4,6 +4,7 @@
 //! socket, the lifeline, whose other end only the referee holds. It adopts the
 //! bot's orphans, and when the bot exits or the lifeline closes, it kills and
 //! reaps until it has no child left. That covers a referee killed by SIGKILL.
+//! After a bot that exits promptly and leaves nothing, it may be given another.
 
 use std::io::{self, Read};
 use std::os::fd::AsFd;
@@ -51,19 +52,23 @@ fn keep() -> io::Result<()> {
     signal_hook::low_level::pipe::register(libc::SIGCHLD, alarm)?;
 
     let lifeline = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (stdio, orders) = take_over::<Orders>(&lifeline)?;
-    let bot = match spawn(stdio.try_into().map_err(|_| Errno::MFILE)?, &orders) {
-        Ok(bot) => bot,
-        Err(notice) => return tell(&lifeline, &notice),
-    };
-    let watched = tell(&lifeline, &Notice::Started { pid: bot.pid.as_raw_pid() })
-        .and_then(|()| watch(&bot, &orders, &lifeline, &child_ended))
-        .and_then(|notice| notice.map_or(Ok(()), |notice| tell(&lifeline, &notice)));
-    kill_everything(bot.pid, &child_ended);
-    if let Some(scratch) = orders.scratch.filter(|_| is_referee_gone(&lifeline)) {
-        remove_tree(&scratch)?;
+    while let (stdio, Some(orders)) = take_over::<Option<Orders>>(&lifeline)? {
+        let bot = match spawn(stdio.try_into().map_err(|_| Errno::MFILE)?, &orders) {
+            Ok(bot) => bot,
+            Err(notice) => return tell(&lifeline, &notice),
+        };
+        let watched = tell(&lifeline, &Notice::Started { pid: bot.pid.as_raw_pid() })
+            .and_then(|()| watch(&bot, &orders, &lifeline, &child_ended))
+            .and_then(|notice| notice.map(|notice| tell(&lifeline, &notice).map(|()| notice)).transpose());
+        if !matches!(watched, Ok(Some(Notice::Ended { is_free: true, .. }))) {
+            kill_everything(bot.pid, &child_ended);
+            if let Some(scratch) = orders.scratch.filter(|_| is_referee_gone(&lifeline)) {
+                remove_tree(&scratch)?;
+            }
+            return watched.map(drop);
+        }
     }
-    watched
+    Ok(())
 }
 
 /// Reaps orphans and watches the sandbox's bounds, until there is an end to tell of or the lifeline closes.
@@ -75,11 +80,13 @@ fn watch(
 ) -> io::Result<Option<Notice>> {
     let writable = orders.writable();
     let mut warden = orders.launch.confinement.as_ref().map(|confinement| Warden::new(confinement, &writable));
+    let mut is_retiring = false;
     loop {
         drain(child_ended);
         while let Some((pid, status)) = wait(WaitOptions::NOHANG)? {
             if pid == bot.pid {
-                return Ok(Some(Notice::Ended { wait_status: status.as_raw() }));
+                let is_free = !is_retiring && matches!(wait(WaitOptions::NOHANG), Err(Errno::CHILD));
+                return Ok(Some(Notice::Ended { wait_status: status.as_raw(), is_free }));
             }
         }
         if let Some(excess) = warden.as_mut().map(Warden::patrol).transpose()?.flatten() {
@@ -89,7 +96,10 @@ fn watch(
         sources.extend(bot.listener.iter().map(|listener| PollFd::new(listener, PollFlags::IN)));
         wait_for(&mut sources, warden.as_ref().map_or(Duration::from_secs(3600), Warden::time_to_next_round))?;
         if !sources[0].revents().is_empty() {
-            return Ok(None);
+            is_retiring = take_over::<Option<Orders>>(lifeline).is_ok();
+            if !is_retiring {
+                return Ok(None);
+            }
         }
         if let Some(listener) = bot.listener.as_ref().filter(|_| sources[2].revents().contains(PollFlags::IN)) {
             os::answer_chmod(listener, &writable);

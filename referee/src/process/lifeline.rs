@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::{Excess, Launch};
 
 /// What a keeper is to run. It comes with the bot's stdin, stdout and stderr.
+/// `None` in its place tells the keeper to exit once it has no program.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Orders {
     pub(super) launch: Launch,
@@ -27,10 +28,20 @@ pub(super) struct Orders {
 /// What a keeper tells the referee.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Notice {
-    Started { pid: i32 },
-    NotStarted { errno: i32 },
-    NotConfined { why: String },
-    Ended { wait_status: i32 },
+    Started {
+        pid: i32,
+    },
+    NotStarted {
+        errno: i32,
+    },
+    NotConfined {
+        why: String,
+    },
+    /// A free keeper has no process left, and waits for new orders. Any other exits.
+    Ended {
+        wait_status: i32,
+        is_free: bool,
+    },
     Stopped(Excess),
 }
 

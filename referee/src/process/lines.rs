@@ -51,7 +51,9 @@ impl Lines {
 
     /// Reads more, after [`Next::Incomplete`]. Ranges given out earlier no longer hold.
     pub(super) fn fill<E>(&mut self, read: impl FnOnce(&mut [u8]) -> Result<usize, E>) -> Result<usize, E> {
-        self.buffer.copy_within(self.start..self.end, 0);
+        if self.start < self.end {
+            self.buffer.copy_within(self.start..self.end, 0);
+        }
         (self.scanned, self.end, self.start) = (self.scanned - self.start, self.end - self.start, 0);
         let count = read(&mut self.buffer[self.end..])?;
         self.end += count;

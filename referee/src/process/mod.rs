@@ -4,6 +4,7 @@
 
 mod child;
 mod clock;
+mod custody;
 mod exchange;
 mod keeper;
 mod launch;
