@@ -98,6 +98,8 @@ fn syntax_advice(line: &str) -> &'static str {
         "this line has a non-breaking or invisible space: retype its spaces"
     } else if line.starts_with("//") || line.starts_with(';') {
         "a comment begins with #"
+    } else if line.starts_with("```") {
+        "remove the Markdown fence: this line, and the ``` at the end"
     } else if line.starts_with("[bot]") {
         "each bot begins with [[bot]], in double brackets"
     } else if line.contains('\\') {

@@ -8,6 +8,7 @@ mod compare;
 mod containment;
 mod entries;
 mod faults;
+mod formats;
 mod league;
 mod manual;
 mod output;
