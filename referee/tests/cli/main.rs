@@ -1,5 +1,5 @@
 //! The real `referee`, run as its users run it, with real child processes.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::print_stderr, clippy::unwrap_used)]
 
 mod authoring;
 mod bad_input;
