@@ -12,24 +12,25 @@ use rustix::time::{ClockId, clock_gettime};
 
 use crate::workspace::Workspace;
 
-const LIMIT_MS: u64 = 20;
+/// The limit in milliseconds, the share of it that the bots use, and the games in each of two matches.
+const TRIALS: [(u64, f64, u32); 3] = [(20, 0.5, 14), (20, 1.5, 250), (100, 1.5, 250)];
 
 pub fn under_load() {
     let (program, cores) = (env::current_exe().unwrap(), thread::available_parallelism().unwrap().get());
     let start_load = |_| Command::new(&program).arg("as-load").stdin(Stdio::piped()).spawn().unwrap();
     let load: Vec<_> = (0..4 * cores).map(start_load).collect();
-    println!("{} busy processes on {cores} cores, move_ms = {LIMIT_MS}", load.len());
-    for (share, games) in [(0.5, 14), (1.5, 250)] {
+    println!("{} busy processes on {cores} cores", load.len());
+    for (limit_ms, share, games) in TRIALS {
         for manner in ["computing", "sleeping"] {
-            let (workspace, micros) = (Workspace::new(), (LIMIT_MS as f64 * 1e3 * share).to_string());
+            let (workspace, micros) = (Workspace::new(), (limit_ms as f64 * 1e3 * share).to_string());
             let command = serde_json::json!([program, "as-bot", manner, micros]);
             let bots = format!("bot = [{{ name = 'a', command = {command} }}, {{ name = 'b', command = {command} }}]");
-            let limits = format!("limits = {{ move_ms = {LIMIT_MS}, strikes = 0 }}");
+            let limits = format!("limits = {{ move_ms = {limit_ms}, strikes = 0 }}");
             workspace.write("cup.toml", &format!("games = {games}\nrounds = 2\n{limits}\n{bots}"));
             workspace.run("tournament cup.toml");
             let games = workspace.run("export").0;
             let (accepted, timeouts) = (games.matches("\"cell\":").count(), games.matches("no answer within").count());
-            println!("{manner} for {share} of the limit: {accepted} shots accepted, {timeouts} timeouts");
+            println!("{manner} for {share} of {limit_ms} ms: {accepted} shots accepted, {timeouts} timeouts");
         }
     }
     for mut process in load {

@@ -3,7 +3,6 @@
 use crate::floor;
 use crate::workspace::{Workspace, median};
 
-const REPEATS: usize = 9;
 const RANDOM_TWICE: &str = "bot = [{ name = 'a', builtin = 'random' }, { name = 'b', builtin = 'random' }]";
 
 /// A whole tournament, from its start to its leaderboard, against the floor. Only shots count as turns.
@@ -17,7 +16,7 @@ pub fn turns() {
             let (shots, seconds) = workspace.play(&format!("-j {concurrency}"));
             [floor, shots / seconds, 100.0 * shots / seconds / floor]
         };
-        let samples: Vec<[f64; 3]> = (0..REPEATS).map(measure).collect();
+        let samples: Vec<[f64; 3]> = (0..21).map(measure).collect();
         let column = |index: usize| samples.iter().map(move |sample| sample[index]);
         let [floor, referee, ratio] = [0, 1, 2].map(|index| median(column(index).collect()));
         let (least, most) = (column(2).fold(f64::MAX, f64::min), column(2).fold(0.0, f64::max));
@@ -40,7 +39,7 @@ pub fn start() {
 /// Each starter against itself. A match of one game is taken off, which leaves the start out of the turns.
 pub fn starters() {
     println!("starter     start ms  turns/s  of floor  sandboxed start ms  sandbox's cost a turn");
-    for (language, games) in [("c", 2000), ("rust", 1500), ("java", 1000), ("javascript", 600), ("python", 400)] {
+    for (language, games) in [("c", 600), ("rust", 500), ("java", 500), ("javascript", 200), ("python", 100)] {
         let workspace = Workspace::new();
         workspace.run(&format!("new {language} bot"));
         workspace.write("cup.toml", "seed = 1\nbot = [{ name = 'a', dir = 'bot' }, { name = 'b', dir = 'bot' }]");
@@ -51,10 +50,10 @@ pub fn starters() {
             (short.1 * 1e3, (long.0 - short.0) / (long.1 - short.1))
         };
         let measure = |_| {
-            let (floor, open, confined) = (floor::turns_a_second(1, 100_000), speed(""), speed("--sandbox"));
+            let (floor, open, confined) = (floor::turns_a_second(1, 50_000), speed(""), speed("--sandbox"));
             [open.0, open.1, 100.0 * open.1 / floor, confined.0, 100.0 * (open.1 / confined.1 - 1.0)]
         };
-        let samples: Vec<[f64; 5]> = (0..REPEATS).map(measure).collect();
+        let samples: Vec<[f64; 5]> = (0..11).map(measure).collect();
         let [start, turns, share, confined_start, cost] =
             [0, 1, 2, 3, 4].map(|index| median(samples.iter().map(|sample| sample[index]).collect()));
         println!("{language:<10}  {start:>8.0}  {turns:>7.0}  {share:>7.0}%  {confined_start:>18.0}  {cost:>+20.1}%");

@@ -97,7 +97,8 @@ impl Child {
             pipes,
             cancel: cancel.clone(),
             baseline: Baseline { reading, taken: now },
-            memory_bytes: launch.memory_bytes,
+            // In the sandbox its keeper watches that.
+            memory_bytes: launch.memory_bytes.filter(|_| launch.confinement.is_none()),
             memory_checked: now,
         })
     }
