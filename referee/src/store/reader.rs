@@ -227,21 +227,9 @@ fn tallies(connection: &Connection, bots: usize) -> rusqlite::Result<Vec<Tally>>
     let mut statement = connection.prepare("SELECT * FROM tallies")?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
-        let (_, bot, sinkings, sinking_shots, moves, move_micros, forfeits, a, b, c, d, e, f): (
-            u64,
-            usize,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-        ) = row.try_into()?;
+        let (_match_id, bot): (u64, usize);
+        let (sinkings, sinking_shots, moves, move_micros, forfeits, a, b, c, d, e, f);
+        (_match_id, bot, sinkings, sinking_shots, moves, move_micros, forfeits, a, b, c, d, e, f) = row.try_into()?;
         let total = totals.get_mut(bot).ok_or(rusqlite::Error::IntegralValueOutOfRange(1, bot as i64))?;
         *total += Tally { sinkings, sinking_shots, moves, move_micros, forfeits, faults: [a, b, c, d, e, f] };
     }
