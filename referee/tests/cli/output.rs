@@ -82,3 +82,12 @@ fn a_plain_replay_has_a_frame_for_each_shot() {
     assert_has(&replay, "wins, sinking the fleet");
     arena.run("replay --game 2").exits(2).says("has no game 2");
 }
+
+#[test]
+fn a_match_is_summed_up_as_a_lead_or_as_level() {
+    let arena = Arena::new();
+    let loses_game = |game| quote(&scripted(&format!("--at place --game {game} --exit 1")));
+    let play = |games| arena.ok(&format!("match {} {} --games {games}", loses_game(1), loses_game(2)));
+    assert_has(&play(1), "scripted_bot-2 leads scripted_bot by");
+    assert_has(&play(2), "scripted_bot and scripted_bot-2 are level");
+}

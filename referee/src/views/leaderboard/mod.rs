@@ -165,10 +165,12 @@ impl<'a> Leaderboard<'a> {
             let [first, second] = [leader, runner_up].map(|row| words::bot_name(self.settings, row.bot));
             let is_clear = lead > margin || runner_up.wins == 0 && leader.wins >= 6;
             let doubt = if is_clear { "" } else { ", which could be chance" };
-            remarks.push(format!(
-                "{first} leads {second} by {:.0} Elo, give or take {margin:.0}{doubt}.",
-                rounded(lead, 0)
-            ));
+            remarks.push(match leader.wins == runner_up.wins {
+                true => format!("{first} and {second} are level, give or take {margin:.0} Elo."),
+                false => {
+                    format!("{first} leads {second} by {:.0} Elo, give or take {margin:.0}{doubt}.", rounded(lead, 0))
+                }
+            });
         }
         if self.standings.assumes_independence && self.standings.rows.iter().any(|row| row.rating.is_some()) {
             let mend = match self.settings.schedule {
