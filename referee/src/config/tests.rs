@@ -98,7 +98,7 @@ fn a_mistake_is_shown_on_its_line_with_its_cause() {
         ("games = 99999999999999999999999999999999999999999", "out of range"),
         ("name = “cup”", "curly quotes"),
         ("games\u{a0}= 5", "non-breaking"),
-        ("```toml\ngames = 1", "Markdown fence"),
+        ("```toml", "Markdown fence"),
         ("games = 1\ngames = 2", "duplicate key"),
         ("[rules]\nsalvo = True", "true or false"),
         ("[rules]\npreset = 'clasic'", "did you mean classic?"),
