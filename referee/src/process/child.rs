@@ -97,8 +97,7 @@ impl Child {
             pipes,
             cancel: cancel.clone(),
             baseline: Baseline { reading, taken: now },
-            // In the sandbox its keeper watches that.
-            memory_bytes: launch.memory_bytes.filter(|_| launch.confinement.is_none()),
+            memory_bytes: launch.memory_bytes,
             memory_checked: now,
         })
     }

@@ -20,6 +20,7 @@ pub struct Launch {
     pub dir: PathBuf,
     /// Set on top of the referee's own environment, or the sandbox's.
     pub env: BTreeMap<String, String>,
+    /// For the referee to watch. A confined program's bound is in `confinement`, and its keeper watches that.
     pub memory_bytes: Option<u64>,
     pub confinement: Option<Confinement>,
 }

@@ -21,8 +21,9 @@ pub(super) fn of_bot(bot: &BotSpec, settings: &Settings) -> Result<Launch, Strin
             (of_builtin(Builtin::named(name).ok_or("this version has no such builtin")?.name), OwnFolder::Nothing)
         }
     };
-    let memory_bytes = settings.limits.memory_mb.map(|megabytes| megabytes << 20);
-    Ok(Launch { memory_bytes, confinement: confinement(settings, own_folder), ..launch })
+    let confinement = confinement(settings, own_folder);
+    let memory_bytes = settings.limits.memory_mb.filter(|_| confinement.is_none()).map(|megabytes| megabytes << 20);
+    Ok(Launch { memory_bytes, confinement, ..launch })
 }
 
 pub(super) fn of_build(argv: &[String], command: &Command, settings: &Settings) -> Result<Launch, String> {
