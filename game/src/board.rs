@@ -1,4 +1,4 @@
-//! One fleet under fire, and what its attacker is told.
+//! Applies shots to one fleet, and decides what its attacker is told.
 
 use serde::{Deserialize, Serialize};
 
@@ -33,40 +33,40 @@ pub enum IllegalShot {
     GameOver(Cell),
 }
 
-/// One side's waters. Alone it serves for target practice; a [`crate::Duel`] has two.
+/// One side's fleet and the shots at it. A [`crate::Duel`] has two boards, and one alone serves to test a shooter.
 #[derive(Clone, Debug)]
 pub struct Board {
     rules: Rules,
     fleet: Fleet,
-    /// For each ship, its cells not yet hit.
-    whole_cells: Vec<usize>,
+    /// For each ship, this counts the cells not yet hit.
+    unhit_cells: Vec<usize>,
     chart: Chart,
-    /// Every shot as it is announced. The ones from `announced` on are the volley in the air.
+    /// Every shot has a report here. Those from index `announced` on are pending until their volley ends.
     reports: Vec<Report>,
     announced: usize,
     told_attacker: usize,
     told_defender: usize,
-    /// The attacker's ships afloat, which sets the size of a salvo.
-    guns: usize,
+    /// A salvo has one shot for each of the attacker's ships afloat.
+    salvo_size: usize,
 }
 
 impl Board {
-    /// The fleet, placed under these rules, before any shot.
+    /// Makes a board with no shots on it. The fleet must have been placed under these rules.
     pub fn new(rules: &Rules, fleet: Fleet) -> Board {
         Board {
             rules: rules.clone(),
-            whole_cells: fleet.placements().iter().map(|placement| placement.length).collect(),
+            unhit_cells: fleet.placements().iter().map(|placement| placement.length).collect(),
             fleet,
             chart: Chart::new(rules),
             reports: Vec::with_capacity(rules.rows * rules.columns),
             announced: 0,
             told_attacker: 0,
             told_defender: 0,
-            guns: rules.ships.len(),
+            salvo_size: rules.ships.len(),
         }
     }
 
-    /// Fires one shot and returns the truth. The last shot of a volley announces the whole volley.
+    /// Fires one shot and returns its true result, which the rules may hide. A volley is announced on its last shot.
     pub fn fire(&mut self, cell: Cell) -> Result<ShotResult, IllegalShot> {
         if self.is_sunk() {
             return Err(IllegalShot::GameOver(cell));
@@ -77,18 +77,18 @@ impl Board {
             Some(_) => return Err(IllegalShot::Repeated(cell)),
         }
         let ship = self.fleet.ship_at(cell);
-        let truth = ship.map_or(ShotResult::Miss, |ship| {
-            self.whole_cells[ship] -= 1;
-            if self.whole_cells[ship] == 0 { ShotResult::Sunk } else { ShotResult::Hit }
+        let result = ship.map_or(ShotResult::Miss, |ship| {
+            self.unhit_cells[ship] -= 1;
+            if self.unhit_cells[ship] == 0 { ShotResult::Sunk } else { ShotResult::Hit }
         });
-        self.reports.push(self.report(cell, truth, ship));
+        self.reports.push(self.report(cell, result, ship));
         if self.shots_left() == 0 {
             self.announce_volley();
         }
-        Ok(truth)
+        Ok(result)
     }
 
-    /// Fills in what the attacker may know for its next shot, and counts its news as told.
+    /// Fills in what the attacker may know for its next shot. Each report is given only once.
     /// The message is reused, so that a turn allocates nothing.
     pub fn brief(&mut self, message: &mut Shoot) {
         message.board.copy_from(&self.chart);
@@ -102,10 +102,10 @@ impl Board {
 
     /// Whether the whole fleet is sunk and the volley that did it is over.
     pub fn is_sunk(&self) -> bool {
-        !self.has_volley_in_air() && self.ships_afloat() == 0
+        !self.has_pending_shots() && self.ships_afloat() == 0
     }
 
-    /// The fleet. This is the truth, which the attacker may not see.
+    /// The fleet as it really lies, which the attacker must not be shown.
     pub fn fleet(&self) -> &Fleet {
         &self.fleet
     }
@@ -123,47 +123,47 @@ impl Board {
     /// The shots left in the attacker's volley, the next one included.
     pub fn shots_left(&self) -> usize {
         let cells_left = self.rules.rows * self.rules.columns - self.announced;
-        let volley = if self.rules.salvo { self.guns } else { 1 };
+        let volley = if self.rules.salvo { self.salvo_size } else { 1 };
         volley.min(cells_left) - (self.reports.len() - self.announced)
     }
 
-    /// Replaces `news` with the announcements that the attacker has not yet been told.
-    pub fn tell_attacker(&mut self, news: &mut Vec<Report>) {
-        self.reports[self.told_attacker..self.announced].clone_into(news);
+    /// Replaces `reports` with the announcements that the attacker has not yet been told.
+    pub fn tell_attacker(&mut self, reports: &mut Vec<Report>) {
+        self.reports[self.told_attacker..self.announced].clone_into(reports);
         self.told_attacker = self.announced;
     }
 
-    pub(crate) fn tell_defender(&mut self, news: &mut Vec<Report>) {
-        self.reports[self.told_defender..self.announced].clone_into(news);
+    pub(crate) fn tell_defender(&mut self, reports: &mut Vec<Report>) {
+        self.reports[self.told_defender..self.announced].clone_into(reports);
         self.told_defender = self.announced;
     }
 
-    pub(crate) fn has_volley_in_air(&self) -> bool {
+    pub(crate) fn has_pending_shots(&self) -> bool {
         self.reports.len() > self.announced
     }
 
     pub(crate) fn ships_afloat(&self) -> usize {
-        self.whole_cells.iter().filter(|&&cells| cells > 0).count()
+        self.unhit_cells.iter().filter(|&&cells| cells > 0).count()
     }
 
-    pub(crate) fn set_guns(&mut self, guns: usize) {
-        self.guns = guns;
+    pub(crate) fn set_salvo_size(&mut self, salvo_size: usize) {
+        self.salvo_size = salvo_size;
     }
 
     fn announced_afloat(&self) -> impl Iterator<Item = usize> {
-        let in_air = &self.reports[self.announced..];
-        let ships = self.rules.ships.iter().zip(&self.whole_cells);
+        let pending = &self.reports[self.announced..];
+        let ships = self.rules.ships.iter().zip(&self.unhit_cells);
         ships
-            .filter(move |&(ship, &whole_cells)| {
-                whole_cells > 0
+            .filter(move |&(ship, &unhit_cells)| {
+                unhit_cells > 0
                     || self.rules.announce == Announce::None
-                    || in_air.iter().any(|report| report.ship.as_ref() == Some(&ship.name))
+                    || pending.iter().any(|report| report.ship.as_ref() == Some(&ship.name))
             })
             .map(|(ship, _)| ship.length)
     }
 
-    fn report(&self, cell: Cell, truth: ShotResult, ship: Option<usize>) -> Report {
-        let mut report = Report { cell, result: truth, ship: None, length: None, cells: Vec::new() };
+    fn report(&self, cell: Cell, result: ShotResult, ship: Option<usize>) -> Report {
+        let mut report = Report { cell, result, ship: None, length: None, cells: Vec::new() };
         let Some(ship) = ship else { return report };
         let announce = self.rules.announce;
         if announce == Announce::None {

@@ -37,14 +37,14 @@ impl Cell {
         (row < MAX_SIDE && column < MAX_SIDE).then(|| Cell::at(row, column))
     }
 
-    /// For callers whose coordinates come from a board's own size.
+    /// Checks the range only in debug builds, so it is for callers whose coordinates are known to be on a board.
     #[inline]
     pub(crate) fn at(row: usize, column: usize) -> Cell {
         debug_assert!(row < MAX_SIDE && column < MAX_SIDE);
         Cell { row: row as u8, column: column as u8 }
     }
 
-    /// Every cell of a board of this size, row by row.
+    /// Lists every cell of a board of this size, row by row.
     pub(crate) fn grid(rows: usize, columns: usize) -> impl Iterator<Item = Cell> + Clone {
         (0..rows).flat_map(move |row| (0..columns).map(move |column| Cell::at(row, column)))
     }
@@ -61,14 +61,14 @@ impl Cell {
         self.column.into()
     }
 
-    /// The cell so many rows down and columns right, if any board has it.
+    /// The cell that is `down` rows below and `right` columns to the right, if any board has it.
     #[inline]
     pub fn offset(self, down: isize, right: isize) -> Option<Cell> {
         Cell::new(self.row().checked_add_signed(down)?, self.column().checked_add_signed(right)?)
     }
 
-    /// Spells the name without allocating, as every message holds several.
-    fn spell(self, buffer: &mut [u8; 3]) -> &str {
+    /// Writes into a buffer to avoid allocating, because every message holds several cell names.
+    fn write_name(self, buffer: &mut [u8; 3]) -> &str {
         let (letter, number) = (b'A' + self.column, self.row + 1);
         let length = if number < 10 {
             *buffer = [letter, b'0' + number, 0];
@@ -103,7 +103,7 @@ impl FromStr for Cell {
 
 impl fmt::Display for Cell {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.spell(&mut [0; 3]))
+        formatter.pad(self.write_name(&mut [0; 3]))
     }
 }
 
@@ -115,15 +115,15 @@ impl fmt::Debug for Cell {
 
 impl Serialize for Cell {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.spell(&mut [0; 3]))
+        serializer.serialize_str(self.write_name(&mut [0; 3]))
     }
 }
 
 impl<'de> Deserialize<'de> for Cell {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Cell, D::Error> {
-        struct Name;
+        struct CellVisitor;
 
-        impl de::Visitor<'_> for Name {
+        impl de::Visitor<'_> for CellVisitor {
             type Value = Cell;
 
             fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -135,6 +135,6 @@ impl<'de> Deserialize<'de> for Cell {
             }
         }
 
-        deserializer.deserialize_str(Name)
+        deserializer.deserialize_str(CellVisitor)
     }
 }

@@ -1,4 +1,4 @@
-//! The enemy's waters as a shooter knows them.
+//! Records what a shooter knows of the opponent's board.
 
 use std::fmt;
 
@@ -23,7 +23,7 @@ pub enum Mark {
     Pending = b'?',
 }
 
-/// By character. A table, as a branch on each mark of a board is often mispredicted.
+/// Maps a character to its mark. A table is faster than a `match`, whose branches would often be mispredicted.
 static MARKS: [Option<Mark>; 256] = {
     let (mut table, mut index) = ([None; 256], 0);
     let marks = [Mark::Open, Mark::Miss, Mark::Hit, Mark::Sunk, Mark::Pending];
@@ -39,7 +39,7 @@ static MARKS: [Option<Mark>; 256] = {
 pub struct Chart {
     rows: usize,
     columns: usize,
-    /// Kept as the protocol spells it, as it is written out on every turn. Zero off the board.
+    /// The marks are stored as protocol characters, because every turn sends them. Cells off the board are zero.
     text: [[u8; MAX_SIDE]; MAX_SIDE],
 }
 
@@ -71,7 +71,7 @@ impl Chart {
         self.text[cell.row()][cell.column()] = mark as u8;
     }
 
-    /// Like `clone_from`, but it leaves alone the rows that neither chart has.
+    /// Works like `clone_from`, but saves time by skipping the rows that neither chart uses.
     pub(crate) fn copy_from(&mut self, other: &Chart) {
         let rows = self.rows.max(other.rows);
         self.text[..rows].copy_from_slice(&other.text[..rows]);
@@ -87,7 +87,7 @@ impl Chart {
         (self.rows, self.columns) = (0, 0);
     }
 
-    /// `None` if the row does not fit, or is not all marks.
+    /// Returns `None` if the row does not fit, or has a character that is not a mark.
     #[inline]
     pub(crate) fn push_row(&mut self, row: &[u8]) -> Option<()> {
         let are_marks = row.iter().all(|&byte| MARKS[usize::from(byte)].is_some());
@@ -109,15 +109,15 @@ impl Serialize for Chart {
 impl<'de> Deserialize<'de> for Chart {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Chart, D::Error> {
         let mut chart = Chart::default();
-        deserializer.deserialize_seq(Rows(&mut chart))?;
+        deserializer.deserialize_seq(RowsVisitor(&mut chart))?;
         Ok(chart)
     }
 }
 
 /// Reads rows straight into a chart, with no string allocated for each.
-struct Rows<'a>(&'a mut Chart);
+struct RowsVisitor<'a>(&'a mut Chart);
 
-impl<'de> DeserializeSeed<'de> for Rows<'_> {
+impl<'de> DeserializeSeed<'de> for RowsVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -125,7 +125,7 @@ impl<'de> DeserializeSeed<'de> for Rows<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Rows<'_> {
+impl<'de> Visitor<'de> for RowsVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -133,7 +133,7 @@ impl<'de> Visitor<'de> for Rows<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<(), A::Error> {
-        while rows.next_element_seed(Rows(self.0))?.is_some() {}
+        while rows.next_element_seed(RowsVisitor(self.0))?.is_some() {}
         Ok(())
     }
 

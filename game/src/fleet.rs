@@ -1,4 +1,4 @@
-//! A legal fleet, and placing one ship by ship.
+//! Builds fleets, and checks that they are legal.
 
 use std::sync::Arc;
 
@@ -8,13 +8,13 @@ use crate::{Cell, Direction, Placement, Rules, Touching, random_fleet};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum IllegalPlacement {
-    /// The ship, from this cell, does not fit on the board.
+    /// The ship runs off the board when placed at this cell.
     #[error("{0} at {1} runs off the board")]
     OffBoard(Arc<str>, Cell),
-    /// The ship, from this cell, shares a cell with the other.
+    /// The first ship, placed at this cell, overlaps the second.
     #[error("{0} at {1} overlaps {2}")]
     Overlaps(Arc<str>, Cell, Arc<str>),
-    /// The ship, from this cell, is too close to the other.
+    /// The first ship, placed at this cell, is too close to the second.
     #[error("{0} at {1} touches {2}, which these rules forbid")]
     Touches(Arc<str>, Cell, Arc<str>),
     /// The rules have no such ship.
@@ -41,7 +41,14 @@ impl Fleet {
         Fleet(random_fleet::draw(rules, seed))
     }
 
-    /// Checks one position for each of the rules' ships, in their order.
+    /// The same fleet as [`Fleet::random`], or `None` if that wastes more than `steps` on tries that fail.
+    ///
+    /// A step draws one ship, in roughly 10 ns. The classic rules need a few steps, and crowded rules millions.
+    pub fn random_within(rules: &Rules, seed: u64, steps: u64) -> Option<Fleet> {
+        random_fleet::draw_within(rules, seed, steps).map(Fleet)
+    }
+
+    /// Makes a fleet from one position for each of the rules' ships, in their order, and checks that it is legal.
     pub fn new(
         rules: &Rules,
         positions: impl IntoIterator<Item = (Cell, Direction)>,
@@ -73,7 +80,7 @@ pub struct FleetBuilder {
 }
 
 impl FleetBuilder {
-    /// An empty board.
+    /// Starts with no ship placed.
     pub fn new(rules: &Rules) -> FleetBuilder {
         FleetBuilder { rules: rules.clone(), placed: vec![None; rules.ships.len()] }
     }
@@ -124,7 +131,7 @@ impl FleetBuilder {
     }
 
     /// Keeps the ships placed so far and draws the rest uniformly.
-    /// `None` if they leave no room, or so little that drawing finds none.
+    /// Returns `None` if they leave no room, or so little that random tries find none.
     pub fn finish_at_random(&self, seed: u64) -> Option<Fleet> {
         random_fleet::complete(&self.rules, &self.placed, seed).map(Fleet)
     }

@@ -23,6 +23,7 @@ mod placement;
 mod preset;
 pub mod protocol;
 mod random_fleet;
+mod room;
 mod rules;
 mod side;
 

@@ -26,7 +26,7 @@ impl Direction {
     }
 }
 
-/// A straight run of cells. It may be illegal: [`crate::FleetBuilder`] decides.
+/// A straight run of cells. It may be illegal, as only [`crate::FleetBuilder`] checks it against the rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Placement {
     /// The top-left cell.
@@ -38,13 +38,13 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Every place on the empty board for a ship of this length, each once.
+    /// Lists every placement of a ship of this length on the empty board, each once.
     pub fn all(rules: &Rules, length: usize) -> impl Iterator<Item = Placement> + use<> {
-        let places = Places::new(rules, length);
-        (0..places.count()).map(move |index| places.nth(index))
+        let all = PlacementIndex::new(rules, length);
+        (0..all.count()).map(move |index| all.nth(index))
     }
 
-    /// The cells from the top-left one, as far as any board has them.
+    /// Lists the ship's cells from the top-left one, and stops at the edge of the largest possible board.
     #[inline]
     pub fn cells(self) -> impl Iterator<Item = Cell> + Clone {
         (0..self.length as isize).map_while(move |step| match self.direction {
@@ -70,7 +70,7 @@ impl Placement {
     #[inline]
     pub fn clashes(self, other: Placement, touching: Touching) -> bool {
         let (end, other_end) = (self.end(), other.end());
-        // Along each axis: 0 where they share a row or column, 1 where they are next to each other.
+        // Along each axis, the distance is 0 if the ships share a row or column, and 1 if they are adjacent.
         let steps = |start: usize, end: usize| (start + 1).saturating_sub(end);
         let down = steps(self.at.row().max(other.at.row()), end.0.min(other_end.0));
         let across = steps(self.at.column().max(other.at.column()), end.1.min(other_end.1));
@@ -81,7 +81,7 @@ impl Placement {
         }
     }
 
-    /// The first row below the ship and the first column to its right.
+    /// Returns the first row below the ship and the first column to its right.
     #[inline]
     fn end(self) -> (usize, usize) {
         let length = self.length.min(MAX_SIDE + 1);
@@ -92,9 +92,9 @@ impl Placement {
     }
 }
 
-/// Numbers the places of one ship on the empty board: the horizontal ones, then the vertical.
+/// Numbers one ship's placements, horizontal ones first, so that one can be drawn without listing them all.
 #[derive(Clone, Copy)]
-pub(crate) struct Places {
+pub(crate) struct PlacementIndex {
     length: usize,
     columns: usize,
     starts_in_row: usize,
@@ -102,10 +102,10 @@ pub(crate) struct Places {
     vertical: usize,
 }
 
-impl Places {
-    pub(crate) fn new(rules: &Rules, length: usize) -> Places {
+impl PlacementIndex {
+    pub(crate) fn new(rules: &Rules, length: usize) -> PlacementIndex {
         let starts = |side: usize| if length == 0 { 0 } else { (side + 1).saturating_sub(length) };
-        Places {
+        PlacementIndex {
             length,
             columns: rules.columns,
             starts_in_row: starts(rules.columns),
@@ -118,11 +118,14 @@ impl Places {
         self.horizontal + self.vertical
     }
 
+    #[inline]
     pub(crate) fn nth(self, index: usize) -> Placement {
-        let (direction, index, width) = match index.checked_sub(self.horizontal) {
-            None => (Direction::Horizontal, index, self.starts_in_row),
-            Some(index) => (Direction::Vertical, index, self.columns),
-        };
+        // A drawn ship runs either way at random, so a branch here would be mispredicted half the time.
+        let (direction, index, width) = std::hint::select_unpredictable(
+            index < self.horizontal,
+            (Direction::Horizontal, index, self.starts_in_row),
+            (Direction::Vertical, index.wrapping_sub(self.horizontal), self.columns),
+        );
         Placement { at: Cell::at(index / width, index % width), direction, length: self.length }
     }
 }

@@ -8,11 +8,11 @@ use crate::{Announce, RulesDraft, Ship, Touching};
 pub enum Preset {
     /// Ships of 5, 4, 3, 3 and 2 cells, which may touch; one shot a turn.
     Classic,
-    /// Classic, in volleys.
+    /// The classic rules, but each turn is a volley of one shot for each own ship afloat.
     Salvo,
     /// Ten ships of 4 down to 1 cells that never touch; a hit earns another shot.
     Russian,
-    /// Classic, with a fleet that follows the size of the board.
+    /// The classic rules, but the fleet depends on the size of the board.
     Scaled,
 }
 

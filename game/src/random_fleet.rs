@@ -1,74 +1,81 @@
-//! Uniformly random fleets.
+//! Draws fleets uniformly at random.
 //!
-//! Every ship is drawn on the empty board, and any clash starts the whole fleet
-//! again. Redrawing only the ship that clashed would be quicker, but would
-//! favour fleets whose first ships leave little room.
+//! Every ship is drawn on the empty board, and any clash starts the whole fleet again. Redrawing only the ship that
+//! clashed would be quicker, but would favour fleets whose first ships leave little room.
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::placement::Places;
+use crate::placement::PlacementIndex;
+use crate::room::Room;
 use crate::{Placement, Rules};
 
-/// Rules may need this many tries a fleet on average. The Russian fleet needs
-/// 46,000 on 9x9 and 2.7 million on 8x8. Stored rules must stay valid, so
-/// neither this nor the estimate below may ever become stricter.
-const MOST_MEAN_TRIES: u32 = 300_000;
+/// Rules are refused if a fleet needs more tries than this on average. The Russian fleet needs 46,000 on 9x9 and 2.7
+/// million on 8x8. Stored rules must stay valid, so neither this nor the estimate below may ever become stricter.
+const MAX_MEAN_TRIES: u32 = 300_000;
 const CROWDING_SAMPLES: u32 = 300;
 
 pub(crate) fn draw(rules: &Rules, seed: u64) -> Vec<Placement> {
-    let mut drawer = Drawer::new(rules, &[], seed);
+    let mut sampler = Sampler::new(rules, &[], seed);
     // Validated rules have a legal fleet, so this ends.
-    while !drawer.try_once() {}
-    drawer.placements
+    while !sampler.try_once() {}
+    sampler.placements
+}
+
+/// Returns what [`draw`] would, unless the tries that fail use up `steps`. Each ship drawn is one step.
+pub(crate) fn draw_within(rules: &Rules, seed: u64, steps: u64) -> Option<Vec<Placement>> {
+    let (mut sampler, mut left) = (Sampler::new(rules, &[], seed), steps);
+    while !sampler.try_once() {
+        left = left.checked_sub(sampler.placements.len() as u64 + 1)?;
+    }
+    Some(sampler.placements)
 }
 
 pub(crate) fn complete(rules: &Rules, placed: &[Option<Placement>], seed: u64) -> Option<Vec<Placement>> {
-    let mut drawer = Drawer::new(rules, placed, seed);
-    (0..10 * MOST_MEAN_TRIES).find(|_| drawer.try_once())?;
-    let mut drawn = drawer.placements[drawer.fixed..].iter().copied();
+    let mut sampler = Sampler::new(rules, placed, seed);
+    (0..10 * MAX_MEAN_TRIES).find(|_| sampler.try_once())?;
+    let mut drawn = sampler.placements.into_iter();
     placed.iter().map(|placement| placement.or_else(|| drawn.next())).collect()
 }
 
-struct Drawer<'a> {
-    rules: &'a Rules,
+struct Sampler {
     rng: ChaCha8Rng,
-    /// The ships that stay, then the ones drawn in this try.
+    /// Every try starts with the room that the given ships leave.
+    room: Room,
+    /// These were drawn in this try.
     placements: Vec<Placement>,
-    fixed: usize,
-    to_draw: Vec<Places>,
+    to_draw: Vec<PlacementIndex>,
 }
 
-impl<'a> Drawer<'a> {
-    fn new(rules: &'a Rules, placed: &[Option<Placement>], seed: u64) -> Self {
-        let placements: Vec<Placement> = placed.iter().flatten().copied().collect();
+impl Sampler {
+    fn new(rules: &Rules, placed: &[Option<Placement>], seed: u64) -> Self {
+        let mut room = Room::new(rules.touching);
+        placed.iter().flatten().for_each(|&placement| room.add(placement));
         let missing = rules.ships.iter().enumerate().filter(|(index, _)| !matches!(placed.get(*index), Some(Some(_))));
-        let to_draw = missing.map(|(_, ship)| Places::new(rules, ship.length)).collect();
-        Drawer { rules, rng: ChaCha8Rng::seed_from_u64(seed), fixed: placements.len(), placements, to_draw }
+        let to_draw = missing.map(|(_, ship)| PlacementIndex::new(rules, ship.length)).collect();
+        Sampler { rng: ChaCha8Rng::seed_from_u64(seed), room, placements: Vec::new(), to_draw }
     }
 
     fn try_once(&mut self) -> bool {
-        self.placements.truncate(self.fixed);
-        for places in &self.to_draw {
-            let placement = places.nth(self.rng.random_range(0..places.count()));
-            if !has_room(self.rules, &self.placements, placement) {
+        self.placements.clear();
+        let mut room = self.room;
+        for index in &self.to_draw {
+            let placement = index.nth(self.rng.random_range(0..index.count()));
+            if !room.is_free(placement) {
                 return false;
             }
+            room.add(placement);
             self.placements.push(placement);
         }
         true
     }
 }
 
-fn has_room(rules: &Rules, placed: &[Placement], placement: Placement) -> bool {
-    !placed.iter().any(|other| placement.clashes(*other, rules.touching))
-}
-
-/// Estimates the chance that one try succeeds, always alike for the same rules.
-/// The sum only grows, so roomy rules pass on the first sample.
+/// Estimates the chance that one try succeeds. The seed is fixed so that the same rules always get the same answer. The
+/// sum only grows, so the loop can stop as soon as it is large enough.
 pub(crate) fn is_too_crowded(rules: &Rules) -> bool {
-    let enough = f64::from(CROWDING_SAMPLES) / f64::from(MOST_MEAN_TRIES);
+    let enough = f64::from(CROWDING_SAMPLES) / f64::from(MAX_MEAN_TRIES);
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut sum = 0.0;
     !(0..CROWDING_SAMPLES).any(|_| {
@@ -77,20 +84,19 @@ pub(crate) fn is_too_crowded(rules: &Rules) -> bool {
     })
 }
 
-/// Places the ships one by one where there is room, and multiplies the shares
-/// of their places that were free. On average that is the chance of a whole try.
+/// Places the ships one by one where there is room, and multiplies the shares of their placements that were free. On
+/// average, that product is the chance that a whole try succeeds.
 fn sample_chance(rules: &Rules, rng: &mut ChaCha8Rng) -> f64 {
     let mut lengths: Vec<usize> = rules.ships.iter().map(|ship| ship.length).collect();
-    // Long ships first leaves fewer dead ends, so the estimate varies less.
+    // Placing long ships first leaves fewer dead ends, so the estimate varies less.
     lengths.sort_unstable_by(|a, b| b.cmp(a));
-    let mut placed = Vec::new();
+    let mut room = Room::new(rules.touching);
     let mut chance = 1.0;
     for length in lengths {
-        let free: Vec<Placement> =
-            Placement::all(rules, length).filter(|&placement| has_room(rules, &placed, placement)).collect();
+        let free: Vec<Placement> = Placement::all(rules, length).filter(|&placement| room.is_free(placement)).collect();
         let Some(&placement) = free.choose(rng) else { return 0.0 };
-        chance *= free.len() as f64 / Places::new(rules, length).count() as f64;
-        placed.push(placement);
+        chance *= free.len() as f64 / PlacementIndex::new(rules, length).count() as f64;
+        room.add(placement);
     }
     chance
 }

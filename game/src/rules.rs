@@ -1,4 +1,4 @@
-//! A rule set: as written ([`RulesDraft`]) and once validated ([`Rules`]).
+//! A rule set is written as a [`RulesDraft`], and becomes [`Rules`] once it is validated.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Cell, MAX_SIDE, Preset, random_fleet};
 
 const MAX_SHIPS: usize = 26;
-/// Keeps the longest possible message under the protocol's 64 KiB.
+/// This limit keeps the longest possible message under the protocol's 64 KiB.
 const MAX_NAME_LENGTH: usize = 32;
 
 /// One ship of the fleet that both sides place.
@@ -27,7 +27,7 @@ impl Ship {
         Ship { name: name.into(), length }
     }
 
-    /// Names bare lengths: the classic names for 5, 4, 3, 3, 2, else `ship-1`, `ship-2`, ...
+    /// Makes ships of these lengths. The lengths 5, 4, 3, 3, 2 get the classic names, and others `ship-1` and so on.
     pub fn from_lengths(lengths: &[usize]) -> Vec<Ship> {
         const CLASSIC: [&str; 5] = ["carrier", "battleship", "cruiser", "submarine", "destroyer"];
         let name = |index: usize| match lengths {
@@ -167,7 +167,7 @@ impl RulesDraft {
     }
 }
 
-/// Rules that can be played. Cheap to clone; reads like a [`RulesDraft`]: `rules.rows`, `rules.ships`.
+/// Rules that can be played. They are cheap to clone, and have the fields of a [`RulesDraft`], such as `rules.rows`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "RulesDraft")]
 pub struct Rules(Arc<RulesDraft>);

@@ -1,7 +1,7 @@
-//! Writing and reading the commonest messages without serde, whose generality would cost a third of a turn.
+//! Writes and reads the commonest messages without serde, which would cost a third of a turn's time.
 //!
-//! Only the plain case is handled here, in the referee's own spelling. The rest goes to serde, and the tests hold
-//! the two equal.
+//! Only plain messages in the referee's own format are handled here, and the rest go to serde. The tests check that
+//! both give the same result.
 
 use super::{Reply, Report, Request, Shoot};
 use crate::{Cell, ShotResult};
@@ -33,18 +33,18 @@ impl Reply {
 impl Shoot {
     /// Replaces the message with the `shoot` on this line, reusing its memory. After an error it may hold anything.
     pub fn read_json(&mut self, line: &[u8]) -> serde_json::Result<()> {
-        if Unread(line).shoot(self).is_none() {
+        if Cursor(line).shoot(self).is_none() {
             *self = serde_json::from_slice(line)?;
         }
         Ok(())
     }
 }
 
-/// `{"shot":"B3"}`, or the same as Python spells it.
+/// Reads `{"shot":"B3"}`, with or without the space that Python puts after the colon.
 pub(super) fn read_shot(line: &[u8]) -> Option<Cell> {
-    let mut unread = Unread(line);
-    unread.skip(br#"{"shot":""#).or_else(|| unread.skip(br#"{"shot": ""#))?;
-    unread.cell().filter(|_| unread.0 == br#""}"#)
+    let mut cursor = Cursor(line);
+    cursor.skip(br#"{"shot":""#).or_else(|| cursor.skip(br#"{"shot": ""#))?;
+    cursor.cell().filter(|_| cursor.0 == br#""}"#)
 }
 
 fn write_shoot(shoot: &Shoot, out: &mut Vec<u8>) -> serde_json::Result<()> {
@@ -86,7 +86,7 @@ fn write_reports(reports: &[Report], out: &mut Vec<u8>) -> serde_json::Result<()
     Ok(())
 }
 
-/// Drops the comma after the last item.
+/// Drops the comma after the last item, and then appends `ending`.
 #[inline]
 fn end_list(out: &mut Vec<u8>, ending: &[u8]) {
     out.pop_if(|last| *last == b',');
@@ -107,23 +107,23 @@ fn write_number(number: u64, out: &mut Vec<u8>) {
     out.push(b'0' + (number % 10) as u8);
 }
 
-/// The rest of a line. Each method takes something from its front, or gives up.
-struct Unread<'a>(&'a [u8]);
+/// Holds the unread part of a line. Each method consumes something from its front, or returns `None`.
+struct Cursor<'a>(&'a [u8]);
 
-impl Unread<'_> {
+impl Cursor<'_> {
     fn shoot(&mut self, shoot: &mut Shoot) -> Option<()> {
         shoot.board.clear();
         shoot.afloat.clear();
         shoot.error = None;
         self.skip(br#"{"type":"shoot","board":["#)?;
         let columns = self.0.iter().skip(1).position(|&byte| byte == b'"')?;
-        self.list(|unread| {
-            unread.skip(b"\"")?;
-            shoot.board.push_row(unread.0.split_off(..columns)?)?;
-            unread.skip(b"\"")
+        self.list(|cursor| {
+            cursor.skip(b"\"")?;
+            shoot.board.push_row(cursor.0.split_off(..columns)?)?;
+            cursor.skip(b"\"")
         })?;
         self.skip(br#","afloat":["#)?;
-        self.list(|unread| unread.number().map(|length| shoot.afloat.push(length as usize)))?;
+        self.list(|cursor| cursor.number().map(|length| shoot.afloat.push(length as usize)))?;
         self.skip(br#","shots_left":"#)?;
         shoot.shots_left = self.number()? as usize;
         self.skip(br#","results":["#)?;
@@ -137,12 +137,12 @@ impl Unread<'_> {
 
     fn reports(&mut self, reports: &mut Vec<Report>) -> Option<()> {
         reports.clear();
-        self.list(|unread| {
-            let start = unread.0;
-            let report = unread.plain_report().or_else(|| {
+        self.list(|cursor| {
+            let start = cursor.0;
+            let report = cursor.plain_report().or_else(|| {
                 let mut values = serde_json::Deserializer::from_slice(start).into_iter();
                 let report = values.next()?.ok()?;
-                unread.0 = &start[values.byte_offset()..];
+                cursor.0 = &start[values.byte_offset()..];
                 Some(report)
             });
             report.map(|report| reports.push(report))
@@ -157,7 +157,7 @@ impl Unread<'_> {
         Some(Report { cell, result, ship: None, length: None, cells: Vec::new() })
     }
 
-    /// The items and the closing bracket.
+    /// Reads a list's items and its closing bracket.
     #[inline]
     fn list(&mut self, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         if self.0.first() != Some(&b']') {
@@ -175,7 +175,7 @@ impl Unread<'_> {
         Cell::new(self.number()? as usize - 1, column.into())
     }
 
-    /// From 1 up, as JSON allows no zero before a digit.
+    /// Reads a positive number. Any that starts with 0 is left to serde, because JSON forbids leading zeros.
     #[inline]
     fn number(&mut self) -> Option<u32> {
         let mut number: u32 = 0;
@@ -199,8 +199,8 @@ mod tests {
 
     const PLAIN: &str = r#"{"type":"shoot","board":["ox.","?#."],"afloat":[12,2],"shots_left":1,"results":[{"cell":"A1","result":"miss"},{"cell":"Z26","result":"hit"}],"incoming":[{"cell":"B2","result":"sunk","ship":"a","length":1}],"time_ms":1000}"#;
 
-    /// The line with each byte dropped, and with each of some bytes put before it or in its place.
-    fn near(line: &str) -> Vec<Vec<u8>> {
+    /// Returns copies of the line that each have one byte deleted, inserted or replaced.
+    fn mutations(line: &str) -> Vec<Vec<u8>> {
         let insertions = br#"09AZa[]{},:"\ .-e"#.iter().map(|&byte| vec![byte]).chain([vec![], vec![0xff]]);
         let edits = insertions.flat_map(|bytes| [(0, bytes.clone()), (1, bytes)]);
         let line = line.as_bytes();
@@ -211,9 +211,9 @@ mod tests {
     }
 
     #[test]
-    fn an_ordinary_shoot_takes_the_shortcut_both_ways() {
+    fn an_ordinary_shoot_takes_the_fast_path_both_ways() {
         let (mut shoot, mut written) = (Shoot::default(), Vec::new());
-        Unread(PLAIN.as_bytes()).shoot(&mut shoot).unwrap();
+        Cursor(PLAIN.as_bytes()).shoot(&mut shoot).unwrap();
         write_shoot(&shoot, &mut written).unwrap();
         assert_eq!(str::from_utf8(&written), Ok(PLAIN));
     }
@@ -221,7 +221,7 @@ mod tests {
     #[test]
     fn a_reused_message_reads_any_line_as_serde_does() {
         let mut shoot = Shoot::default();
-        for line in near(PLAIN) {
+        for line in mutations(PLAIN) {
             shoot.retry("left over".into());
             let read = shoot.read_json(&line).ok().map(|()| shoot.clone());
             assert_eq!(read, serde_json::from_slice(&line).ok(), "{}", line.escape_ascii());
@@ -241,7 +241,7 @@ mod tests {
     fn a_shot_is_read_only_where_serde_agrees() {
         for spelling in [r#"{"shot":"B13"}"#, r#"{"shot": "B13"}"#] {
             assert_eq!(read_shot(spelling.as_bytes()), "B13".parse().ok());
-            for (line, cell) in near(spelling).iter().filter_map(|line| Some((line, read_shot(line)?))) {
+            for (line, cell) in mutations(spelling).iter().filter_map(|line| Some((line, read_shot(line)?))) {
                 assert_eq!(serde_json::from_slice(line).ok(), Some(serde_json::json!({"shot": cell})));
             }
         }

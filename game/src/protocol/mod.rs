@@ -1,10 +1,10 @@
 //! The line-JSON protocol between the referee and a bot. `protocol.md` specifies it.
 
+mod fast_path;
 mod reply;
 mod request;
 #[cfg(test)]
 mod schema;
-mod shortcut;
 
 pub use reply::{FleetChoice, Reply, ReplyError, parse_acknowledgement, parse_fleet, parse_shot};
 pub use request::{End, Hello, Outcome, Place, PlacedShip, Reason, Report, Request, Shoot, TimeLimits};

@@ -1,4 +1,4 @@
-//! What a bot answers: written strictly, read leniently.
+//! A bot's answers are written in one strict form, but read leniently.
 
 use std::borrow::Cow;
 
@@ -28,6 +28,14 @@ pub enum Reply {
     /// Answers everything else.
     #[cfg_attr(test, schemars(extend("properties" = {"ships": false, "shot": false})))]
     Acknowledgement {},
+    /// Answers `shoot`, when `hello` has `want_heat`.
+    #[cfg_attr(test, schemars(title = "A shot with a heat map"))]
+    ShotWithHeat {
+        /// The cell to shoot.
+        shot: Cell,
+        /// A number for each cell, row by row: higher where the bot likes the cell more.
+        heat: Vec<Vec<f32>>,
+    },
 }
 
 /// Why a line is no legal answer.
@@ -55,7 +63,7 @@ pub fn parse_acknowledgement(line: &[u8]) -> Result<(), ReplyError> {
     parse_object(line).map(drop)
 }
 
-/// Reads the answer to `shoot`. Whether the cell is open is for a board to say.
+/// Reads the answer to `shoot`. It does not check that the cell is open, which is the board's job.
 pub fn parse_shot(line: &[u8]) -> Result<Cell, ReplyError> {
     #[derive(Deserialize)]
     struct Answer<'a> {
@@ -63,12 +71,12 @@ pub fn parse_shot(line: &[u8]) -> Result<Cell, ReplyError> {
         shot: Cow<'a, str>,
     }
 
-    if let Some(cell) = super::shortcut::read_shot(line) {
+    if let Some(cell) = super::fast_path::read_shot(line) {
         return Ok(cell);
     }
     match serde_json::from_str::<Answer>(object_text(line)?) {
         Ok(answer) => parse_cell(&answer.shot, ""),
-        // Only a bad answer pays for the slower reading, which can say what is wrong.
+        // Only a bad answer is parsed a second time, in a slower way that can say what is wrong.
         Err(error) => Err(text_field(&parse_object(line)?, "shot", "the answer")
             .err()
             .unwrap_or_else(|| malformed(format!("the answer is ambiguous: {error}")))),
@@ -137,9 +145,9 @@ fn malformed(message: impl Into<String>) -> ReplyError {
 
 /// An error goes back to the bot in a retry, so what it quotes is kept short and ASCII.
 fn shorten(text: &str) -> String {
-    const MOST: usize = 120;
-    let mut short: String = text.chars().take(MOST).map(|c| if matches!(c, ' '..='~') { c } else { '?' }).collect();
-    if text.chars().nth(MOST).is_some() {
+    const LIMIT: usize = 120;
+    let mut short: String = text.chars().take(LIMIT).map(|c| if matches!(c, ' '..='~') { c } else { '?' }).collect();
+    if text.chars().nth(LIMIT).is_some() {
         short.push_str("...");
     }
     short

@@ -37,12 +37,15 @@ pub struct Hello {
     pub rules: Rules,
     /// The limits on every move.
     pub limits: TimeLimits,
+    /// Whether the bot may add `heat` to its answers to `shoot`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub want_heat: bool,
 }
 
 impl Hello {
     /// The greeting for a match.
     pub fn new(games: u32, rules: &Rules, limits: TimeLimits) -> Hello {
-        Hello { protocol: super::VERSION, games, rules: rules.clone(), limits }
+        Hello { protocol: super::VERSION, games, rules: rules.clone(), limits, want_heat: false }
     }
 }
 

@@ -28,7 +28,7 @@ impl JsonSchema for Chart {
     }
 }
 
-/// A bot may say less of a ship than the referee does.
+/// A bot may leave out a ship's length and direction, so its ships need a schema of their own.
 pub(super) fn fleet(generator: &mut SchemaGenerator) -> Schema {
     let (cell, direction) = (generator.subschema_for::<Cell>(), generator.subschema_for::<Direction>());
     let ship = json_schema!({

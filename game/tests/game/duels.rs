@@ -24,7 +24,7 @@ fn fire(duel: &mut Duel, cells: &str) {
     }
 }
 
-fn briefing(duel: &mut Duel) -> Value {
+fn shoot_message(duel: &mut Duel) -> Value {
     let mut message = Shoot::default();
     duel.brief(&mut message);
     let (mut line, mut read) = (Vec::new(), Shoot::default());
@@ -57,11 +57,11 @@ fn a_hit_earns_another_shot_where_the_rules_say_so() {
 fn a_volley_is_told_only_when_whole_and_shrinks_with_the_fleet() {
     let mut duel = small_duel(|draft| draft.salvo = true);
     fire(&mut duel, "A3");
-    let midway = briefing(&mut duel);
+    let midway = shoot_message(&mut duel);
     assert_eq!(midway["board"], json!(["...", "...", "?.."]));
     assert_eq!((&midway["afloat"], &midway["results"], &midway["shots_left"]), (&json!([2, 1]), &json!([]), &json!(1)));
     fire(&mut duel, "A1");
-    assert_eq!((duel.turn(), &briefing(&mut duel)["shots_left"]), (Side::Second, &json!(1)));
+    assert_eq!((duel.turn(), &shoot_message(&mut duel)["shots_left"]), (Side::Second, &json!(1)));
     fire(&mut duel, "C3 B1");
     assert_eq!(duel.winner(), None, "the volley has a shot left");
     fire(&mut duel, "C1");
@@ -85,7 +85,7 @@ fn any_rules() -> impl Strategy<Value = Rules> {
     )
 }
 
-/// A second, plain statement of what the rules announce of the last of `shots`.
+/// Works out the report for the last of `shots` independently of `Board`, so that the two can be compared.
 fn allowed_report(rules: &Rules, fleet: &Fleet, shots: &[Cell]) -> Value {
     let cell = *shots.last().unwrap();
     let Some(index) = fleet.ship_at(cell) else { return json!({"cell": cell, "result": "miss"}) };
@@ -99,8 +99,8 @@ fn allowed_report(rules: &Rules, fleet: &Fleet, shots: &[Cell]) -> Value {
     }
 }
 
-/// The board and `afloat` that follow from the reports alone.
-fn derived(rules: &Rules, reports: &[Value], pending: &[Cell]) -> (Value, Value) {
+/// Uses only the reports, so a message that tells more than they do will not match.
+fn expected_board_and_afloat(rules: &Rules, reports: &[Value], pending: &[Cell]) -> (Value, Value) {
     let mut rows = vec![vec!['.'; rules.columns]; rules.rows];
     let mut mark = |cell: Cell, mark| rows[cell.row()][cell.column()] = mark;
     for report in reports {
@@ -128,22 +128,22 @@ proptest! {
         let mut duel = Duel::new(&rules, fleets.clone());
         let mut shots = BySide::<Vec<Cell>>::default();
         let mut announced = BySide::<Vec<Value>>::default();
-        // For each side: how many of its own shots, and of the other's, it has heard of.
-        let mut heard = BySide::<(usize, usize)>::default();
+        // For each side, this counts the reports it has been given of its own shots and of the opponent's.
+        let mut told = BySide::<(usize, usize)>::default();
         let mut volley_left = 0;
         while duel.winner().is_none() {
             let side = duel.turn();
             if volley_left == 0 {
                 let afloat = |ship: &&referee_game::Placement| !ship.cells().all(|cell| shots[!side].contains(&cell));
-                let guns = if rules.salvo { fleets[side].placements().iter().filter(afloat).count() } else { 1 };
-                volley_left = guns.min(rules.rows * rules.columns - shots[side].len());
+                let salvo_size = if rules.salvo { fleets[side].placements().iter().filter(afloat).count() } else { 1 };
+                volley_left = salvo_size.min(rules.rows * rules.columns - shots[side].len());
             }
-            let (board, afloat) = derived(&rules, &announced[side], &shots[side][announced[side].len()..]);
-            prop_assert_eq!(briefing(&mut duel), json!({
+            let (board, afloat) = expected_board_and_afloat(&rules, &announced[side], &shots[side][announced[side].len()..]);
+            prop_assert_eq!(shoot_message(&mut duel), json!({
                 "type": "shoot", "board": board, "afloat": afloat, "shots_left": volley_left, "time_ms": 0,
-                "results": announced[side][heard[side].0..], "incoming": announced[!side][heard[side].1..],
+                "results": announced[side][told[side].0..], "incoming": announced[!side][told[side].1..],
             }));
-            heard[side] = (announced[side].len(), announced[!side].len());
+            told[side] = (announced[side].len(), announced[!side].len());
 
             // An open cell always exists, and each shot closes one, so the game ends.
             let cell = duel.board(!side).chart().cells(Mark::Open).choose(&mut rng).unwrap();
@@ -160,8 +160,8 @@ proptest! {
             prop_assert_eq!(all_hit, duel.winner() == Some(side));
             let mut end = End::new(&rules, 1, Outcome::Win, Reason::Sunk, Some(&fleets[side]), Some(&fleets[!side]));
             duel.debrief(side, &mut end);
-            prop_assert_eq!(json!(end.results), json!(announced[side][heard[side].0..]));
-            prop_assert_eq!(json!(end.incoming), json!(announced[!side][heard[side].1..]));
+            prop_assert_eq!(json!(end.results), json!(announced[side][told[side].0..]));
+            prop_assert_eq!(json!(end.incoming), json!(announced[!side][told[side].1..]));
             prop_assert_eq!(end.opponent_ships.is_empty(), !rules.reveal_fleets);
         }
     }

@@ -5,29 +5,29 @@ use referee_game::{Fleet, FleetBuilder, Placement, Preset, Rules, Touching};
 
 use crate::{cell, draft, rules};
 
-/// Tries every place for every ship, so ships of equal length are told apart.
+/// Tries every placement for every ship, so swapping two ships of equal length counts as another fleet.
 fn count_fleets(rules: &Rules, builder: &FleetBuilder, ship: usize) -> u64 {
     let Some(next) = rules.ships.get(ship) else { return 1 };
     Placement::all(rules, next.length)
-        .map(|place| {
+        .map(|placement| {
             let mut builder = builder.clone();
             builder
-                .place(&next.name, place.at, Some(place.direction))
+                .place(&next.name, placement.at, Some(placement.direction))
                 .map_or(0, |()| count_fleets(rules, &builder, ship + 1))
         })
         .sum()
 }
 
-/// Quicker than the builder: each ship's places are thinned as the ships before it go down.
-fn count_by_clashes(touching: Touching, places: &[Vec<Placement>]) -> u64 {
-    match places {
+/// This is faster than the builder, because placing a ship removes the clashing placements of the later ships.
+fn count_by_clashes(touching: Touching, placements: &[Vec<Placement>]) -> u64 {
+    match placements {
         [] => 1,
         [last] => last.len() as u64,
         [first, rest @ ..] => first
             .iter()
             .map(|placed| {
-                let free = |places: &Vec<Placement>| {
-                    places.iter().copied().filter(|place| !place.clashes(*placed, touching)).collect()
+                let free = |placements: &Vec<Placement>| {
+                    placements.iter().copied().filter(|placement| !placement.clashes(*placed, touching)).collect()
                 };
                 count_by_clashes(touching, &rest.iter().map(free).collect::<Vec<_>>())
             })
@@ -42,9 +42,9 @@ fn the_number_of_legal_fleets_is_the_known_one() {
     }
     for (side, touching, known) in [(6, Touching::Allowed, 3_343_568), (8, Touching::Never, 16_546_192)] {
         let rules = rules(side, &[5, 4, 3, 3, 2]);
-        let places: Vec<_> = rules.ships.iter().map(|ship| Placement::all(&rules, ship.length).collect()).collect();
+        let placements: Vec<_> = rules.ships.iter().map(|ship| Placement::all(&rules, ship.length).collect()).collect();
         // The known figures count the two ships of length 3 as interchangeable.
-        assert_eq!(count_by_clashes(touching, &places) / 2, known);
+        assert_eq!(count_by_clashes(touching, &placements) / 2, known);
     }
 }
 
@@ -101,7 +101,7 @@ fn each_touching_rule_keeps_its_own_distance() {
         let mut draft = draft(6, &[2, 2]);
         draft.touching = touching;
         let rules = draft.validate().unwrap();
-        // Alongside, end to end, corner to corner, and apart.
+        // The second ship lies alongside the first, end to end, corner to corner, and apart.
         let found = ["A2", "C1", "C2", "A3"]
             .map(|at| Fleet::new(&rules, [(cell("A1"), Horizontal), (cell(at), Horizontal)]).is_ok());
         assert_eq!(found, legal, "{touching:?}");
@@ -115,7 +115,7 @@ fn finishing_at_random_keeps_the_ships_already_placed() {
     builder.place("ship-3", cell("J8"), Some(Vertical)).unwrap();
     let fleet = builder.finish_at_random(1).unwrap();
     assert_eq!(fleet.placements()[2].at, cell("J8"));
-    assert_eq!(Fleet::new(&rules, fleet.placements().iter().map(|place| (place.at, place.direction))), Ok(fleet));
+    assert_eq!(Fleet::new(&rules, fleet.placements().iter().map(|ship| (ship.at, ship.direction))), Ok(fleet));
 }
 
 #[test]
@@ -124,4 +124,13 @@ fn finishing_at_random_gives_up_where_no_room_is_left() {
     builder.place("ship-1", cell("A1"), None).unwrap();
     builder.place("ship-2", cell("B2"), None).unwrap();
     assert_eq!(builder.finish_at_random(1), None);
+}
+
+#[test]
+fn a_bounded_draw_gives_the_same_fleet_or_none() {
+    let rules = Preset::Russian.draft(10, 10).validate().unwrap();
+    for seed in 0..10 {
+        assert_eq!(Fleet::random_within(&rules, seed, 1_000_000), Some(Fleet::random(&rules, seed)));
+        assert_eq!(Fleet::random_within(&rules, seed, 10), None);
+    }
 }

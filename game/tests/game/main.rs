@@ -1,4 +1,4 @@
-//! The rules, tested through the public API.
+//! Tests the rules through the public API.
 #![allow(clippy::unwrap_used)]
 
 mod duels;

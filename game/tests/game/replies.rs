@@ -5,7 +5,7 @@ use referee_game::{Direction, Fleet};
 use crate::{cell, rules, seeded};
 
 #[test]
-fn a_shot_is_read_however_it_is_dressed() {
+fn a_shot_is_read_however_it_is_formatted() {
     for line in [r#"{"shot":"B3"}"#, "\u{feff} { \"shot\" : \" b3 \" }\r", r#"{"why":[1,{}],"shot":"\u00423"}"#] {
         assert_eq!(parse_shot(line.as_bytes()), Ok(cell("B3")), "{line}");
     }
@@ -53,9 +53,10 @@ fn a_reason_from_a_later_version_is_still_read() {
 }
 
 fn nearly_a_reply() -> impl Strategy<Value = Vec<u8>> {
-    let ship = r#"\{"name":"(ship-[0-3]|\PC{0,200})","at":"([A-E][0-5]|\PC{0,3})"(,"direction":("[hvx]"|null|7))?\}"#;
+    let ship =
+        r#"\{"name":"(ship-[0-3]|\PC{0,200}|x{500})","at":"([A-E][0-5]|\PC{0,3})"(,"direction":("[hvx]"|null|7))?\}"#;
     let fleet = prop::collection::vec(ship, 0..4).prop_map(|ships| format!(r#"{{"ships":[{}]}}"#, ships.join(",")));
-    let texts = prop_oneof![fleet, r#"\{"shot":("\PC{0,200}"|[0-9]+|null)\}?"#];
+    let texts = prop_oneof![fleet, r#"\{"shot":("\PC{0,200}"|"x{500}"|[0-9]+|null)\}?"#];
     prop_oneof![prop::collection::vec(any::<u8>(), 0..60), texts.prop_map(String::into_bytes)]
 }
 
