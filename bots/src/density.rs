@@ -1,21 +1,23 @@
-//! `density`: counts the places where each ship afloat can still lie, and shoots the most covered cell.
+//! `density` counts the placements still possible for each ship afloat, and shoots the cell that most of them cover.
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use referee_game::protocol::{Hello, Place, Shoot};
+use referee_game::protocol::{FleetChoice, Hello, Place, Shoot};
 use referee_game::{Cell, Fleet, MAX_SIDE, Mark, Placement, Rules};
 
 use crate::Bot;
+use crate::fleet_draw::FleetDraw;
 use crate::targeting::Targeting;
 
-/// A place counts this many times more for each hit that it would explain.
-const WOUND_WEIGHT: f64 = 20.0;
+/// A placement counts this many times more for each hit that it covers, so that damaged ships are finished first.
+const HIT_WEIGHT: f64 = 20.0;
 
 type Grid = [[f64; MAX_SIDE]; MAX_SIDE];
 
 pub(crate) struct Density {
     rules: Rules,
+    draw: FleetDraw,
     rng: ChaCha8Rng,
     targeting: Targeting,
 }
@@ -24,35 +26,47 @@ impl Density {
     pub(crate) fn new(hello: &Hello) -> Density {
         Density {
             rules: hello.rules.clone(),
+            draw: FleetDraw::new(hello),
             rng: ChaCha8Rng::seed_from_u64(0),
             targeting: Targeting::new(&hello.rules),
         }
     }
 
-    /// For each cell, the weighted number of places that cover it.
+    /// Returns, for each cell, the weighted number of placements that cover it.
     fn coverage(&self, request: &Shoot) -> Grid {
-        // A place weighs the product of its cells, so one miss or wreck rules it out.
+        // A placement's weight is the product of its cells' weights, so one miss or sunk cell rules it out.
         let mut weights = Grid::default();
-        for cell in self.targeting.unexplored(&request.board) {
+        for cell in self.targeting.search_cells(&request.board) {
             weights[cell.row()][cell.column()] = 1.0;
         }
-        for cell in self.targeting.wounds() {
-            weights[cell.row()][cell.column()] = WOUND_WEIGHT;
+        for cell in &self.targeting.unsunk_hits {
+            weights[cell.row()][cell.column()] = HIT_WEIGHT;
         }
         let mut coverage = Grid::default();
-        for place in request.afloat.iter().flat_map(|&length| Placement::all(&self.rules, length)) {
-            let weight: f64 = place.cells().map(|cell| weights[cell.row()][cell.column()]).product();
-            place.cells().for_each(|cell| coverage[cell.row()][cell.column()] += weight);
+        for placement in request.afloat.iter().flat_map(|&length| Placement::all(&self.rules, length)) {
+            let weight: f64 = placement.cells().map(|cell| weights[cell.row()][cell.column()]).product();
+            placement.cells().for_each(|cell| coverage[cell.row()][cell.column()] += weight);
         }
         coverage
+    }
+
+    /// Forgets the last game, and returns the seed of the new fleet.
+    fn start_game(&mut self, request: &Place) -> u64 {
+        self.rng = ChaCha8Rng::seed_from_u64(request.seed);
+        self.targeting = Targeting::new(&self.rules);
+        self.rng.random()
     }
 }
 
 impl Bot for Density {
     fn place(&mut self, request: &Place) -> Fleet {
-        self.rng = ChaCha8Rng::seed_from_u64(request.seed);
-        self.targeting = Targeting::new(&self.rules);
-        Fleet::random(&self.rules, self.rng.random())
+        let seed = self.start_game(request);
+        Fleet::random(&self.rules, seed)
+    }
+
+    fn choose_fleet(&mut self, request: &Place) -> FleetChoice {
+        let seed = self.start_game(request);
+        self.draw.in_time(seed)
     }
 
     fn shoot(&mut self, request: &Shoot) -> Cell {
@@ -63,5 +77,13 @@ impl Bot for Density {
         let most = open.clone().map(covered).fold(0.0, f64::max);
         let choices: Vec<Cell> = open.filter(|&cell| covered(cell) == most).collect();
         choices.choose(&mut self.rng).copied().unwrap_or(Cell::A1)
+    }
+
+    fn heat_map(&self, request: &Shoot) -> Option<Vec<Vec<f32>>> {
+        let (coverage, mut heat) = (self.coverage(request), vec![vec![0.0; self.rules.columns]; self.rules.rows]);
+        for cell in request.board.cells(Mark::Open) {
+            heat[cell.row()][cell.column()] = coverage[cell.row()][cell.column()] as f32;
+        }
+        Some(heat)
     }
 }

@@ -1,28 +1,43 @@
-//! A trait to implement, and the loop that speaks the protocol for it.
+//! A bot implements [`Bot`], and [`serve`] speaks the protocol for it.
 
 use std::io::{self, BufRead, Write};
 
-use referee_game::protocol::{End, Hello, Place, PlacedShip, Reply, Shoot};
-use referee_game::{Cell, Fleet, Rules};
+use referee_game::protocol::{End, FleetChoice, Hello, Place, PlacedShip, Reply, Shoot};
+use referee_game::{Cell, Fleet};
 use serde_json::{Value, from_slice};
 
-/// A strategy. One value plays a whole match, so it may learn from game to game.
+/// A bot's strategy. The same value plays a whole match, so it may learn from game to game.
 pub trait Bot {
-    /// Starts a game: forget the last one's board, and place a fleet.
+    /// Starts a game and returns the bot's fleet. The bot should forget the last game's board here.
     fn place(&mut self, request: &Place) -> Fleet;
+
+    /// Starts a game as [`Bot::place`] does, but may leave the fleet to the referee, which draws it off the clock.
+    ///
+    /// [`serve`] calls this, and by default this calls `place`. It is worth overriding for crowded rules, where
+    /// [`Fleet::random`] can outlast a move; see [`Fleet::random_within`].
+    fn choose_fleet(&mut self, request: &Place) -> FleetChoice {
+        FleetChoice::Placed(self.place(request))
+    }
 
     /// Chooses one shot among the open cells of `request.board`.
     fn shoot(&mut self, request: &Shoot) -> Cell;
 
-    /// Hears how the game ended.
+    /// Shows how much the bot liked each cell for the shot that it has just chosen: a list of rows, higher for better.
+    ///
+    /// [`serve`] calls this after [`Bot::shoot`], and only if `hello` has `want_heat`. Replays draw it over the board.
+    fn heat_map(&self, _request: &Shoot) -> Option<Vec<Vec<f32>>> {
+        None
+    }
+
+    /// Tells the bot how the game ended.
     fn end(&mut self, _request: &End) {}
 }
 
 /// Plays on stdin and stdout until the input ends. `start` makes the bot when `hello` arrives.
 pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
-    let mut playing: Option<(Box<dyn Bot>, Rules)> = None;
-    // All are reused, so that a turn allocates nothing.
+    let mut playing: Option<(Box<dyn Bot>, Hello)> = None;
+    // These buffers are reused, so that a turn allocates nothing.
     let (mut line, mut shoot, mut answer) = (Vec::new(), Shoot::default(), Vec::new());
     loop {
         line.clear();
@@ -35,15 +50,22 @@ pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
         let reply = match (message_type(&line)?.as_ref(), &mut playing) {
             ("hello", _) => {
                 let hello: Hello = from_slice(&line)?;
-                playing = Some((start(&hello), hello.rules));
+                playing = Some((start(&hello), hello));
                 Reply::Acknowledgement {}
             }
-            ("place", Some((bot, rules))) => {
-                Reply::Fleet { ships: PlacedShip::list(rules, Some(&bot.place(&from_slice(&line)?))) }
-            }
-            ("shoot", Some((bot, _))) => {
+            ("place", Some((bot, Hello { rules, .. }))) => match bot.choose_fleet(&from_slice(&line)?) {
+                FleetChoice::Placed(fleet) => Reply::Fleet { ships: PlacedShip::list(rules, Some(&fleet)) },
+                FleetChoice::Random => {
+                    output.write_all(b"{\"ships\":\"random\"}\n")?;
+                    output.flush()?;
+                    continue;
+                }
+            },
+            ("shoot", Some((bot, hello))) => {
                 shoot.read_json(&line)?;
-                Reply::Shot { shot: bot.shoot(&shoot) }
+                let shot = bot.shoot(&shoot);
+                let heat = if hello.want_heat { bot.heat_map(&shoot) } else { None };
+                heat.map_or(Reply::Shot { shot }, |heat| Reply::ShotWithHeat { shot, heat })
             }
             ("end", Some((bot, _))) => {
                 bot.end(&from_slice(&line)?);
@@ -60,7 +82,7 @@ pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
     }
 }
 
-/// The referee writes `type` first, which spares a second parse.
+/// The referee writes `type` first, so the type can usually be read without parsing the line twice.
 fn message_type(line: &[u8]) -> io::Result<std::borrow::Cow<'static, str>> {
     let name = line.strip_prefix(br#"{"type":""#).and_then(|rest| rest.split(|&byte| byte == b'"').next());
     if let Some(known) = ["shoot", "place", "end", "hello"].into_iter().find(|known| Some(known.as_bytes()) == name) {

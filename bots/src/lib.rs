@@ -24,11 +24,12 @@
 
 mod admiral;
 mod density;
+mod fleet_draw;
 mod hunt;
 mod kit;
 mod parity;
 mod random;
-/// For the `referee` command alone, and no part of this crate's API.
+/// Only the `referee` command uses this module. It is not part of this crate's API.
 #[doc(hidden)]
 pub mod starters;
 mod targeting;
@@ -43,6 +44,8 @@ use referee_game::protocol::Hello;
 pub struct Builtin {
     /// Its name on the command line and in tournament files.
     pub name: &'static str,
+    /// It goes up whenever a release changes how this bot plays, so that results never mix two players unseen.
+    pub version: u32,
     /// Makes one for a match.
     pub start: fn(&Hello) -> Box<dyn Bot>,
 }
@@ -50,11 +53,11 @@ pub struct Builtin {
 impl Builtin {
     /// Every builtin, weakest first.
     pub const ALL: &[Builtin] = &[
-        Builtin { name: "random", start: |hello| Box::new(random::Random::new(hello)) },
-        Builtin { name: "hunt", start: |hello| Box::new(hunt::Hunt::new(hello)) },
-        Builtin { name: "parity", start: |hello| Box::new(parity::Parity::new(hello)) },
-        Builtin { name: "density", start: |hello| Box::new(density::Density::new(hello)) },
-        Builtin { name: "admiral", start: admiral::start },
+        Builtin { name: "random", version: 1, start: |hello| Box::new(random::Random::new(hello)) },
+        Builtin { name: "hunt", version: 1, start: |hello| Box::new(hunt::Hunt::new(hello)) },
+        Builtin { name: "parity", version: 1, start: |hello| Box::new(parity::Parity::new(hello)) },
+        Builtin { name: "density", version: 1, start: |hello| Box::new(density::Density::new(hello)) },
+        Builtin { name: "admiral", version: 1, start: admiral::start },
     ];
 
     /// The builtin of this name.

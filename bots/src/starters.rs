@@ -1,12 +1,12 @@
-//! The files that `referee new` writes. They live in this package, as a package embeds only its own files.
+//! `referee new` writes these files. They are in this package because a package can embed only its own files.
 
-/// A small bot in one language.
+/// A starter is a small bot in one language.
 #[derive(Clone, Copy, Debug)]
 pub struct Starter {
     pub language: &'static str,
-    /// The programs that it needs on PATH.
+    /// These programs must be on PATH to build and run it.
     pub tools: &'static [&'static str],
-    /// Names and contents, the source first.
+    /// Each file is a name and its contents. The source file comes first.
     pub files: &'static [(&'static str, &'static str)],
 }
 
@@ -24,10 +24,19 @@ macro_rules! starter {
     };
 }
 
+impl Starter {
+    /// Every starter. Later versions may add more.
+    pub const ALL: &'static [Starter] = {
+        let [python, javascript, rust, c, java] = STARTERS;
+        &[python, javascript, rust, c, starter!("c++", ["c++"], "bot.cpp"), java]
+    };
+}
+
+/// The first five starters. [`Starter::ALL`] has the later ones too.
 pub const STARTERS: [Starter; 5] = [
     starter!("python", ["python3"], "bot.py"),
     starter!("javascript", ["node"], "bot.mjs"),
-    // Under its own name, Cargo would take the folder for a package, and leave it out of this one.
+    // If the file were named Cargo.toml, Cargo would treat its folder as another package and not publish it.
     starter!("rust", ["cargo"], "bot.rs", "Cargo.toml" from "Cargo.toml.in"),
     starter!("c", ["cc"], "bot.c"),
     starter!("java", ["javac", "java"], "Bot.java"),

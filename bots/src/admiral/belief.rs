@@ -1,28 +1,28 @@
-//! The fleets that agree with the evidence, summed up as chances.
+//! Turns the explanations into the chance that a ship lies on each cell or placement.
 //!
-//! The chances are exact where a census is affordable. Otherwise hidden ships
-//! keep clear of each explanation, but not of one another, which is close.
+//! The chances are exact if the budget allows. Otherwise they are estimated by letting hidden ships overlap one
+//! another, which is much faster and changes the result little.
 
-use super::atlas::PlaceId;
-use super::bits::Bits;
-use super::census;
+use super::bitboard::Bitboard;
+use super::exact_count;
 use super::inference::Inference;
+use super::placement_table::PlacementId;
 
 pub(super) struct Belief {
-    /// The chance of each of the inference's explanations.
+    /// Each of the inference's explanations has its chance here, in the same order.
     pub(super) explanations: Vec<f64>,
-    /// For each cell not yet shot, the chance that a ship already hit lies on it.
-    pub(super) wounded: Vec<f64>,
-    /// For each place, the chance that a ship not yet hit lies there.
+    /// For each cell not yet shot, this is the chance that a damaged ship lies on it.
+    pub(super) damaged: Vec<f64>,
+    /// For each placement, this is the chance that a hidden ship (one not yet hit) lies there.
     pub(super) hidden: Vec<f64>,
 }
 
 impl Belief {
-    /// `None` if no explanation leaves room for its hidden ships.
-    pub(super) fn new<const W: usize>(inference: &Inference<W>, census_steps: f64) -> Option<Belief> {
-        let mut hidden = vec![0.0; inference.atlas.places.len()];
-        let mut explanations: Vec<f64> = if census::work(inference) <= census_steps {
-            inference.explanations.iter().map(|each| census::count(inference, each, &mut hidden)).collect()
+    /// Returns `None` if no explanation leaves room for its hidden ships.
+    pub(super) fn new<const W: usize>(inference: &Inference<W>, count_steps: f64) -> Option<Belief> {
+        let mut hidden = vec![0.0; inference.table.placements.len()];
+        let mut explanations: Vec<f64> = if exact_count::max_steps(inference) <= count_steps {
+            inference.explanations.iter().map(|each| exact_count::count(inference, each, &mut hidden)).collect()
         } else {
             estimate(inference, &mut hidden)
         };
@@ -31,76 +31,82 @@ impl Belief {
             return None;
         }
         explanations.iter_mut().chain(&mut hidden).for_each(|weight| *weight /= total);
-        let mut wounded = vec![0.0; inference.atlas.cells.len()];
+        let mut damaged = vec![0.0; inference.table.cells.len()];
         for (explanation, chance) in inference.explanations.iter().zip(&explanations) {
-            (explanation.cells - inference.evidence.hits).iter().for_each(|cell| wounded[cell] += chance);
+            (explanation.cells - inference.evidence.hits).iter().for_each(|cell| damaged[cell] += chance);
         }
-        Some(Belief { explanations, wounded, hidden })
+        Some(Belief { explanations, damaged, hidden })
     }
 }
 
-/// Like a census of every explanation, but with hidden ships that ignore one another.
+/// Approximates [`exact_count::count`] for every explanation, by letting hidden ships overlap one another.
 fn estimate<const W: usize>(inference: &Inference<W>, usage: &mut [f64]) -> Vec<f64> {
     let explanations = &inference.explanations;
-    let disputed = explanations.iter().fold(Bits::EMPTY, |cells, explanation| cells | explanation.berth);
-    let mut classes: Vec<Tally<W>> =
-        inference.lairs.iter().map(|lairs| Tally::new(inference, lairs, &disputed)).collect();
-    let mut rooms = Vec::new();
+    let blockable = explanations.iter().fold(Bitboard::EMPTY, |cells, explanation| cells | explanation.margin);
+    let mut classes: Vec<ClassSums<W>> =
+        inference.candidates.iter().map(|candidates| ClassSums::new(inference, candidates, &blockable)).collect();
+    let mut free = Vec::new();
     let mut weights = Vec::with_capacity(explanations.len());
     for explanation in explanations {
-        rooms.clear();
-        rooms.extend(
-            inference.hidden_classes(explanation).map(|class| (class, classes[class].room(&explanation.berth))),
-        );
-        let weight = explanation.weight * rooms.iter().map(|(_, room)| room).product::<f64>();
+        free.clear();
+        let margin = &explanation.margin;
+        // Ships of one class have the same room, so it is measured once for them all.
+        let counts = (0..classes.len()).map(|class| (class, inference.hidden_count(explanation, class) as usize));
+        let hidden = counts.filter(|&(_, ships)| ships > 0);
+        free.extend(hidden.map(|(class, ships)| (class, ships, classes[class].free_chance(margin))));
+        let chances = free.iter().flat_map(|&(_, ships, chance)| std::iter::repeat_n(chance, ships));
+        let weight = explanation.weight * chances.product::<f64>();
         if weight > 0.0 {
-            rooms.iter().for_each(|&(class, room)| classes[class].add(&explanation.berth, weight / room));
+            free.iter().for_each(|&(class, ships, chance)| classes[class].add(margin, ships, weight / chance));
         }
         weights.push(weight);
     }
-    for (tally, lairs) in classes.iter().zip(&inference.lairs) {
-        lairs.iter().for_each(|&(place, chance)| usage[place] = chance * tally.safe_sum);
-        tally.disputed.iter().for_each(|lair| usage[lair.place] = lair.chance * lair.sum);
+    for (sums, candidates) in classes.iter().zip(&inference.candidates) {
+        candidates.iter().for_each(|&(id, chance)| usage[id] = chance * sums.unblocked_sum);
+        sums.blockable.iter().for_each(|candidate| usage[candidate.id] = candidate.chance * candidate.sum);
     }
     weights
 }
 
-/// Sums one class's lairs over the explanations. Those that no explanation blocks are summed as one.
+/// Sums the weights of one class's candidates. Those that no explanation blocks share one sum, which saves time.
 #[derive(Default)]
-struct Tally<const W: usize> {
-    safe_room: f64,
-    safe_sum: f64,
-    disputed: Vec<Disputed<W>>,
+struct ClassSums<const W: usize> {
+    unblocked_chance: f64,
+    unblocked_sum: f64,
+    blockable: Vec<Blockable<W>>,
 }
 
-struct Disputed<const W: usize> {
-    cells: Bits<W>,
-    place: PlaceId,
+struct Blockable<const W: usize> {
+    cells: Bitboard<W>,
+    id: PlacementId,
     chance: f64,
     sum: f64,
 }
 
-impl<const W: usize> Tally<W> {
-    fn new(inference: &Inference<W>, lairs: &[(PlaceId, f64)], disputed: &Bits<W>) -> Self {
-        let mut tally = Tally::default();
-        for &(place, chance) in lairs {
-            let cells = inference.atlas.places[place].cells;
-            if cells.meets(disputed) {
-                tally.disputed.push(Disputed { cells, place, chance, sum: 0.0 });
+impl<const W: usize> ClassSums<W> {
+    fn new(inference: &Inference<W>, candidates: &[(PlacementId, f64)], blockable: &Bitboard<W>) -> Self {
+        let mut sums = ClassSums::default();
+        for &(id, chance) in candidates {
+            let cells = inference.table.placements[id].cells;
+            if cells.overlaps(blockable) {
+                sums.blockable.push(Blockable { cells, id, chance, sum: 0.0 });
             } else {
-                tally.safe_room += chance;
+                sums.unblocked_chance += chance;
             }
         }
-        tally
+        sums
     }
 
-    fn room(&self, berth: &Bits<W>) -> f64 {
-        let free = self.disputed.iter().filter(|lair| !lair.cells.meets(berth));
-        self.safe_room + free.map(|lair| lair.chance).sum::<f64>()
+    fn free_chance(&self, margin: &Bitboard<W>) -> f64 {
+        let free = self.blockable.iter().filter(|candidate| !candidate.cells.overlaps(margin));
+        self.unblocked_chance + free.map(|candidate| candidate.chance).sum::<f64>()
     }
 
-    fn add(&mut self, berth: &Bits<W>, weight: f64) {
-        self.safe_sum += weight;
-        self.disputed.iter_mut().filter(|lair| !lair.cells.meets(berth)).for_each(|lair| lair.sum += weight);
+    fn add(&mut self, margin: &Bitboard<W>, ships: usize, weight: f64) {
+        // Multiplying would round differently, which could change a seed's game.
+        let add = |sum: &mut f64| (0..ships).for_each(|_| *sum += weight);
+        add(&mut self.unblocked_sum);
+        let free = self.blockable.iter_mut().filter(|candidate| !candidate.cells.overlaps(margin));
+        free.for_each(|candidate| add(&mut candidate.sum));
     }
 }

@@ -1,13 +1,13 @@
-//! A set of cells, one bit each.
+//! A bitboard stores a set of cells as one bit for each cell.
 
 use std::ops::{BitAnd, BitOr, Sub};
 
 /// Cells are numbered row by row. `W` words hold a board of up to 64·`W` cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Bits<const W: usize>([u64; W]);
+pub(super) struct Bitboard<const W: usize>([u64; W]);
 
-impl<const W: usize> Bits<W> {
-    pub(super) const EMPTY: Self = Bits([0; W]);
+impl<const W: usize> Bitboard<W> {
+    pub(super) const EMPTY: Self = Bitboard([0; W]);
 
     pub(super) fn has(&self, cell: usize) -> bool {
         self.0[cell / 64] >> (cell % 64) & 1 == 1
@@ -21,7 +21,7 @@ impl<const W: usize> Bits<W> {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
-    pub(super) fn meets(&self, other: &Self) -> bool {
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
         !(*self & *other).is_empty()
     }
 
@@ -42,11 +42,11 @@ impl<const W: usize> Bits<W> {
     }
 
     fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        Bits(std::array::from_fn(|index| combine(self.0[index], other.0[index])))
+        Bitboard(std::array::from_fn(|index| combine(self.0[index], other.0[index])))
     }
 }
 
-impl<const W: usize> BitAnd for Bits<W> {
+impl<const W: usize> BitAnd for Bitboard<W> {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -54,7 +54,7 @@ impl<const W: usize> BitAnd for Bits<W> {
     }
 }
 
-impl<const W: usize> BitOr for Bits<W> {
+impl<const W: usize> BitOr for Bitboard<W> {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -62,7 +62,7 @@ impl<const W: usize> BitOr for Bits<W> {
     }
 }
 
-impl<const W: usize> Sub for Bits<W> {
+impl<const W: usize> Sub for Bitboard<W> {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -70,10 +70,10 @@ impl<const W: usize> Sub for Bits<W> {
     }
 }
 
-impl<const W: usize> FromIterator<usize> for Bits<W> {
+impl<const W: usize> FromIterator<usize> for Bitboard<W> {
     fn from_iter<I: IntoIterator<Item = usize>>(cells: I) -> Self {
-        let mut bits = Bits::EMPTY;
-        cells.into_iter().for_each(|cell| bits.insert(cell));
-        bits
+        let mut bitboard = Bitboard::EMPTY;
+        cells.into_iter().for_each(|cell| bitboard.insert(cell));
+        bitboard
     }
 }

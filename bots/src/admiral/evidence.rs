@@ -1,75 +1,75 @@
-//! What one game's announcements say of each ship alone: the places still open to it.
+//! Tracks which placements are still possible for each ship, without regard to the other ships.
 //!
-//! Reports are applied in order, because a sinking says that the ship's other
-//! cells were hit before it, and a plain hit says that its ship was not finished.
+//! The order of the reports matters. A sinking means that the ship's other cells were hit earlier, and a plain hit
+//! means that the ship still had a cell left.
 
 use referee_game::protocol::Report;
 use referee_game::{Announce, ShotResult};
 
-use super::atlas::{Atlas, Place, PlaceId};
-use super::bits::Bits;
+use super::bitboard::Bitboard;
+use super::placement_table::{PlacementId, PlacementInfo, PlacementTable};
 
 pub(super) struct Evidence<const W: usize> {
-    pub(super) hits: Bits<W>,
-    /// The ships that an announcement has named, each with the places open to it.
-    pub(super) named: Vec<(usize, Vec<PlaceId>)>,
-    /// The other ships, one bit each.
+    pub(super) hits: Bitboard<W>,
+    /// Each ship that a report has named is listed with its possible placements.
+    pub(super) named: Vec<(usize, Vec<PlacementId>)>,
+    /// Bit `i` is set if no report has named ship `i`.
     pub(super) unnamed: u32,
-    /// For each class, the places open to its unnamed ships.
-    pub(super) open: Vec<Vec<PlaceId>>,
+    /// For each class, these are the possible placements of its unnamed ships.
+    pub(super) possible: Vec<Vec<PlacementId>>,
 }
 
 impl<const W: usize> Evidence<W> {
-    pub(super) fn new(atlas: &Atlas<W>) -> Self {
+    pub(super) fn new(table: &PlacementTable<W>) -> Self {
         Evidence {
-            hits: Bits::EMPTY,
+            hits: Bitboard::EMPTY,
             named: Vec::new(),
-            unnamed: (1 << atlas.rules.ships.len()) - 1,
-            open: atlas.classes.iter().map(|class| class.places.clone().collect()).collect(),
+            unnamed: (1 << table.rules.ships.len()) - 1,
+            possible: table.classes.iter().map(|class| class.placements.clone().collect()).collect(),
         }
     }
 
-    pub(super) fn learn(&mut self, atlas: &Atlas<W>, report: &Report) {
-        let Some(cell) = atlas.number(report.cell) else { return };
+    pub(super) fn learn(&mut self, table: &PlacementTable<W>, report: &Report) {
+        let Some(cell) = table.cell_index(report.cell) else { return };
         if report.result == ShotResult::Miss {
-            return self.keep(atlas, |_, place| !place.cells.has(cell));
+            return self.retain(table, |_, placement| !placement.cells.has(cell));
         }
         self.hits.insert(cell);
-        let struck = atlas.rules.ships.iter().position(|ship| Some(&ship.name) == report.ship.as_ref());
-        if let Some(ship) = struck {
-            self.name(atlas, ship);
+        let hit_ship = table.rules.ships.iter().position(|ship| Some(&ship.name) == report.ship.as_ref());
+        if let Some(ship) = hit_ship {
+            self.mark_named(table, ship);
         }
-        let (hits, silent) = (self.hits, atlas.rules.announce == Announce::None);
-        let wreck: Bits<W> = report.cells.iter().filter_map(|&cell| atlas.number(cell)).collect();
-        self.keep(atlas, |ship, place| {
-            if place.cells.has(cell) {
-                let finished = (place.cells - hits).is_empty();
-                ship == struck
+        let (hits, silent) = (self.hits, table.rules.announce == Announce::None);
+        let sunk_cells: Bitboard<W> = report.cells.iter().filter_map(|&cell| table.cell_index(cell)).collect();
+        self.retain(table, |ship, placement| {
+            if placement.cells.has(cell) {
+                let finished = (placement.cells - hits).is_empty();
+                ship == hit_ship
                     && (silent || finished == (report.result == ShotResult::Sunk))
-                    && (wreck.is_empty() || wreck == place.cells)
+                    && (sunk_cells.is_empty() || sunk_cells == placement.cells)
             } else {
-                !place.berth.has(cell) && (struck.is_none() || ship != struck)
+                !placement.margin.has(cell) && (hit_ship.is_none() || ship != hit_ship)
             }
         });
     }
 
-    fn name(&mut self, atlas: &Atlas<W>, ship: usize) {
+    fn mark_named(&mut self, table: &PlacementTable<W>, ship: usize) {
         if self.unnamed >> ship & 1 == 0 {
             return;
         }
         self.unnamed ^= 1 << ship;
-        let class = atlas.class_of(ship);
-        self.named.push((ship, self.open[class].clone()));
-        if self.unnamed & atlas.classes[class].ships == 0 {
-            self.open[class].clear();
+        let class = table.class_of(ship);
+        self.named.push((ship, self.possible[class].clone()));
+        if self.unnamed & table.classes[class].ships == 0 {
+            self.possible[class].clear();
         }
     }
 
-    /// Filters every list of places. The test is told whose list it is, if that ship is named.
-    fn keep(&mut self, atlas: &Atlas<W>, test: impl Fn(Option<usize>, &Place<W>) -> bool) {
-        let named = self.named.iter_mut().map(|(ship, places)| (Some(*ship), places));
-        for (ship, places) in named.chain(self.open.iter_mut().map(|places| (None, places))) {
-            places.retain(|&place| test(ship, &atlas.places[place]));
+    /// Keeps only the placements that pass `test`, which also gets the ship's index if the ship is named.
+    fn retain(&mut self, table: &PlacementTable<W>, test: impl Fn(Option<usize>, &PlacementInfo<W>) -> bool) {
+        let named = self.named.iter_mut().map(|(ship, placements)| (Some(*ship), placements));
+        for (ship, placements) in named.chain(self.possible.iter_mut().map(|placements| (None, placements))) {
+            placements.retain(|&id| test(ship, &table.placements[id]));
         }
     }
 }

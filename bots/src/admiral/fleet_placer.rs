@@ -1,69 +1,81 @@
-//! Placing the fleet where the opponent searches late, for as long as that works.
+//! Places the fleet where the opponent tends to shoot late, for as long as that works.
 
-use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use referee_game::Fleet;
 
-use super::atlas::{Atlas, PlaceId};
-use super::bits::Bits;
-use super::lateness::Lateness;
+use super::bitboard::Bitboard;
+use super::placement_table::{PlacementId, PlacementTable};
+use super::shot_timing::ShotTiming;
 
-/// At full boldness, the log-odds that a place gains from one standard score of lateness.
-const LATENESS: f32 = 40.0;
-/// The same for touching another ship, which muddles a chase. The shortest ship lies alone, to be found last.
-const HUDDLE: f32 = 5.0;
-/// How often each ship is moved.
+/// At full bias, each standard deviation of lateness adds this much to a placement's log-odds.
+const LATENESS_WEIGHT: f32 = 40.0;
+/// Touching ships are hard to tell apart, so they get this bonus. The shortest gets none, as it should be found last.
+const TOUCH_BONUS: f32 = 5.0;
+/// Each ship is moved this many times.
 const SWEEPS: usize = 2;
-const FIRST_BOLDNESS: f32 = 0.7;
-const LEAST_BOLDNESS: f32 = 0.01;
-/// Boldness moves by this share of how far the ships' lateness was above par.
-const AGILITY: f32 = 0.4;
-const PAR: f32 = 0.4;
+const INITIAL_BIAS: f32 = 0.7;
+const MIN_BIAS: f32 = 0.01;
+/// After a game, the bias changes by this rate times the ships' mean lateness above the break-even level.
+const LEARNING_RATE: f32 = 0.4;
+const BREAK_EVEN_LATENESS: f32 = 0.4;
 
-pub(super) struct Hiding {
-    lateness: Lateness,
-    /// From 0, which places uniformly, to 1.
-    boldness: f32,
-    /// Where the ships lie in this game.
-    places: Vec<PlaceId>,
+pub(super) struct FleetPlacer {
+    timing: ShotTiming,
+    /// At 0 the fleet is placed uniformly, and at 1 late placements are favoured most.
+    bias: f32,
+    /// This game's fleet is kept so that `learn` can see how late it was found.
+    fleet: Vec<PlacementId>,
 }
 
-impl Hiding {
-    pub(super) fn new<const W: usize>(atlas: &Atlas<W>) -> Hiding {
-        Hiding { lateness: Lateness::new(atlas), boldness: FIRST_BOLDNESS, places: Vec::new() }
+impl FleetPlacer {
+    pub(super) fn new<const W: usize>(table: &PlacementTable<W>) -> FleetPlacer {
+        FleetPlacer { timing: ShotTiming::new(table), bias: INITIAL_BIAS, fleet: Vec::new() }
     }
 
-    /// Starts from a uniform fleet and moves one ship at a time, so the fleet is legal however crowded.
-    pub(super) fn place<const W: usize>(&mut self, atlas: &Atlas<W>, rng: &mut ChaCha8Rng) -> Fleet {
-        let uniform = Fleet::random(&atlas.rules, rng.random());
-        self.places = uniform.placements().iter().filter_map(|&placement| atlas.find(placement)).collect();
-        let forecast = self.lateness.forecast(atlas);
-        for ship in (0..self.places.len()).cycle().take(SWEEPS * self.places.len()) {
-            let others = self.places.iter().enumerate().filter(|&(other, _)| other != ship);
-            let (cells, berth) = others.fold((Bits::EMPTY, Bits::EMPTY), |(cells, berth), (_, &place)| {
-                (cells | atlas.places[place].cells, berth | atlas.places[place].berth)
+    pub(super) fn forget_fleet(&mut self) {
+        self.fleet.clear();
+    }
+
+    /// Starts from a uniform fleet and moves one ship at a time, so the fleet stays legal even on a crowded board.
+    pub(super) fn improve<const W: usize>(
+        &mut self,
+        table: &PlacementTable<W>,
+        uniform: Fleet,
+        max_moves: usize,
+        rng: &mut ChaCha8Rng,
+    ) -> Fleet {
+        self.fleet = uniform.placements().iter().filter_map(|&placement| table.find(placement)).collect();
+        let forecast = self.timing.forecast(table);
+        for ship in (0..self.fleet.len()).cycle().take(max_moves.min(SWEEPS * self.fleet.len())) {
+            let others = self.fleet.iter().enumerate().filter(|&(other, _)| other != ship);
+            let (cells, margin) = others.fold((Bitboard::EMPTY, Bitboard::EMPTY), |(cells, margin), (_, &id)| {
+                (cells | table.placements[id].cells, margin | table.placements[id].margin)
             });
-            let places = atlas.classes[atlas.places[self.places[ship]].class].places.clone();
-            let free: Vec<PlaceId> = places.filter(|&place| !atlas.places[place].cells.meets(&berth)).collect();
-            let shortest = atlas.places[*self.places.iter().max().unwrap_or(&0)].cells;
-            let longer = if shortest.meets(&cells) { cells - shortest } else { Bits::EMPTY };
-            let weight = |&place: &PlaceId| {
-                let huddle = if atlas.gap(place, &longer) == Some(0) { HUDDLE } else { 0.0 };
-                f64::from(self.boldness * (LATENESS * forecast[place] + huddle)).exp()
+            let ids = table.classes[table.placements[self.fleet[ship]].class].placements.clone();
+            let free: Vec<PlacementId> = ids.filter(|&id| !table.placements[id].cells.overlaps(&margin)).collect();
+            let shortest = table.placements[*self.fleet.iter().max().unwrap_or(&0)].cells;
+            let longer = if shortest.overlaps(&cells) { cells - shortest } else { Bitboard::EMPTY };
+            let weight = |&id: &PlacementId| {
+                let touch_bonus = if table.surroundings[id][0].overlaps(&longer) { TOUCH_BONUS } else { 0.0 };
+                f64::from(self.bias * (LATENESS_WEIGHT * forecast[id] + touch_bonus)).exp()
             };
-            if let Ok(&place) = free.choose_weighted(rng, weight) {
-                self.places[ship] = place;
+            if let Ok(&id) = free.choose_weighted(rng, weight) {
+                self.fleet[ship] = id;
             }
         }
-        let placements = self.places.iter().map(|&place| atlas.places[place].placement);
-        Fleet::new(&atlas.rules, placements.map(|placement| (placement.at, placement.direction))).unwrap_or(uniform)
+        let placements = self.fleet.iter().map(|&id| table.placements[id].placement);
+        Fleet::new(&table.rules, placements.map(|placement| (placement.at, placement.direction))).unwrap_or(uniform)
     }
 
-    /// Takes in the opponent's shots of one game. Ships found sooner than chance mean that it has caught on.
-    pub(super) fn learn<const W: usize>(&mut self, atlas: &Atlas<W>, shots: &[usize]) {
-        let scores = self.lateness.record(atlas, shots);
-        let success = self.places.iter().map(|&place| scores[place]).sum::<f32>() / self.places.len().max(1) as f32;
-        self.boldness = (self.boldness + AGILITY * (success - PAR)).clamp(LEAST_BOLDNESS, 1.0);
+    /// Learns from the opponent's shots. If it found the ships early, it may have adapted, so the bias falls.
+    pub(super) fn learn<const W: usize>(&mut self, table: &PlacementTable<W>, shots: &[usize]) {
+        let scores = self.timing.record(table, shots);
+        // A fleet that the referee drew says nothing about how well the bias works.
+        if self.fleet.is_empty() {
+            return;
+        }
+        let lateness = self.fleet.iter().map(|&id| scores[id]).sum::<f32>() / self.fleet.len() as f32;
+        self.bias = (self.bias + LEARNING_RATE * (lateness - BREAK_EVEN_LATENESS)).clamp(MIN_BIAS, 1.0);
     }
 }

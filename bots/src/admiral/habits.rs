@@ -1,191 +1,212 @@
-//! Learning where the opponent likes to put its ships.
+//! Learns where the opponent likes to put its ships.
 //!
-//! A *habit* sorts places into kinds, and compares how often each kind was used with how often the habits
-//! before it expected that. It forecasts each fleet before it learns from it, and counts only as far
-//! as those forecasts have beaten the ones made without it.
+//! A *habit* sorts placements into buckets by one feature. It compares how often each bucket was used with how often
+//! the habits listed before it expected that. A habit predicts each fleet before it learns from it, and is trusted only
+//! as far as it has improved those predictions, so that chance patterns are ignored.
 
 use referee_game::Direction;
 
-use super::atlas::{Atlas, GAPS, PlaceId};
-use super::bits::Bits;
+use super::bitboard::Bitboard;
 use super::inference::Prior;
-use super::lateness::Lateness;
+use super::placement_table::{GAPS, PlacementId, PlacementTable};
+use super::shot_timing::ShotTiming;
 
-/// Credit, in log-odds: where a habit starts, below which it is ignored, and its bounds, which keep it open to change.
-const FIRST_CREDIT: f32 = -2.5;
-const LEAST_TRUSTED: f32 = -1.5;
-const LEAST_CREDIT: f32 = -4.0;
-const MOST_CREDIT: f32 = 8.0;
-/// The share of the counts that outlasts a game.
-const MEMORY: f32 = 0.99;
-/// A loss of credit beyond this in one game wipes the counts.
-const SHOCK: f32 = 6.0;
+/// A habit is ignored until its log-odds reach the trusted level. They are bounded so that they can change quickly.
+const INITIAL_LOG_ODDS: f32 = -2.5;
+const MIN_TRUSTED_LOG_ODDS: f32 = -1.5;
+const MIN_LOG_ODDS: f32 = -4.0;
+const MAX_LOG_ODDS: f32 = 8.0;
+/// The counts are multiplied by this after each game, so that recent games matter most.
+const DECAY: f32 = 0.99;
+/// If one game costs a habit more log-odds than this, its counts shrink sharply.
+const RESET_LOSS: f32 = 6.0;
 const BANDS: usize = 5;
-const LATENESS_STEPS: usize = 12;
+const LATENESS_BUCKETS: usize = 12;
 
-/// What a habit looks at.
+/// A feature is the property of a placement that a habit sorts by.
 #[derive(Clone, Copy, PartialEq)]
 enum Feature {
-    /// The distance to the nearest other ship.
+    /// This is the distance to the nearest other ship.
     Gap,
-    /// The distance to the edge of the board.
-    Shore,
+    Edge,
     Direction,
-    /// How late our own search has come to the place.
+    /// This is how late our own shots have reached the placement in past games.
     Lateness,
-    /// The distance to the edge from the ship's middle, and its length.
-    Middle,
+    /// This is the distance to the nearer of the two edges that run parallel to the ship.
+    ParallelEdge,
     Row,
     Column,
     Region,
-    /// The place or any mirror image of it.
+    /// This is the exact placement, with its mirror images counted as the same one.
     Mirror,
-    Place,
+    Placement,
 }
 
-/// Broad habits first, as they show soonest. Each has the number of ships that it takes to sway it.
+/// Broad habits come first, as they show soonest. Each number is a pseudocount: a higher one needs more evidence.
 const HABITS: [(Feature, f32); 11] = [
-    (Feature::Shore, 1.0),
+    (Feature::Edge, 1.0),
     (Feature::Gap, 1.0),
     (Feature::Direction, 1.0),
-    (Feature::Middle, 2.0),
+    (Feature::ParallelEdge, 2.0),
     (Feature::Row, 2.0),
     (Feature::Column, 2.0),
     (Feature::Lateness, 2.0),
     (Feature::Region, 2.0),
     (Feature::Mirror, 0.5),
-    (Feature::Place, 0.5),
-    (Feature::Place, 0.02),
+    (Feature::Placement, 0.5),
+    (Feature::Placement, 0.02),
 ];
 
 struct Habit {
     feature: Feature,
-    caution: f32,
-    /// For each kind, the ships seen there and the ships expected there.
+    pseudocount: f32,
+    /// Each placement's bucket is worked out once a match. This is empty if the feature changes from game to game.
+    fixed_buckets: Vec<usize>,
+    /// Each bucket counts the ships that were seen in it and the ships that were expected.
     counts: Vec<[f32; 2]>,
-    /// The log-odds that the habit is real.
-    credit: f32,
+    /// These are the log-odds that the opponent really has this habit.
+    log_odds: f32,
 }
 
 impl Habit {
-    /// For each kind, how much likelier than expected it has been.
-    fn ratios(&self) -> Vec<f32> {
-        self.counts.iter().map(|[seen, expected]| (seen + self.caution) / (expected + self.caution)).collect()
+    #[inline]
+    fn bucket<const W: usize>(
+        &self,
+        table: &PlacementTable<W>,
+        id: PlacementId,
+        lateness: &[f32],
+        others: &Bitboard<W>,
+    ) -> usize {
+        self.fixed_buckets.get(id).copied().unwrap_or_else(|| bucket(table, self.feature, id, lateness, others))
     }
 
-    /// The ratios, as far as they are trusted.
+    /// Returns how many times more often than expected each bucket was used.
+    fn ratios(&self) -> Vec<f32> {
+        self.counts.iter().map(|[seen, expected]| (seen + self.pseudocount) / (expected + self.pseudocount)).collect()
+    }
+
+    /// Returns the ratios, moved towards 1 as far as the habit is in doubt.
     fn factors(&self) -> Vec<f32> {
-        let trust = if self.credit < LEAST_TRUSTED { 0.0 } else { 1.0 / (1.0 + (-self.credit).exp()) };
+        let trust = if self.log_odds < MIN_TRUSTED_LOG_ODDS { 0.0 } else { 1.0 / (1.0 + (-self.log_odds).exp()) };
         self.ratios().iter().map(|ratio| 1.0 + trust * (ratio - 1.0)).collect()
     }
 
     /// `gain` is the logarithm of how much likelier the habit made the last fleet.
-    fn judge(&mut self, gain: f32) {
-        self.credit = (self.credit + gain).clamp(LEAST_CREDIT, MOST_CREDIT);
-        // A fleet that a trusted habit all but ruled out means that the opponent has changed.
-        let memory = MEMORY * (gain + SHOCK).min(0.0).exp();
-        self.counts.iter_mut().flatten().for_each(|count| *count *= memory);
+    fn update(&mut self, gain: f32) {
+        self.log_odds = (self.log_odds + gain).clamp(MIN_LOG_ODDS, MAX_LOG_ODDS);
+        // If the habit made this fleet very unlikely, the opponent has changed, so the old counts are dropped.
+        let decay = DECAY * (gain + RESET_LOSS).min(0.0).exp();
+        self.counts.iter_mut().flatten().for_each(|count| *count *= decay);
     }
 }
 
 pub(super) struct Habits {
     habits: Vec<Habit>,
-    own_search: Lateness,
+    own_timing: ShotTiming,
 }
 
 impl Habits {
-    pub(super) fn new<const W: usize>(atlas: &Atlas<W>) -> Habits {
-        let habits = HABITS.iter().map(|&(feature, caution)| {
-            let kinds = match feature {
-                Feature::Mirror | Feature::Place => atlas.places.len(),
+    pub(super) fn new<const W: usize>(table: &PlacementTable<W>) -> Habits {
+        let habits = HABITS.iter().map(|&(feature, pseudocount)| {
+            let buckets = match feature {
+                Feature::Mirror | Feature::Placement => table.placements.len(),
                 _ => BANDS * BANDS,
             };
-            Habit { feature, caution, counts: vec![[0.0; 2]; kinds], credit: FIRST_CREDIT }
+            let fixed_buckets = match feature {
+                Feature::Gap | Feature::Lateness => Vec::new(),
+                _ => (0..table.placements.len()).map(|id| bucket(table, feature, id, &[], &Bitboard::EMPTY)).collect(),
+            };
+            Habit { feature, pseudocount, fixed_buckets, counts: vec![[0.0; 2]; buckets], log_odds: INITIAL_LOG_ODDS }
         });
-        Habits { habits: habits.collect(), own_search: Lateness::new(atlas) }
+        Habits { habits: habits.collect(), own_timing: ShotTiming::new(table) }
     }
 
-    /// What to expect of the next fleet.
-    pub(super) fn prior<const W: usize>(&self, atlas: &Atlas<W>) -> Prior {
-        let lateness = self.own_search.forecast(atlas);
-        let mut prior = Prior::uniform(atlas);
+    pub(super) fn prior<const W: usize>(&self, table: &PlacementTable<W>) -> Prior {
+        let lateness = self.own_timing.forecast(table);
+        let mut prior = Prior::uniform(table);
         for habit in &self.habits {
             let factors = habit.factors();
             if habit.feature == Feature::Gap {
                 prior.gaps.copy_from_slice(&factors[..GAPS]);
                 continue;
             }
-            for (place, weight) in prior.places.iter_mut().enumerate() {
-                *weight *= factors[kind(atlas, habit.feature, place, &lateness, &Bits::EMPTY)];
+            for (id, weight) in prior.placements.iter_mut().enumerate() {
+                *weight *= factors[habit.bucket(table, id, &lateness, &Bitboard::EMPTY)];
             }
         }
         prior
     }
 
-    /// Takes in the opponent's fleet, and the shots that searched for it.
-    pub(super) fn learn<const W: usize>(&mut self, atlas: &Atlas<W>, fleet: &[PlaceId], own_shots: &[usize]) {
-        let lateness = self.own_search.forecast(atlas);
-        let mut choices = Choice::all(atlas, fleet);
+    /// Learns from the opponent's fleet and from our own `shots` at it.
+    pub(super) fn learn<const W: usize>(&mut self, table: &PlacementTable<W>, fleet: &[PlacementId], shots: &[usize]) {
+        let lateness = self.own_timing.forecast(table);
+        let mut choices = Choice::all(table, fleet);
         for habit in &mut self.habits {
             let (ratios, factors) = (habit.ratios(), habit.factors());
             let mut gain = 0.0;
-            // The first ship has no other to keep its distance from.
+            // The gap habit skips the first ship, which has no earlier ship to measure a gap to.
             for choice in choices.iter_mut().skip(usize::from(habit.feature == Feature::Gap)) {
-                let kind = |place| kind(atlas, habit.feature, place, &lateness, &choice.earlier);
                 let total: f32 = choice.options.iter().map(|(_, weight)| weight).sum();
                 let mut mean_ratio = 0.0;
-                for (place, weight) in &mut choice.options {
-                    let (kind, chance) = (kind(*place), *weight / total);
-                    habit.counts[kind][1] += chance;
-                    mean_ratio += chance * ratios[kind];
-                    *weight = chance * factors[kind];
+                for (id, weight) in &mut choice.options {
+                    let (bucket, chance) = (habit.bucket(table, *id, &lateness, &choice.earlier), *weight / total);
+                    habit.counts[bucket][1] += chance;
+                    mean_ratio += chance * ratios[bucket];
+                    *weight = chance * factors[bucket];
                 }
-                habit.counts[kind(choice.taken)][0] += 1.0;
-                gain += (ratios[kind(choice.taken)] / mean_ratio).ln();
+                let taken = habit.bucket(table, choice.taken, &lateness, &choice.earlier);
+                habit.counts[taken][0] += 1.0;
+                gain += (ratios[taken] / mean_ratio).ln();
             }
-            habit.judge(gain);
+            habit.update(gain);
         }
-        self.own_search.record(atlas, own_shots);
+        self.own_timing.record(table, shots);
     }
 }
 
-/// One ship of a fleet, seen as a choice among the places that the ships before it left free.
+/// Treats one ship of a fleet as a choice among the placements that the earlier ships left free.
 struct Choice<const W: usize> {
-    taken: PlaceId,
-    earlier: Bits<W>,
-    options: Vec<(PlaceId, f32)>,
+    taken: PlacementId,
+    earlier: Bitboard<W>,
+    options: Vec<(PlacementId, f32)>,
 }
 
 impl<const W: usize> Choice<W> {
-    fn all(atlas: &Atlas<W>, fleet: &[PlaceId]) -> Vec<Self> {
-        let (mut earlier, mut berth) = (Bits::EMPTY, Bits::EMPTY);
+    fn all(table: &PlacementTable<W>, fleet: &[PlacementId]) -> Vec<Self> {
+        let (mut earlier, mut margin) = (Bitboard::EMPTY, Bitboard::EMPTY);
         let choices = fleet.iter().map(|&taken| {
-            let ship = &atlas.places[taken];
-            let places = atlas.classes[ship.class].places.clone();
-            let free = places.filter(|&place| place == taken || !atlas.places[place].cells.meets(&berth));
-            let choice = Choice { taken, earlier, options: free.map(|place| (place, 1.0)).collect() };
-            (earlier, berth) = (earlier | ship.cells, berth | ship.berth);
+            let ship = &table.placements[taken];
+            let placements = table.classes[ship.class].placements.clone();
+            let free = placements.filter(|&id| id == taken || !table.placements[id].cells.overlaps(&margin));
+            let choice = Choice { taken, earlier, options: free.map(|id| (id, 1.0)).collect() };
+            (earlier, margin) = (earlier | ship.cells, margin | ship.margin);
             choice
         });
         choices.collect()
     }
 }
 
-fn kind<const W: usize>(atlas: &Atlas<W>, feature: Feature, id: PlaceId, lateness: &[f32], others: &Bits<W>) -> usize {
-    let place = &atlas.places[id];
-    let [above, below, left, right] = place.margins;
+fn bucket<const W: usize>(
+    table: &PlacementTable<W>,
+    feature: Feature,
+    id: PlacementId,
+    lateness: &[f32],
+    others: &Bitboard<W>,
+) -> usize {
+    let info = &table.placements[id];
+    let [above, below, left, right] = info.edge_distances;
     let band = |before: usize, after: usize, side: usize| (side + before - after) * BANDS / (2 * side);
-    let (row, column) = (band(above, below, atlas.rules.rows), band(left, right, atlas.rules.columns));
+    let (row, column) = (band(above, below, table.rules.rows), band(left, right, table.rules.columns));
     match feature {
-        Feature::Gap => atlas.gap(id, others).unwrap_or_default(),
-        Feature::Shore => above.min(below).min(left).min(right).min(BANDS - 1),
-        Feature::Direction => usize::from(place.placement.direction == Direction::Vertical),
-        Feature::Lateness => (((lateness[id] + 1.0) * 3.0) as usize).min(LATENESS_STEPS - 1),
-        Feature::Middle => if place.step == 1 { above.min(below) } else { left.min(right) }.min(BANDS - 1),
+        Feature::Gap => table.gap(id, others).unwrap_or_default(),
+        Feature::Edge => above.min(below).min(left).min(right).min(BANDS - 1),
+        Feature::Direction => usize::from(info.placement.direction == Direction::Vertical),
+        Feature::Lateness => (((lateness[id] + 1.0) * 3.0) as usize).min(LATENESS_BUCKETS - 1),
+        Feature::ParallelEdge => if info.step == 1 { above.min(below) } else { left.min(right) }.min(BANDS - 1),
         Feature::Row => row,
         Feature::Column => column,
         Feature::Region => row * BANDS + column,
-        Feature::Mirror => place.mirror,
-        Feature::Place => id,
+        Feature::Mirror => info.mirror,
+        Feature::Placement => id,
     }
 }

@@ -1,119 +1,121 @@
-//! The hidden ships of one length, and the signs by which each cell is judged in the search for them.
+//! Describes the hidden ships of one length, and computes the features by which the search scores each cell.
 
-use super::atlas::{Atlas, Class};
-use super::bits::Bits;
+use super::bitboard::Bitboard;
+use super::placement_table::{PlacementTable, ShipClass};
 
-/// How many [`Quarry::signs`] a cell has.
-pub(super) const SIGNS: usize = 6;
-/// How sharply the quickest lattice is preferred, for each shot that it saves.
-const LATTICE_SHARPNESS: f32 = 2.0;
-/// In the first election, a cell on no lattice has this much appeal, against one more on the best.
-const OFF_LATTICE: f32 = 0.3;
-const RUNOFFS: usize = 4;
+pub(super) const FEATURES: usize = 6;
+/// Each shot that a search pattern saves adds this much to its log-odds of being chosen.
+const PATTERN_SHARPNESS: f32 = 2.0;
+/// This is added to every cell's chance of being on the pattern, so that cells off it still get some weight.
+const OFF_PATTERN_WEIGHT: f32 = 0.3;
+const REFINEMENTS: usize = 4;
 
-pub(super) struct Quarry {
+pub(super) struct HiddenShip {
     pub(super) class: usize,
     pub(super) length: usize,
-    /// How many of them are expected to be hidden.
-    pub(super) ships: f32,
-    /// Roughly the number of shots that it takes to find one.
-    pub(super) wait: f32,
-    /// For each cell, the chance that a given one of them lies there.
-    pub(super) cover: Vec<f32>,
-    /// For each cell: its cover; that against the typical cover; the lattices through it, scaled by the last and by
-    /// its root; its share of the lairs through it; and the votes that it wins from them.
-    pub(super) signs: [Vec<f32>; SIGNS],
+    /// This is the expected number of hidden ships of this length.
+    pub(super) count: f32,
+    /// This is a rough estimate for one such ship.
+    pub(super) shots_to_find: f32,
+    /// For each cell, this is the chance that one such ship covers it.
+    pub(super) coverage: Vec<f32>,
+    /// Each cell has six features, in the order of the search's weights. They are its coverage, its coverage relative
+    /// to a typical cell, that value and its square root each times the chance of being on the search pattern, its
+    /// share of the candidates that cover it, and how much of their chance is allocated to it.
+    pub(super) features: [Vec<f32>; FEATURES],
 }
 
-impl Quarry {
-    /// `hidden` has each place's chance. `None` if no ship of the class is hidden.
+impl HiddenShip {
+    /// `hidden` holds each placement's chance. Returns `None` if no ship of the class is hidden.
     pub(super) fn new<const W: usize>(
-        atlas: &Atlas<W>,
+        table: &PlacementTable<W>,
         class: usize,
         hidden: &[f64],
-        pending: &Bits<W>,
-    ) -> Option<Quarry> {
-        let Class { length, places, .. } = &atlas.classes[class];
-        let ships = Some(hidden[places.clone()].iter().sum::<f64>()).filter(|&ships| ships > 1e-6)?;
-        let directions = [1, atlas.rules.columns].map(|step| (step, vec![0.0; atlas.cells.len()]));
-        let mut lairs = Lairs { length: *length, directions };
-        for (place, chance) in atlas.places[places.clone()].iter().zip(&hidden[places.clone()]) {
-            if !place.cells.meets(pending) {
-                lairs.directions[usize::from(place.step > 1)].1[place.first] = (chance / ships) as f32;
+        pending: &Bitboard<W>,
+    ) -> Option<HiddenShip> {
+        let ShipClass { length, placements, .. } = &table.classes[class];
+        let count = Some(hidden[placements.clone()].iter().sum::<f64>()).filter(|&count| count > 1e-6)?;
+        let directions = [1, table.rules.columns].map(|step| (step, vec![0.0; table.cells.len()]));
+        let mut grid = CandidateGrid { length: *length, directions };
+        for (info, chance) in table.placements[placements.clone()].iter().zip(&hidden[placements.clone()]) {
+            if !info.cells.overlaps(pending) {
+                grid.directions[usize::from(info.step > 1)].1[info.first] = (chance / count) as f32;
             }
         }
-        let cover = lairs.cover();
-        let wait = 1.0 / (cover.iter().map(|chance| chance * chance).sum::<f32>() / *length as f32).max(1e-4);
-        let signs = lairs.signs(&cover, wait, &lattices(&atlas.classes[class], &cover));
-        Some(Quarry { class, length: *length, ships: ships as f32, wait, cover, signs })
+        let coverage = grid.coverage();
+        let shots_to_find =
+            1.0 / (coverage.iter().map(|chance| chance * chance).sum::<f32>() / *length as f32).max(1e-4);
+        let features = grid.features(&coverage, shots_to_find, &patterns(&table.classes[class], &coverage));
+        Some(HiddenShip { class, length: *length, count: count as f32, shots_to_find, coverage, features })
     }
 }
 
-/// For each cell, the chance that the search should follow a lattice through it.
+/// Returns, for each cell, the chance that the search should follow a pattern through it.
 ///
-/// A ship of length n crosses every n-th diagonal exactly once, so such a lattice finds it with no shot wasted.
-fn lattices(class: &Class, cover: &[f32]) -> Vec<f32> {
-    let mut ease = vec![1e-9f32; 2 * class.length];
-    for (lattices, chance) in class.lattices.iter().zip(cover) {
-        lattices.iter().for_each(|&lattice| ease[lattice] += chance * chance);
+/// A ship of length n crosses every n-th diagonal exactly once, so such a pattern finds it with no shot wasted.
+fn patterns(class: &ShipClass, coverage: &[f32]) -> Vec<f32> {
+    let mut hit_rates = vec![1e-9f32; 2 * class.length];
+    for (patterns, chance) in class.patterns.iter().zip(coverage) {
+        patterns.iter().for_each(|&pattern| hit_rates[pattern] += chance * chance);
     }
-    let waits = map(&ease, |ease| 0.5 / ease);
-    let shortest = waits.iter().copied().fold(f32::MAX, f32::min);
-    let odds = map(&waits, |wait| ((shortest - wait) * LATTICE_SHARPNESS).exp());
+    let shots = map(&hit_rates, |rate| 0.5 / rate);
+    let fewest = shots.iter().copied().fold(f32::MAX, f32::min);
+    let odds = map(&shots, |shots| ((fewest - shots) * PATTERN_SHARPNESS).exp());
     let total: f32 = odds.iter().sum();
-    class.lattices.iter().map(|&[rising, falling]| (odds[rising] + odds[falling]) / total).collect()
+    class.patterns.iter().map(|&[rising, falling]| (odds[rising] + odds[falling]) / total).collect()
 }
 
-/// The chances of one ship's lairs, by top-left cell, so that sums over them are vector operations.
-struct Lairs {
+/// Stores each candidate's chance at its top-left cell, so that sums over candidates are fast vector operations.
+struct CandidateGrid {
     length: usize,
-    /// For each direction, the step from cell to cell and the chances.
+    /// Each direction has the index step from one cell of a ship to the next, and its candidates' chances.
     directions: [(usize, Vec<f32>); 2],
 }
 
-impl Lairs {
-    fn cover(&self) -> Vec<f32> {
-        let mut cover = vec![0.0; self.directions[0].1.len()];
-        self.directions.iter().for_each(|(step, chances)| self.spread(*step, chances, &mut cover));
-        cover
+impl CandidateGrid {
+    fn coverage(&self) -> Vec<f32> {
+        let mut coverage = vec![0.0; self.directions[0].1.len()];
+        self.directions.iter().for_each(|(step, chances)| self.spread(*step, chances, &mut coverage));
+        coverage
     }
 
-    fn signs(&self, cover: &[f32], wait: f32, lattices: &[f32]) -> [Vec<f32>; SIGNS] {
-        let relative = map(cover, |chance| chance * wait);
-        let shares = map(&self.per_claim(cover), |share| share * self.length as f32);
-        // Each runoff favours the last winners, until few cells are left that between them cross every lair.
-        let mut votes = self.vote(&zip(&relative, lattices, |cover, lattice| cover * (lattice + OFF_LATTICE)));
-        for _ in 0..RUNOFFS {
-            votes = self.vote(&map(&votes, |votes| (votes * wait).powi(2) + 1e-4));
+    fn features(&self, coverage: &[f32], shots_to_find: f32, patterns: &[f32]) -> [Vec<f32>; FEATURES] {
+        let relative = map(coverage, |chance| chance * shots_to_find);
+        let shares = map(&self.per_weight(coverage), |share| share * self.length as f32);
+        // Each round favours the cells that got most in the last, until a few cells remain that cover all candidates.
+        let mut allocated =
+            self.allocate(&zip(&relative, patterns, |coverage, pattern| coverage * (pattern + OFF_PATTERN_WEIGHT)));
+        for _ in 0..REFINEMENTS {
+            allocated = self.allocate(&map(&allocated, |sum| (sum * shots_to_find).powi(2) + 1e-4));
         }
-        let on_lattice = zip(&relative, lattices, |cover, lattice| cover * lattice);
-        let thinly_on_lattice = zip(&relative, lattices, |cover, lattice| cover.sqrt() * lattice);
-        [cover.to_vec(), relative, on_lattice, thinly_on_lattice, shares, map(&votes, |votes| votes * wait)]
+        let on_pattern = zip(&relative, patterns, |coverage, pattern| coverage * pattern);
+        let root_on_pattern = zip(&relative, patterns, |coverage, pattern| coverage.sqrt() * pattern);
+        [coverage.to_vec(), relative, on_pattern, root_on_pattern, shares, map(&allocated, |sum| sum * shots_to_find)]
     }
 
-    /// Every lair divides its chance among its cells, in proportion to their claims.
-    fn vote(&self, claims: &[f32]) -> Vec<f32> {
-        zip(&self.per_claim(claims), claims, |votes, claim| votes * claim)
+    /// Divides each candidate's chance among its cells in proportion to their weights, and returns each cell's total.
+    fn allocate(&self, weights: &[f32]) -> Vec<f32> {
+        zip(&self.per_weight(weights), weights, |rate, weight| rate * weight)
     }
 
-    /// For each cell, the sum over its lairs of their chance divided by their cells' total claim.
-    fn per_claim(&self, claims: &[f32]) -> Vec<f32> {
-        let (mut cells, mut lairs) = (vec![0.0; claims.len()], vec![0.0; claims.len()]);
+    /// For each cell, sums over the candidates that cover it: each adds its chance divided by its cells' total weight.
+    fn per_weight(&self, weights: &[f32]) -> Vec<f32> {
+        let (mut cells, mut candidates) = (vec![0.0; weights.len()], vec![0.0; weights.len()]);
         for (step, chances) in &self.directions {
-            lairs.fill(1e-12);
+            candidates.fill(1e-12);
             for offset in (0..self.length).map(|index| index * step) {
-                add(&mut lairs, claims.get(offset..).unwrap_or_default());
+                add(&mut candidates, weights.get(offset..).unwrap_or_default());
             }
-            lairs.iter_mut().zip(chances).for_each(|(lair, chance)| *lair = chance / *lair);
-            self.spread(*step, &lairs, &mut cells);
+            candidates.iter_mut().zip(chances).for_each(|(sum, chance)| *sum = chance / *sum);
+            self.spread(*step, &candidates, &mut cells);
         }
         cells
     }
 
-    /// Adds each lair's value to its cells.
-    fn spread(&self, step: usize, lairs: &[f32], cells: &mut [f32]) {
+    /// Adds each candidate's value to every cell that it covers.
+    fn spread(&self, step: usize, candidates: &[f32], cells: &mut [f32]) {
         for offset in (0..self.length).map(|index| index * step) {
-            add(cells.get_mut(offset..).unwrap_or_default(), lairs);
+            add(cells.get_mut(offset..).unwrap_or_default(), candidates);
         }
     }
 }

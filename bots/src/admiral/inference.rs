@@ -1,205 +1,209 @@
-//! The fleets that agree with the evidence.
+//! Finds the fleets that agree with the evidence.
 //!
-//! Each such fleet is one *explanation*, which places the ships that have been
-//! hit so that they cover every hit, and *hidden* ships, which lie clear of it on
-//! cells not yet shot. Explanations are listed in full, or sampled if they are too many.
+//! Such a fleet has two parts. An *explanation* places the ships that have been hit so that they cover every hit. The
+//! other ships are *hidden*, and each lies on a *candidate*, which is a possible placement with no hit on it. All
+//! explanations are listed, unless there are so many that they must be sampled.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::atlas::{Atlas, GAPS, PlaceId};
-use super::bits::Bits;
+use super::bitboard::Bitboard;
+use super::budget::MIN_EXPLANATIONS;
 use super::evidence::Evidence;
+use super::placement_table::{GAPS, PlacementId, PlacementTable};
 
-/// Sampling favours an explanation by this much for each hit that it already covers,
-/// as its rivals have yet to pay for that hit.
-const HEAD_START: f64 = 8.0;
-/// Stands in for the room of a class that has none, so that weights stay finite.
-const NO_ROOM: f64 = 1e-7;
+/// Sampling favours an explanation by this factor for each hit that it already covers, because the others will lose
+/// weight when they come to cover that hit.
+const COVERED_HIT_BOOST: f64 = 8.0;
+/// This avoids a division by zero when a class has no candidates.
+const MIN_TOTAL_WEIGHT: f64 = 1e-7;
 
-/// How much likelier than chance the opponent is to use a place. All ones for uniform fleets.
+/// Holds how many times likelier than chance the opponent is to use each placement. All are 1 for uniform fleets.
 pub(super) struct Prior {
-    pub(super) places: Vec<f32>,
-    /// By the gap to the nearest other ship.
+    pub(super) placements: Vec<f32>,
+    /// A further factor depends on the gap to the nearest other ship.
     pub(super) gaps: [f32; GAPS],
 }
 
 impl Prior {
-    pub(super) fn uniform<const W: usize>(atlas: &Atlas<W>) -> Prior {
-        Prior { places: vec![1.0; atlas.places.len()], gaps: [1.0; GAPS] }
+    pub(super) fn uniform<const W: usize>(table: &PlacementTable<W>) -> Prior {
+        Prior { placements: vec![1.0; table.placements.len()], gaps: [1.0; GAPS] }
     }
 
-    fn weight<const W: usize>(&self, atlas: &Atlas<W>, place: PlaceId, others: &Bits<W>) -> f64 {
-        let gap = if self.gaps == [1.0; GAPS] { None } else { atlas.gap(place, others) };
-        f64::from(self.places[place] * gap.map_or(1.0, |gap| self.gaps[gap]))
+    fn weight<const W: usize>(&self, table: &PlacementTable<W>, id: PlacementId, others: &Bitboard<W>) -> f64 {
+        let gap = if self.gaps == [1.0; GAPS] { None } else { table.gap(id, others) };
+        f64::from(self.placements[id] * gap.map_or(1.0, |gap| self.gaps[gap]))
     }
 }
 
-/// Places for some of the ships.
+/// An explanation places some of the ships, and leaves the others hidden.
 #[derive(Clone, Copy)]
 pub(super) struct Explanation<const W: usize> {
-    pub(super) cells: Bits<W>,
-    pub(super) berth: Bits<W>,
-    /// The ships not placed, one bit each.
+    pub(super) cells: Bitboard<W>,
+    pub(super) margin: Bitboard<W>,
+    /// Bit `i` is set if ship `i` has not been placed.
     pub(super) hidden: u32,
-    /// In proportion to its probability, if the hidden ships were never in anyone's way.
+    /// The weight is proportional to the explanation's chance, before clashes with hidden ships are counted.
     pub(super) weight: f64,
-    /// The last ship placed, in [`Inference::links`].
+    /// This is the index in [`Inference::links`] of the last ship placed.
     link: Option<u32>,
 }
 
 pub(super) struct Inference<'a, const W: usize> {
-    pub(super) atlas: &'a Atlas<W>,
+    pub(super) table: &'a PlacementTable<W>,
     pub(super) evidence: &'a Evidence<W>,
     prior: &'a Prior,
     pub(super) explanations: Vec<Explanation<W>>,
-    /// For each class, the places that a hidden ship may have, and the chance of each.
-    pub(super) lairs: Vec<Vec<(PlaceId, f64)>>,
-    /// For each class, the total weight of those places.
-    room: Vec<f64>,
-    /// Each a place and the link before it: explanations share their beginnings.
-    links: Vec<(PlaceId, Option<u32>)>,
+    /// For each class, these are the candidates and the chance of each.
+    pub(super) candidates: Vec<Vec<(PlacementId, f64)>>,
+    /// For each class, this is the total weight of its candidates before they were scaled to chances.
+    total_weights: Vec<f64>,
+    /// Each link holds a placement and the previous link, so that explanations can share their first ships.
+    links: Vec<(PlacementId, Option<u32>)>,
 }
 
 impl<'a, const W: usize> Inference<'a, W> {
-    /// Exact while at most `limit` explanations compete. A sample may die out, and leave none.
+    /// The result is exact while there are at most `limit` explanations. Beyond that, sampling may leave none.
+    /// Once `max_links` ships have been added to explanations, the sample shrinks so that the rest is quick.
     pub(super) fn new(
-        atlas: &'a Atlas<W>,
+        table: &'a PlacementTable<W>,
         evidence: &'a Evidence<W>,
         prior: &'a Prior,
         limit: usize,
+        max_links: usize,
         rng: &mut ChaCha8Rng,
     ) -> Self {
-        let (cells, hidden) = (Bits::EMPTY, evidence.unnamed);
-        let explanations = vec![Explanation { cells, berth: cells, hidden, weight: 1.0, link: None }];
-        let mut inference =
-            Inference { atlas, evidence, prior, explanations, lairs: Vec::new(), room: Vec::new(), links: Vec::new() };
-        let struck = inference.find_lairs();
-        for (_, places) in &evidence.named {
-            inference.place_named(places);
-            inference.thin(limit, rng);
+        let (cells, hidden) = (Bitboard::EMPTY, evidence.unnamed);
+        let explanations = vec![Explanation { cells, margin: cells, hidden, weight: 1.0, link: None }];
+        let (candidates, total_weights, links) = (Vec::new(), Vec::new(), Vec::new());
+        let mut inference = Inference { table, evidence, prior, explanations, candidates, total_weights, links };
+        let on_hits = inference.find_candidates();
+        for (_, placements) in &evidence.named {
+            inference.place_named(placements);
+            inference.resample(limit, max_links, rng);
         }
         for hit in evidence.hits.iter() {
             if inference.explanations.iter().any(|explanation| !explanation.cells.has(hit)) {
-                inference.cover(hit, &struck);
-                inference.thin(limit, rng);
+                inference.cover(hit, &on_hits);
+                inference.resample(limit, max_links, rng);
             }
         }
         inference
     }
 
-    /// The places of the ships that an explanation has placed.
-    pub(super) fn places(&self, explanation: &Explanation<W>) -> impl Iterator<Item = PlaceId> {
+    pub(super) fn placements(&self, explanation: &Explanation<W>) -> impl Iterator<Item = PlacementId> {
         let follow = |link: Option<u32>| link.map(|link| self.links[link as usize]);
-        std::iter::successors(follow(explanation.link), move |&(_, before)| follow(before)).map(|(place, _)| place)
+        std::iter::successors(follow(explanation.link), move |&(_, before)| follow(before)).map(|(id, _)| id)
     }
 
-    /// How many ships of a class an explanation leaves hidden.
-    pub(super) fn hidden(&self, explanation: &Explanation<W>, class: usize) -> u32 {
-        (explanation.hidden & self.atlas.classes[class].ships).count_ones()
+    pub(super) fn hidden_count(&self, explanation: &Explanation<W>, class: usize) -> u32 {
+        (explanation.hidden & self.table.classes[class].ships).count_ones()
     }
 
-    /// The class of each ship that an explanation leaves hidden, in order.
+    /// Lists the class of each ship that an explanation leaves hidden, in ascending order.
     pub(super) fn hidden_classes(&self, explanation: &Explanation<W>) -> impl Iterator<Item = usize> {
-        (0..self.lairs.len()).flat_map(|class| std::iter::repeat_n(class, self.hidden(explanation, class) as usize))
+        (0..self.candidates.len())
+            .flat_map(|class| std::iter::repeat_n(class, self.hidden_count(explanation, class) as usize))
     }
 
-    /// One fleet that agrees with the evidence, drawn roughly by its chance.
-    pub(super) fn guess(&self, rng: &mut ChaCha8Rng) -> Option<Vec<PlaceId>> {
+    /// Draws one fleet that agrees with the evidence, roughly in proportion to its chance.
+    pub(super) fn sample_fleet(&self, rng: &mut ChaCha8Rng) -> Option<Vec<PlacementId>> {
         let explanation = self.explanations.choose_weighted(rng, |explanation| explanation.weight).ok()?;
-        let (mut fleet, mut berth) = (self.places(explanation).collect::<Vec<_>>(), explanation.berth);
+        let (mut fleet, mut margin) = (self.placements(explanation).collect::<Vec<_>>(), explanation.margin);
         for class in self.hidden_classes(explanation) {
-            let is_free = |place: PlaceId| !self.atlas.places[place].cells.meets(&berth);
-            let lair =
-                self.lairs[class].choose_weighted(rng, |&(place, chance)| if is_free(place) { chance } else { 0.0 });
-            let &(place, _) = lair.ok()?;
-            berth = berth | self.atlas.places[place].berth;
-            fleet.push(place);
+            let is_free = |id: PlacementId| !self.table.placements[id].cells.overlaps(&margin);
+            let candidate =
+                self.candidates[class].choose_weighted(rng, |&(id, chance)| if is_free(id) { chance } else { 0.0 });
+            let &(id, _) = candidate.ok()?;
+            margin = margin | self.table.placements[id].margin;
+            fleet.push(id);
         }
         Some(fleet)
     }
 
-    /// Sets apart the open places that cover no hit, and returns the others.
-    fn find_lairs(&mut self) -> Vec<PlaceId> {
-        let (hits, mut struck) = (&self.evidence.hits, Vec::new());
-        for open in &self.evidence.open {
-            let mut lairs = Vec::with_capacity(open.len());
-            for &place in open {
-                if self.atlas.places[place].cells.meets(hits) {
-                    struck.push(place);
+    /// Stores the possible placements that cover no hit as candidates, and returns those that do cover one.
+    fn find_candidates(&mut self) -> Vec<PlacementId> {
+        let (hits, mut on_hits) = (&self.evidence.hits, Vec::new());
+        for possible in &self.evidence.possible {
+            let mut candidates = Vec::with_capacity(possible.len());
+            for &id in possible {
+                if self.table.placements[id].cells.overlaps(hits) {
+                    on_hits.push(id);
                 } else {
-                    lairs.push((place, self.prior.weight(self.atlas, place, hits)));
+                    candidates.push((id, self.prior.weight(self.table, id, hits)));
                 }
             }
-            let room = lairs.iter().map(|(_, weight)| weight).sum::<f64>().max(NO_ROOM);
-            lairs.iter_mut().for_each(|(_, weight)| *weight /= room);
-            self.lairs.push(lairs);
-            self.room.push(room);
+            let total = candidates.iter().map(|(_, weight)| weight).sum::<f64>().max(MIN_TOTAL_WEIGHT);
+            candidates.iter_mut().for_each(|(_, weight)| *weight /= total);
+            self.candidates.push(candidates);
+            self.total_weights.push(total);
         }
-        struck
+        on_hits
     }
 
-    fn place_named(&mut self, places: &[PlaceId]) {
+    fn place_named(&mut self, placements: &[PlacementId]) {
         for explanation in std::mem::take(&mut self.explanations) {
-            places.iter().for_each(|&place| self.extend(&explanation, place, 0, 1.0));
+            placements.iter().for_each(|&id| self.extend(&explanation, id, 0, 1.0));
         }
     }
 
-    /// Where a hit is not yet covered, tries every unnamed ship on it.
-    fn cover(&mut self, hit: usize, struck: &[PlaceId]) {
-        let atlas = self.atlas;
-        let places: Vec<PlaceId> = struck.iter().copied().filter(|&place| atlas.places[place].cells.has(hit)).collect();
+    /// Extends each explanation that does not yet cover `hit`, in every way that an unnamed ship can cover it.
+    fn cover(&mut self, hit: usize, on_hits: &[PlacementId]) {
+        let table = self.table;
+        let ids: Vec<_> = on_hits.iter().copied().filter(|&id| table.placements[id].cells.has(hit)).collect();
         for explanation in std::mem::take(&mut self.explanations) {
             if explanation.cells.has(hit) {
                 self.explanations.push(explanation);
                 continue;
             }
-            for &place in &places {
-                let class = atlas.places[place].class;
-                let ships = explanation.hidden & atlas.classes[class].ships;
+            for &id in &ids {
+                let class = table.placements[id].class;
+                let ships = explanation.hidden & table.classes[class].ships;
                 if ships != 0 {
-                    // Any of them would do, and the one that does gives up all its lairs.
-                    let odds = f64::from(ships.count_ones()) / self.room[class];
-                    self.extend(&explanation, place, 1 << ships.trailing_zeros(), odds);
+                    // Any of these ships could lie here. It then stops being hidden, so the total weight of its
+                    // candidates is divided out.
+                    let odds = f64::from(ships.count_ones()) / self.total_weights[class];
+                    self.extend(&explanation, id, 1 << ships.trailing_zeros(), odds);
                 }
             }
         }
     }
 
-    fn extend(&mut self, explanation: &Explanation<W>, id: PlaceId, ship: u32, odds: f64) {
-        let place = &self.atlas.places[id];
-        if place.cells.meets(&explanation.berth) {
+    fn extend(&mut self, explanation: &Explanation<W>, id: PlacementId, ship: u32, odds: f64) {
+        let placement = &self.table.placements[id];
+        if placement.cells.overlaps(&explanation.margin) {
             return;
         }
         self.explanations.push(Explanation {
-            cells: explanation.cells | place.cells,
-            berth: explanation.berth | place.berth,
+            cells: explanation.cells | placement.cells,
+            margin: explanation.margin | placement.margin,
             hidden: explanation.hidden ^ ship,
-            weight: explanation.weight * odds * self.prior.weight(self.atlas, id, &explanation.cells),
+            weight: explanation.weight * odds * self.prior.weight(self.table, id, &explanation.cells),
             link: Some(self.links.len() as u32),
         });
         self.links.push((id, explanation.link));
     }
 
-    /// Keeps each explanation with a chance that follows its promise, and reweighs it so that nothing is biased.
-    fn thin(&mut self, limit: usize, rng: &mut ChaCha8Rng) {
+    /// Keeps a sample of about `limit` explanations. Dividing each weight by its chance to be kept avoids bias.
+    fn resample(&mut self, limit: usize, max_links: usize, rng: &mut ChaCha8Rng) {
+        let limit = if self.links.len() > max_links { MIN_EXPLANATIONS } else { limit };
         if self.explanations.len() <= limit {
             return;
         }
         let covered = |explanation: &Explanation<W>| (explanation.cells & self.evidence.hits).len() as i32;
         let most = self.explanations.iter().map(covered).max().unwrap_or_default();
-        let promises: Vec<f64> =
-            self.explanations.iter().map(|each| each.weight * HEAD_START.powi(covered(each) - most)).collect();
-        let scale = limit as f64 / promises.iter().sum::<f64>();
-        let mut chances = promises.iter().map(|promise| (promise * scale).min(1.0));
-        let mut credit: f64 = rng.random();
+        let priorities: Vec<f64> =
+            self.explanations.iter().map(|each| each.weight * COVERED_HIT_BOOST.powi(covered(each) - most)).collect();
+        let scale = limit as f64 / priorities.iter().sum::<f64>();
+        let mut chances = priorities.iter().map(|priority| (priority * scale).min(1.0));
+        let mut carry: f64 = rng.random();
         self.explanations.retain_mut(|explanation| {
             let chance = chances.next().unwrap_or_default();
-            credit += chance;
-            let kept = credit >= 1.0;
+            carry += chance;
+            let kept = carry >= 1.0;
             if kept {
-                credit -= 1.0;
+                carry -= 1.0;
                 explanation.weight /= chance;
             }
             kept

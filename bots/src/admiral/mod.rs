@@ -1,43 +1,49 @@
 //! `admiral`: infers where the fleet can lie, shoots to end the game soonest, and learns across a match.
 //!
-//! One shot flows through [`evidence`], [`inference`] and [`belief`] to [`aim`], which either
-//! [`chase`]s a ship already hit or goes on with the [`search`]. Between games, [`habits`]
-//! learns the opponent's placement and [`hiding`] its search.
+//! Each shot is worked out by [`evidence`], [`inference`], [`belief`] and [`aim`], in that order. Between games,
+//! [`habits`] learns where the opponent puts its ships, and [`fleet_placer`] learns where it shoots.
 
 mod aim;
-mod atlas;
 mod belief;
-mod bits;
-mod census;
-mod chase;
-mod effort;
+mod bitboard;
+mod budget;
 mod evidence;
+mod exact_count;
+mod fleet_placer;
 mod habits;
-mod hiding;
+mod hidden_ship;
 mod inference;
-mod lateness;
-mod quarry;
+mod placement_table;
 mod search;
+mod shot_timing;
+mod target_mode;
 #[cfg(test)]
 mod tests;
 
-use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use referee_game::protocol::{End, Hello, Place, Reason, Report, Shoot};
+use rand::{RngExt, SeedableRng};
+use referee_game::protocol::{End, FleetChoice, Hello, Place, Reason, Report, Shoot};
 use referee_game::{Cell, Fleet, MAX_SIDE, Mark, Placement};
 
-use self::atlas::{Atlas, PlaceId};
 use self::belief::Belief;
-use self::effort::Effort;
+use self::budget::Budget;
 use self::evidence::Evidence;
+use self::fleet_placer::FleetPlacer;
 use self::habits::Habits;
-use self::hiding::Hiding;
 use self::inference::{Inference, Prior};
+use self::placement_table::{PlacementId, PlacementTable};
+use self::search::Search;
 use crate::Bot;
+use crate::density::Density;
+use crate::fleet_draw::FleetDraw;
 use crate::targeting::Targeting;
 
-/// An admiral with bitboards no wider than the board needs.
+/// Starts an admiral. Boards of usual size get small bitboards, because those are faster.
 pub(crate) fn start(hello: &Hello) -> Box<dyn Bot> {
+    // Every move passes over all the placements, so if time is too short even for that, a simpler bot must play.
+    if !budget::is_enough(hello) {
+        return Box::new(Density::new(hello));
+    }
     match hello.rules.rows * hello.rules.columns {
         ..=128 => Box::new(Admiral::<2>::new(hello)),
         _ => Box::new(Admiral::<{ (MAX_SIDE * MAX_SIDE).div_ceil(64) }>::new(hello)),
@@ -45,104 +51,149 @@ pub(crate) fn start(hello: &Hello) -> Box<dyn Bot> {
 }
 
 struct Admiral<const W: usize> {
-    atlas: Atlas<W>,
-    effort: Effort,
+    table: PlacementTable<W>,
+    budget: Budget,
     habits: Habits,
-    hiding: Hiding,
+    draw: FleetDraw,
+    placer: FleetPlacer,
     game: Game<W>,
+    wants_heat: bool,
+    /// For each cell, the chance of a hit that the last shot was chosen from. It is kept only for the heat map.
+    hit_chances: Option<Vec<f32>>,
 }
 
-/// What is forgotten when a game ends.
+/// This state is reset for every game.
 struct Game<const W: usize> {
     rng: ChaCha8Rng,
     prior: Prior,
     evidence: Evidence<W>,
-    /// Takes over for a shot if a sample of the explanations dies out.
+    /// This simpler method chooses the shot when sampling leaves no explanation of the hits.
     targeting: Targeting,
     fired: Vec<usize>,
     incoming: Vec<usize>,
 }
 
 impl<const W: usize> Game<W> {
-    fn new(atlas: &Atlas<W>, prior: Prior, seed: u64) -> Self {
+    fn new(table: &PlacementTable<W>, prior: Prior, seed: u64) -> Self {
         Game {
             rng: ChaCha8Rng::seed_from_u64(seed),
             prior,
-            evidence: Evidence::new(atlas),
-            targeting: Targeting::new(&atlas.rules),
+            evidence: Evidence::new(table),
+            targeting: Targeting::new(&table.rules),
             fired: Vec::new(),
             incoming: Vec::new(),
         }
     }
 
-    fn hear(&mut self, atlas: &Atlas<W>, results: &[Report], incoming: &[Report]) {
-        results.iter().for_each(|report| self.evidence.learn(atlas, report));
+    fn record(&mut self, table: &PlacementTable<W>, results: &[Report], incoming: &[Report]) {
+        results.iter().for_each(|report| self.evidence.learn(table, report));
         self.targeting.learn(results);
-        self.fired.extend(results.iter().filter_map(|report| atlas.number(report.cell)));
-        self.incoming.extend(incoming.iter().filter_map(|report| atlas.number(report.cell)));
+        self.fired.extend(results.iter().filter_map(|report| table.cell_index(report.cell)));
+        self.incoming.extend(incoming.iter().filter_map(|report| table.cell_index(report.cell)));
     }
 }
 
 impl<const W: usize> Admiral<W> {
     fn new(hello: &Hello) -> Self {
-        let atlas = Atlas::new(&hello.rules);
+        let table = PlacementTable::new(&hello.rules);
         Admiral {
-            effort: Effort::new(hello.limits, atlas.places.len()),
-            habits: Habits::new(&atlas),
-            hiding: Hiding::new(&atlas),
-            game: Game::new(&atlas, Prior::uniform(&atlas), 0),
-            atlas,
+            budget: Budget::new(hello.limits, &table),
+            habits: Habits::new(&table),
+            draw: FleetDraw::new(hello),
+            placer: FleetPlacer::new(&table),
+            game: Game::new(&table, Prior::uniform(&table), 0),
+            table,
+            wants_heat: hello.want_heat,
+            hit_chances: None,
         }
+    }
+
+    /// Forgets the last game, and returns the seed of the uniform fleet that the new one starts from.
+    fn start_game(&mut self, request: &Place) -> u64 {
+        self.game = Game::new(&self.table, self.habits.prior(&self.table), request.seed);
+        self.placer.forget_fleet();
+        self.game.rng.random()
+    }
+
+    fn improve(&mut self, uniform: Fleet) -> Fleet {
+        self.placer.improve(&self.table, uniform, self.budget.ship_moves, &mut self.game.rng)
     }
 
     fn best_shot(&mut self, request: &Shoot) -> Option<Cell> {
-        let Admiral { atlas, effort, game, .. } = self;
-        let pending = request.board.cells(Mark::Pending).filter_map(|cell| atlas.number(cell)).collect();
-        let inference = Inference::new(atlas, &game.evidence, &game.prior, effort.explanations, &mut game.rng);
-        let belief = Belief::new(&inference, effort.census_steps)?;
-        let cell = aim::choose(&inference, &belief, &pending, effort, &mut game.rng)?;
-        Some(atlas.cells[cell]).filter(|&cell| request.board.is_open(cell))
+        let Admiral { table, budget, game, wants_heat, hit_chances, .. } = self;
+        *hit_chances = None;
+        let pending = request.board.cells(Mark::Pending).filter_map(|cell| table.cell_index(cell)).collect();
+        let inference = Inference::new(
+            table,
+            &game.evidence,
+            &game.prior,
+            budget.explanations,
+            budget.explanation_uses,
+            &mut game.rng,
+        );
+        let belief = Belief::new(&inference, budget.count_steps)?;
+        *hit_chances = wants_heat.then(|| {
+            let hidden = Search::new(table, &belief, &pending).chances;
+            hidden.iter().zip(&belief.damaged).map(|(hidden, &damaged)| hidden + damaged as f32).collect()
+        });
+        let cell = aim::choose(&inference, &belief, &pending, budget.explanation_uses, &mut game.rng)?;
+        Some(table.cells[cell]).filter(|&cell| request.board.is_open(cell))
     }
 
-    /// The opponent's fleet if it is shown, or else one that agrees with the game.
-    fn opponent_fleet(&mut self, request: &End) -> Option<Vec<PlaceId>> {
-        let Admiral { atlas, effort, game, .. } = self;
-        if atlas.rules.reveal_fleets {
-            let ships = request.opponent_ships.iter().take(atlas.rules.ships.len());
+    /// Returns the opponent's fleet if the rules reveal it. Otherwise it samples one that fits the results.
+    fn opponent_fleet(&mut self, request: &End) -> Option<Vec<PlacementId>> {
+        let Admiral { table, budget, game, .. } = self;
+        if table.rules.reveal_fleets {
+            let ships = request.opponent_ships.iter().take(table.rules.ships.len());
             let placements =
                 ships.map(|ship| Placement { at: ship.at, direction: ship.direction, length: ship.length });
-            return placements.map(|placement| atlas.find(placement)).collect();
+            return placements.map(|placement| table.find(placement)).collect();
         }
-        // Guessing by the habits would let them confirm themselves.
-        let uniform = Prior::uniform(atlas);
-        Inference::new(atlas, &game.evidence, &uniform, effort.explanations, &mut game.rng).guess(&mut game.rng)
+        // The prior is uniform because a fleet sampled from the learned habits would only confirm them.
+        let uniform = Prior::uniform(table);
+        Inference::new(table, &game.evidence, &uniform, budget.explanations, budget.explanation_uses, &mut game.rng)
+            .sample_fleet(&mut game.rng)
     }
 }
 
 impl<const W: usize> Bot for Admiral<W> {
     fn place(&mut self, request: &Place) -> Fleet {
-        self.game = Game::new(&self.atlas, self.habits.prior(&self.atlas), request.seed);
-        self.hiding.place(&self.atlas, &mut self.game.rng)
+        let seed = self.start_game(request);
+        self.improve(Fleet::random(&self.table.rules, seed))
+    }
+
+    fn choose_fleet(&mut self, request: &Place) -> FleetChoice {
+        let seed = self.start_game(request);
+        match self.draw.in_time(seed) {
+            FleetChoice::Placed(uniform) => FleetChoice::Placed(self.improve(uniform)),
+            FleetChoice::Random => FleetChoice::Random,
+        }
     }
 
     fn shoot(&mut self, request: &Shoot) -> Cell {
-        self.game.hear(&self.atlas, &request.results, &request.incoming);
+        self.game.record(&self.table, &request.results, &request.incoming);
         self.best_shot(request)
-            .or_else(|| self.game.targeting.leads(&request.board).pop())
-            .or_else(|| self.game.targeting.unexplored(&request.board).pop())
+            .or_else(|| self.game.targeting.targets(&request.board).pop())
+            .or_else(|| self.game.targeting.search_cells(&request.board).pop())
             .unwrap_or(Cell::A1)
     }
 
+    fn heat_map(&self, _: &Shoot) -> Option<Vec<Vec<f32>>> {
+        let rows = self.hit_chances.as_ref()?.chunks(self.table.rules.columns);
+        Some(rows.map(|row| row.iter().map(|chance| (chance * 1e4).round() / 1e4).collect()).collect())
+    }
+
     fn end(&mut self, request: &End) {
-        // A game cut short by a fault says little of either side's ways.
+        // A game that a fault cut short has too few shots to learn from.
         if request.reason != Reason::Sunk {
             return;
         }
-        self.game.hear(&self.atlas, &request.results, &request.incoming);
-        self.hiding.learn(&self.atlas, &self.game.incoming);
+        self.game.record(&self.table, &request.results, &request.incoming);
+        self.placer.learn(&self.table, &self.game.incoming);
         if let Some(mut fleet) = self.opponent_fleet(request) {
-            fleet.sort_by_key(|&place| self.atlas.places[place].class);
-            self.habits.learn(&self.atlas, &fleet, &self.game.fired);
+            fleet.sort_by_key(|&id| self.table.placements[id].class);
+            fleet.truncate(self.budget.ships_learned);
+            self.habits.learn(&self.table, &fleet, &self.game.fired);
         }
     }
 }

@@ -1,68 +1,67 @@
-//! What each cell is worth, in shots saved, in the search for the ships not yet hit.
+//! Estimates how many shots each cell would save in the search for the hidden ships.
 //!
-//! The game ends with the last ship found, so a ship counts mostly as far as it is likely to be that one.
-//! The weights are a regression of the length of simulated classic games on the signs of the cells shot.
+//! The game ends when the last ship is found, so a ship matters more the likelier it is to be that one. The weights
+//! come from a regression of game length on the features of the cells shot, in simulated classic games.
 
-use super::atlas::Atlas;
 use super::belief::Belief;
-use super::bits::Bits;
-use super::quarry::{Quarry, SIGNS};
+use super::bitboard::Bitboard;
+use super::hidden_ship::{FEATURES, HiddenShip};
+use super::placement_table::PlacementTable;
 
-/// The weight of each of a quarry's signs.
 struct Weights {
-    /// If it is the last ship found.
-    last: [f32; SIGNS],
-    earlier: [f32; SIGNS],
+    /// The `last` weights apply if the ship is the last one found, and the `earlier` weights apply if it is not.
+    last: [f32; FEATURES],
+    earlier: [f32; FEATURES],
 }
 
-/// For comparing one search shot with another; by length: up to 2, 3, and longer.
+/// These compare one search shot with another. The rows are for ships of up to 2 cells, of 3, and of 4 or more.
 const SHOT_WEIGHTS: [Weights; 3] = [
     Weights { last: [1.19, 0.047, -0.184, 0.131, 0.008, 0.124], earlier: [0.66, 0.046, 0.008, 0.022, 0.0, 0.0] },
     Weights { last: [0.69, 0.037, -0.028, 0.009, 0.046, 0.069], earlier: [0.31, 0.008, -0.012, 0.002, 0.013, 0.0] },
     Weights { last: [0.41, 0.137, -0.056, 0.067, 0.065, 0.022], earlier: [0.12, 0.002, -0.012, 0.023, 0.006, 0.0] },
 ];
-/// For comparing a miss in a chase with no shot at all.
+/// These compare a miss in target mode with not shooting at all.
 const MISS_WEIGHTS: Weights =
     Weights { last: [0.0, 0.36, 0.13, 0.0, 0.15, 0.0], earlier: [0.24, 0.043, 0.0, 0.0, 0.0, 0.0] };
 
 pub(super) struct Search {
-    /// For each cell, the chance that a ship not yet hit lies there.
+    /// For each cell, this is the chance that a hidden ship covers it.
     pub(super) chances: Vec<f32>,
-    quarries: Vec<Quarry>,
+    hidden_ships: Vec<HiddenShip>,
 }
 
 impl Search {
-    /// Lairs that a `pending` shot crosses are taken as searched.
-    pub(super) fn new<const W: usize>(atlas: &Atlas<W>, belief: &Belief, pending: &Bits<W>) -> Search {
-        let classes = 0..atlas.classes.len();
-        let quarries: Vec<Quarry> =
-            classes.filter_map(|class| Quarry::new(atlas, class, &belief.hidden, pending)).collect();
-        let mut chances = vec![0.0; atlas.cells.len()];
-        quarries.iter().for_each(|quarry| add_scaled(&mut chances, &quarry.cover, quarry.ships));
-        Search { chances, quarries }
+    /// Candidates that cover a `pending` shot are left out, because this volley already tests them.
+    pub(super) fn new<const W: usize>(table: &PlacementTable<W>, belief: &Belief, pending: &Bitboard<W>) -> Search {
+        let classes = 0..table.classes.len();
+        let hidden_ships: Vec<HiddenShip> =
+            classes.filter_map(|class| HiddenShip::new(table, class, &belief.hidden, pending)).collect();
+        let mut chances = vec![0.0; table.cells.len()];
+        hidden_ships.iter().for_each(|ship| add_scaled(&mut chances, &ship.coverage, ship.count));
+        Search { chances, hidden_ships }
     }
 
-    pub(super) fn worth_of_shots(&self) -> Vec<f32> {
-        self.worth(|quarry| quarry.ships, |quarry| &SHOT_WEIGHTS[quarry.length.clamp(2, 4) - 2])
+    pub(super) fn shot_values(&self) -> Vec<f32> {
+        self.values(|ship| ship.count, |ship| &SHOT_WEIGHTS[ship.length.clamp(2, 4) - 2])
     }
 
-    /// `hidden` tells how many ships of a class there are to search for.
-    pub(super) fn worth_of_misses(&self, hidden: impl Fn(usize) -> f32) -> Vec<f32> {
-        self.worth(|quarry| hidden(quarry.class), |_| &MISS_WEIGHTS)
+    /// `hidden` gives the number of hidden ships in a class.
+    pub(super) fn miss_values(&self, hidden: impl Fn(usize) -> f32) -> Vec<f32> {
+        self.values(|ship| hidden(ship.class), |_| &MISS_WEIGHTS)
     }
 
-    fn worth(&self, ships: impl Fn(&Quarry) -> f32, weights: impl Fn(&Quarry) -> &Weights) -> Vec<f32> {
-        let odds_of_last = |quarry: &Quarry| ships(quarry) * quarry.wait.powi(2);
-        let total = self.quarries.iter().map(odds_of_last).sum::<f32>().max(f32::EPSILON);
-        let mut worth = vec![0.0; self.chances.len()];
-        for quarry in &self.quarries {
-            let (weights, last) = (weights(quarry), odds_of_last(quarry) / total);
-            let earlier = ships(quarry) * (1.0 - last);
-            for (index, sign) in quarry.signs.iter().enumerate() {
-                add_scaled(&mut worth, sign, last * weights.last[index] + earlier * weights.earlier[index]);
+    fn values(&self, count: impl Fn(&HiddenShip) -> f32, weights: impl Fn(&HiddenShip) -> &Weights) -> Vec<f32> {
+        let odds_of_last = |ship: &HiddenShip| count(ship) * ship.shots_to_find.powi(2);
+        let total = self.hidden_ships.iter().map(odds_of_last).sum::<f32>().max(f32::EPSILON);
+        let mut values = vec![0.0; self.chances.len()];
+        for ship in &self.hidden_ships {
+            let (weights, last) = (weights(ship), odds_of_last(ship) / total);
+            let earlier = count(ship) * (1.0 - last);
+            for (index, feature) in ship.features.iter().enumerate() {
+                add_scaled(&mut values, feature, last * weights.last[index] + earlier * weights.earlier[index]);
             }
         }
-        worth
+        values
     }
 }
 

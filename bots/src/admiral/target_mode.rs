@@ -1,132 +1,145 @@
-//! Finishing the ships already hit, at the least cost in misses.
+//! Chooses the shot that should finish the damaged ships with the lowest cost in misses.
 //!
-//! Each likely lead is played out against every explanation. A miss costs one
-//! shot, less what it is worth to the search for the ships still hidden.
+//! A *target* is a cell where a damaged ship may lie. Each likely target is played out against every explanation. A
+//! miss costs about one shot, less the help that it gives to the search for the hidden ships.
 
 use referee_game::Announce;
 
 use super::belief::Belief;
-use super::bits::Bits;
+use super::bitboard::Bitboard;
 use super::inference::{Explanation, Inference};
 use super::search::Search;
 
-/// A lead is played out if its chance is at least this share of the best one's.
-const LEAD_SHARE: f64 = 0.25;
-/// A branch less likely than this is not followed.
+/// To save time, only targets with more than this share of the best target's chance are played out.
+const MIN_SHARE_OF_BEST: f64 = 0.25;
+/// Playing out more targets than this does not make the bot measurably stronger.
+const MAX_TARGETS: usize = 6;
+/// A branch less likely than this is not followed, as it would barely change the cost.
 const NEGLIGIBLE: f32 = 0.004;
-/// The weights, in shots, of a miss and of the chance to strike a hidden ship by luck.
-const MISS: f32 = 0.87;
-const LUCK: f32 = 0.1;
+/// Both are measured in shots. A lucky hit is one that happens to find a hidden ship.
+const MISS_COST: f32 = 0.87;
+const LUCKY_HIT_VALUE: f32 = 0.1;
 
-/// The best of the `leads`, which are cells with the likeliest first. At most `breadth` are played out.
+/// Returns the best of `targets`, which must be sorted with the likeliest first.
+///
+/// A *play* tries one shot against one explanation. If `max_plays` are too few, this settles for the likeliest target.
 pub(super) fn choose<const W: usize>(
     inference: &Inference<W>,
     belief: &Belief,
     search: &Search,
-    leads: &[usize],
-    breadth: usize,
+    targets: &[usize],
+    max_plays: usize,
 ) -> Option<usize> {
-    let &likeliest = leads.first()?;
-    let is_likely = |&cell: &usize| belief.wounded[cell] > belief.wounded[likeliest] * LEAD_SHARE;
-    let leads: Vec<usize> = leads.iter().copied().filter(is_likely).take(breadth).collect();
-    if leads.len() < 2 {
+    let &likeliest = targets.first()?;
+    let is_likely = |&cell: &usize| belief.damaged[cell] > belief.damaged[likeliest] * MIN_SHARE_OF_BEST;
+    let targets: Vec<usize> = targets.iter().copied().filter(is_likely).take(MAX_TARGETS).collect();
+    if targets.len() < 2 {
         return Some(likeliest);
     }
-    let mut chase = Chase { inference, outlooks: Vec::new(), chances: vec![0.0; belief.wounded.len()] };
+    let mut lookahead = Lookahead {
+        inference,
+        miss_costs: Vec::new(),
+        chances: vec![0.0; belief.damaged.len()],
+        plays_left: max_plays,
+    };
     let possible = inference.explanations.iter().zip(&belief.explanations).filter(|&(_, &chance)| chance > 0.0);
-    let mut worlds: Vec<World<W>> = possible
-        .map(|(explanation, &chance)| World {
+    let mut scenarios: Vec<Scenario<W>> = possible
+        .map(|(explanation, &chance)| Scenario {
             explanation,
             chance: chance as f32,
-            outlook: chase.outlook(explanation, belief, search),
+            costs_index: lookahead.costs_index(explanation, belief, search),
             named: None,
         })
         .collect();
-    let costs = leads
-        .into_iter()
-        .map(|lead| (lead, chase.cost(&mut worlds, inference.evidence.hits, Some(lead)) - LUCK * search.chances[lead]));
-    costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(lead, _)| lead)
+    let mut cost = |target| lookahead.cost(&mut scenarios, inference.evidence.hits, Some(target));
+    let costs =
+        targets.into_iter().map(|target| Some((target, cost(target)? - LUCKY_HIT_VALUE * search.chances[target])));
+    let Some(costs) = costs.collect::<Option<Vec<_>>>() else { return Some(likeliest) };
+    costs.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(target, _)| target)
 }
 
-/// One explanation, while it is played out.
-struct World<'a, const W: usize> {
+/// A scenario assumes that one explanation is true while shots are played out.
+struct Scenario<'a, const W: usize> {
     explanation: &'a Explanation<W>,
     chance: f32,
-    /// An index into [`Chase::outlooks`].
-    outlook: usize,
-    /// The class that the last imagined hit would announce.
+    /// This is an index into [`Lookahead::miss_costs`].
+    costs_index: usize,
+    /// The last simulated hit would announce a ship of this class.
     named: Option<usize>,
 }
 
-/// What a miss on each cell costs while these ships are hidden.
-struct Outlook {
+/// Holds the cost of a miss on each cell. It depends on which ships are hidden, so each such set has its own.
+struct MissCosts {
     hidden: u32,
     costs: Vec<f32>,
 }
 
-struct Chase<'a, const W: usize> {
+struct Lookahead<'a, const W: usize> {
     inference: &'a Inference<'a, W>,
-    outlooks: Vec<Outlook>,
-    /// Scratch space, all zeros between uses.
+    miss_costs: Vec<MissCosts>,
+    /// This buffer is reused to avoid allocating, and must be all zeros between uses.
     chances: Vec<f32>,
+    plays_left: usize,
 }
 
-impl<const W: usize> Chase<'_, W> {
-    fn outlook(&mut self, explanation: &Explanation<W>, belief: &Belief, search: &Search) -> usize {
-        self.outlooks.iter().position(|outlook| outlook.hidden == explanation.hidden).unwrap_or_else(|| {
-            let worth = search.worth_of_misses(|class| self.inference.hidden(explanation, class) as f32);
-            // The worth counts only the fleets in which no wounded ship takes the cell, and a miss is one of those.
-            let cost = |(worth, &wounded): (&f32, &f64)| MISS - worth / (1.0 - wounded as f32).max(0.05);
-            let costs = worth.iter().zip(&belief.wounded).map(cost).collect();
-            self.outlooks.push(Outlook { hidden: explanation.hidden, costs });
-            self.outlooks.len() - 1
+impl<const W: usize> Lookahead<'_, W> {
+    fn costs_index(&mut self, explanation: &Explanation<W>, belief: &Belief, search: &Search) -> usize {
+        self.miss_costs.iter().position(|costs| costs.hidden == explanation.hidden).unwrap_or_else(|| {
+            let values = search.miss_values(|class| self.inference.hidden_count(explanation, class) as f32);
+            // The value assumes that no damaged ship is on the cell, so it is divided by the chance of that.
+            let cost = |(value, &damaged): (&f32, &f64)| MISS_COST - value / (1.0 - damaged as f32).max(0.05);
+            let costs = values.iter().zip(&belief.damaged).map(cost).collect();
+            self.miss_costs.push(MissCosts { hidden: explanation.hidden, costs });
+            self.miss_costs.len() - 1
         })
     }
 
-    /// The expected cost of the misses that it takes to tell these worlds apart, starting with `first`.
-    fn cost(&mut self, mut worlds: &mut [World<W>], hits: Bits<W>, mut first: Option<usize>) -> f32 {
+    /// Returns the expected cost of the misses needed to tell the scenarios apart, if `first` is shot first.
+    /// Returns `None` if the plays run out.
+    fn cost(&mut self, mut scenarios: &mut [Scenario<W>], hits: Bitboard<W>, mut first: Option<usize>) -> Option<f32> {
         let mut cost = 0.0;
-        while let Some(cell) = first.take().or_else(|| self.next_shot(worlds, hits)) {
-            let (hit, missed) = split(worlds, |world| world.explanation.cells.has(cell));
+        while let Some(cell) = first.take().or_else(|| self.next_shot(scenarios, hits)) {
+            self.plays_left = self.plays_left.checked_sub(scenarios.len())?;
+            let (hit, missed) = partition(scenarios, |scenario| scenario.explanation.cells.has(cell));
             let mut more_hits = hits;
             more_hits.insert(cell);
-            hit.iter_mut().for_each(|world| world.named = self.announcement(world.explanation, cell, more_hits));
-            hit.sort_unstable_by_key(|world| world.named);
+            hit.iter_mut().for_each(|each| each.named = self.announcement(each.explanation, cell, more_hits));
+            hit.sort_unstable_by_key(|scenario| scenario.named);
             for alike in hit.chunk_by_mut(|a, b| a.named == b.named) {
-                cost += self.cost(alike, more_hits, None);
+                cost += self.cost(alike, more_hits, None)?;
             }
-            cost += missed.iter().map(|world| world.chance * self.outlooks[world.outlook].costs[cell]).sum::<f32>();
-            worlds = missed;
+            cost += missed.iter().map(|each| each.chance * self.miss_costs[each.costs_index].costs[cell]).sum::<f32>();
+            scenarios = missed;
         }
-        cost
+        Some(cost)
     }
 
-    /// A certain hit, or else the cell with the best odds for the cost of missing it.
-    fn next_shot(&mut self, worlds: &[World<W>], hits: Bits<W>) -> Option<usize> {
-        let total: f32 = worlds.iter().map(|world| world.chance).sum();
-        if worlds.len() < 2 || total < NEGLIGIBLE {
+    /// Picks a certain hit if there is one, and otherwise the cell with the best odds for the cost of a miss.
+    fn next_shot(&mut self, scenarios: &[Scenario<W>], hits: Bitboard<W>) -> Option<usize> {
+        let total: f32 = scenarios.iter().map(|scenario| scenario.chance).sum();
+        if scenarios.len() < 2 || total < NEGLIGIBLE {
             return None;
         }
-        let unshot = || worlds.iter().map(|world| world.explanation.cells - hits);
+        let unshot = || scenarios.iter().map(|scenario| scenario.explanation.cells - hits);
         if let Some(certain) = unshot().reduce(|a, b| a & b)?.iter().next() {
             return Some(certain);
         }
-        for (world, cells) in worlds.iter().zip(unshot()) {
-            cells.iter().for_each(|cell| self.chances[cell] += world.chance);
+        for (scenario, cells) in scenarios.iter().zip(unshot()) {
+            cells.iter().for_each(|cell| self.chances[cell] += scenario.chance);
         }
-        let costs = &self.outlooks[worlds.iter().max_by(|a, b| a.chance.total_cmp(&b.chance))?.outlook].costs;
-        let merits = unshot().reduce(|a, b| a | b)?.iter().map(|cell| {
+        let costs = &self.miss_costs[scenarios.iter().max_by(|a, b| a.chance.total_cmp(&b.chance))?.costs_index].costs;
+        let scores = unshot().reduce(|a, b| a | b)?.iter().map(|cell| {
             let chance = std::mem::take(&mut self.chances[cell]);
             (cell, chance / ((total - chance) * costs[cell].max(0.1)).max(f32::EPSILON))
         });
-        merits.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cell, _)| cell)
+        scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cell, _)| cell)
     }
 
-    /// The class of the ship that a hit on this cell would name, if the rules tell it.
-    fn announcement(&self, explanation: &Explanation<W>, cell: usize, hits: Bits<W>) -> Option<usize> {
-        let atlas = self.inference.atlas;
-        let ship = self.inference.places(explanation).map(|id| &atlas.places[id]).find(|ship| ship.cells.has(cell))?;
-        let is_told = match atlas.rules.announce {
+    /// Returns the class of the ship that a hit on this cell would name, if the rules announce it.
+    fn announcement(&self, explanation: &Explanation<W>, cell: usize, hits: Bitboard<W>) -> Option<usize> {
+        let mut ships = self.inference.placements(explanation).map(|id| &self.inference.table.placements[id]);
+        let ship = ships.find(|ship| ship.cells.has(cell))?;
+        let is_told = match self.inference.table.rules.announce {
             Announce::None => false,
             Announce::Sunk | Announce::Wreck => (ship.cells - hits).is_empty(),
             Announce::Hits => true,
@@ -136,7 +149,7 @@ impl<const W: usize> Chase<'_, W> {
 }
 
 /// Moves the items that pass the test to the front, and returns them and the rest.
-fn split<T>(items: &mut [T], test: impl Fn(&T) -> bool) -> (&mut [T], &mut [T]) {
+fn partition<T>(items: &mut [T], test: impl Fn(&T) -> bool) -> (&mut [T], &mut [T]) {
     let mut passed = 0;
     for index in 0..items.len() {
         if test(&items[index]) {

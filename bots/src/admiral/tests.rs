@@ -1,4 +1,4 @@
-//! The inference against brute force and against known counts.
+//! Checks the inference against brute force and against known counts.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -8,11 +8,12 @@ use rand::seq::SliceRandom;
 use referee_game::protocol::Report;
 use referee_game::{Announce, Board, Cell, Fleet, Placement, Preset, Rules, Ship, Touching};
 
-use super::atlas::Atlas;
 use super::belief::Belief;
-use super::census;
+use super::budget::MIN_EXPLANATIONS;
 use super::evidence::Evidence;
+use super::exact_count;
 use super::inference::{Inference, Prior};
+use super::placement_table::PlacementTable;
 
 fn rules(rows: usize, columns: usize, lengths: &[usize], touching: Touching, announce: Announce) -> Option<Rules> {
     let mut draft = Preset::Classic.draft(rows, columns);
@@ -20,7 +21,7 @@ fn rules(rows: usize, columns: usize, lengths: &[usize], touching: Touching, ann
     draft.validate().ok()
 }
 
-/// What the shots are told, until the fleet is sunk.
+/// Fires the shots until the fleet is sunk, and returns their reports.
 fn announcements(rules: &Rules, fleet: Fleet, shots: impl IntoIterator<Item = Cell>) -> Vec<Report> {
     let mut board = Board::new(rules, fleet);
     shots.into_iter().try_for_each(|cell| board.fire(cell).map(drop)).ok();
@@ -33,7 +34,7 @@ fn random_game(rules: &Rules, seed: u64, shots: usize) -> Vec<Report> {
     announcements(rules, Fleet::random(rules, !seed), cells.into_iter().take(shots))
 }
 
-/// Each cell's chance to hold a ship, over every fleet that would have given the same reports.
+/// Returns each cell's chance to hold a ship, by trying every fleet that would have given the same reports.
 fn brute_force(rules: &Rules, reports: &[Report]) -> Vec<f64> {
     let mut layouts: Vec<Vec<Placement>> = vec![Vec::new()];
     for ship in &rules.ships {
@@ -42,23 +43,24 @@ fn brute_force(rules: &Rules, reports: &[Report]) -> Vec<f64> {
     }
     let fleets: Vec<Fleet> = layouts
         .iter()
-        .filter_map(|layout| Fleet::new(rules, layout.iter().map(|place| (place.at, place.direction))).ok())
+        .filter_map(|layout| Fleet::new(rules, layout.iter().map(|ship| (ship.at, ship.direction))).ok())
         .filter(|fleet| announcements(rules, fleet.clone(), reports.iter().map(|report| report.cell)) == reports)
         .collect();
     let covering = |cell| fleets.iter().filter(|fleet| fleet.ship_at(cell).is_some()).count();
     rules.cells().map(|cell| covering(cell) as f64 / fleets.len() as f64).collect()
 }
 
-/// The same chances as admiral sees them, with so much effort.
-fn inferred(rules: &Rules, reports: &[Report], explanations: usize, census_steps: f64) -> Vec<f64> {
-    let atlas = Atlas::<2>::new(rules);
-    let (mut evidence, prior) = (Evidence::new(&atlas), Prior::uniform(&atlas));
-    reports.iter().for_each(|report| evidence.learn(&atlas, report));
-    let inference = Inference::new(&atlas, &evidence, &prior, explanations, &mut ChaCha8Rng::seed_from_u64(1));
-    let Belief { wounded: mut chances, hidden, .. } = Belief::new(&inference, census_steps).unwrap();
+/// Returns the same chances as admiral infers them within the given budget.
+fn inferred(rules: &Rules, reports: &[Report], explanations: usize, count_steps: f64) -> Vec<f64> {
+    let table = PlacementTable::<2>::new(rules);
+    let (mut evidence, prior) = (Evidence::new(&table), Prior::uniform(&table));
+    reports.iter().for_each(|report| evidence.learn(&table, report));
+    let inference =
+        Inference::new(&table, &evidence, &prior, explanations, usize::MAX, &mut ChaCha8Rng::seed_from_u64(1));
+    let Belief { damaged: mut chances, hidden, .. } = Belief::new(&inference, count_steps).unwrap();
     evidence.hits.iter().for_each(|cell| chances[cell] = 1.0);
-    for (place, chance) in atlas.places.iter().zip(hidden) {
-        place.cells.iter().for_each(|cell| chances[cell] += chance);
+    for (placement, chance) in table.placements.iter().zip(hidden) {
+        placement.cells.iter().for_each(|cell| chances[cell] += chance);
     }
     chances
 }
@@ -67,32 +69,32 @@ fn largest_difference(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).map(|(left, right)| (left - right).abs()).max_by(f64::total_cmp).unwrap()
 }
 
-/// The number of fleets, with ships of one length interchangeable, and how many of them cover each cell.
+/// Counts the fleets, and how many cover each cell. Ships of one length count as interchangeable.
 ///
-/// To save time the longest ship, which must be the only one of its length, takes one of each set of mirror
-/// images. So a cell's number is right only on average over the cell's own mirror images.
+/// To save time, the longest ship (which must be the only one of its length) tries only one of each set of mirror
+/// images. A cell's count is therefore right only when it is averaged with the cell's own mirror images.
 fn count_fleets(rules: &Rules) -> (f64, Vec<f64>) {
-    let atlas = Atlas::<2>::new(rules);
-    let (prior, mut rng) = (Prior::uniform(&atlas), ChaCha8Rng::seed_from_u64(1));
-    let (mut fleets, mut covering) = (0.0, vec![0.0; atlas.cells.len()]);
-    let longest = atlas.classes[0].places.clone();
-    for place in longest.clone().filter(|&place| atlas.places[place].mirror == place) {
-        let images = longest.clone().filter(|&other| atlas.places[other].mirror == place).count() as f64;
-        let mut evidence = Evidence::new(&atlas);
-        evidence.named.push((0, vec![place]));
+    let table = PlacementTable::<2>::new(rules);
+    let (prior, mut rng) = (Prior::uniform(&table), ChaCha8Rng::seed_from_u64(1));
+    let (mut fleets, mut covering) = (0.0, vec![0.0; table.cells.len()]);
+    let longest = table.classes[0].placements.clone();
+    for id in longest.clone().filter(|&id| table.placements[id].mirror == id) {
+        let images = longest.clone().filter(|&other| table.placements[other].mirror == id).count() as f64;
+        let mut evidence = Evidence::new(&table);
+        evidence.named.push((0, vec![id]));
         evidence.unnamed ^= 1;
-        let inference = Inference::new(&atlas, &evidence, &prior, usize::MAX, &mut rng);
-        let mut usage = vec![0.0; atlas.places.len()];
-        usage[place] = census::count(&inference, &inference.explanations[0], &mut usage);
-        // The census gives chances: each is a share of the ways to draw the other ships.
-        let draws = atlas.classes[1..].iter().flat_map(|class| {
-            (1..=class.ships.count_ones()).map(|sister| class.places.len() as f64 / f64::from(sister))
-        });
+        let inference = Inference::new(&table, &evidence, &prior, usize::MAX, usize::MAX, &mut rng);
+        let mut usage = vec![0.0; table.placements.len()];
+        usage[id] = exact_count::count(&inference, &inference.explanations[0], &mut usage);
+        // The exact count gives chances, so they are multiplied by the number of ways to draw the other ships.
+        let draws = table.classes[1..]
+            .iter()
+            .flat_map(|class| (1..=class.ships.count_ones()).map(|nth| class.placements.len() as f64 / f64::from(nth)));
         let draws: f64 = draws.product();
         let count = |chance: f64| (chance * draws).round() * images;
-        fleets += count(usage[place]);
-        for (place, &chance) in atlas.places.iter().zip(&usage) {
-            place.cells.iter().for_each(|cell| covering[cell] += count(chance));
+        fleets += count(usage[id]);
+        for (placement, &chance) in table.placements.iter().zip(&usage) {
+            placement.cells.iter().for_each(|cell| covering[cell] += count(chance));
         }
     }
     (fleets, covering)
@@ -124,16 +126,16 @@ proptest! {
 
 #[test]
 fn a_sinking_lies_on_earlier_hits_and_not_on_later_ones() {
-    let rules = rules(2, 6, &[2, 3], Touching::Allowed, Announce::Sunk).unwrap();
+    let rules = rules(2, 8, &[2, 3], Touching::Allowed, Announce::Sunk).unwrap();
     let cell = |column| Cell::new(0, column).unwrap();
-    let fleet = Fleet::new(&rules, [0, 2].map(|column| (cell(column), referee_game::Direction::Horizontal))).unwrap();
-    // C1 is hit after B1 sinks the short ship, so it is on the long one, which has only one way to run.
-    let chances = inferred(&rules, &announcements(&rules, fleet, [0, 1, 2].map(cell)), usize::MAX, f64::INFINITY);
-    assert_eq!(chances[..6], [1.0, 1.0, 1.0, 1.0, 1.0, 0.0]);
+    let fleet = Fleet::new(&rules, [3, 5].map(|column| (cell(column), referee_game::Direction::Horizontal))).unwrap();
+    // F1 is hit after E1 sinks the short ship, so it is on the long one. In another order, that could lie on B1-D1.
+    let chances = inferred(&rules, &announcements(&rules, fleet, [3, 4, 5].map(cell)), usize::MAX, f64::INFINITY);
+    assert_eq!(chances[..8], [0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0]);
 }
 
 #[test]
-fn the_census_gives_the_classic_number_of_fleets_and_those_on_a_corner_and_in_the_centre() {
+fn the_exact_count_gives_the_classic_number_of_fleets_and_those_on_a_corner_and_in_the_centre() {
     let (fleets, covering) = count_fleets(&Rules::classic());
     let mean = |cells: [usize; 4]| cells.iter().map(|&cell| covering[cell]).sum::<f64>() / 4.0;
     assert_eq!(fleets, 15_046_987_768.0);
@@ -142,7 +144,7 @@ fn the_census_gives_the_classic_number_of_fleets_and_those_on_a_corner_and_in_th
 }
 
 #[test]
-fn the_census_gives_the_known_number_of_fleets_on_smaller_boards() {
+fn the_exact_count_gives_the_known_number_of_fleets_on_smaller_boards() {
     let cases: [(usize, &[usize], Touching, f64); 4] = [
         (4, &[3, 2], Touching::Allowed, 264.0),
         (5, &[4, 3, 2], Touching::Allowed, 9_024.0),
@@ -157,10 +159,23 @@ fn the_census_gives_the_known_number_of_fleets_on_smaller_boards() {
 #[test]
 fn a_sample_of_the_explanations_comes_close_to_the_exact_chances() {
     let rules = Rules::classic();
-    let errors = (0..20).map(|seed| {
-        let reports = random_game(&rules, seed, 35);
-        largest_difference(&inferred(&rules, &reports, 300, 0.0), &inferred(&rules, &reports, usize::MAX, 1e8))
-    });
+    let games: Vec<_> = (0..20).map(|seed| random_game(&rules, seed, 35)).collect();
+    let sampled = |game: &[Report]| inferred(&rules, game, 300, 0.0);
+    let errors = games.iter().map(|game| largest_difference(&sampled(game), &inferred(&rules, game, usize::MAX, 1e8)));
     let mean = errors.sum::<f64>() / 20.0;
-    assert!(mean > 0.0 && mean < 0.1, "{mean}");
+    assert!(mean < 0.1, "{mean}");
+    assert!(games.iter().any(|game| sampled(game) != inferred(&rules, game, usize::MAX, 0.0)), "nothing was sampled");
+}
+
+#[test]
+fn the_inference_keeps_few_explanations_once_its_links_are_used_up() {
+    let rules = rules(10, 10, &[4; 8], Touching::Allowed, Announce::None).unwrap();
+    let table = PlacementTable::<2>::new(&rules);
+    let (mut evidence, prior) = (Evidence::new(&table), Prior::uniform(&table));
+    random_game(&rules, 1, 25).iter().for_each(|report| evidence.learn(&table, report));
+    let kept = |max_links| {
+        Inference::new(&table, &evidence, &prior, 300, max_links, &mut ChaCha8Rng::seed_from_u64(1)).explanations.len()
+    };
+    assert!(kept(usize::MAX) > 100);
+    assert!((1..=MIN_EXPLANATIONS).contains(&kept(100)));
 }

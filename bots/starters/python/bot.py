@@ -13,6 +13,9 @@ from typing import Any
 
 Message = dict[str, Any]
 
+# How much `shoot` liked each row and column. Replays draw it over the board.
+heat: dict[tuple[int, int], float] = {}
+
 
 def place(rules: Message) -> str | list[Message]:
     """EDIT 1: place a fleet for rules["ships"], or leave it to the referee.
@@ -34,22 +37,32 @@ def shoot(board: list[str], afloat: list[int]) -> tuple[int, int]:
         for r, c in unshot
         if "x" in map(marks.get, [(r - 1, c), (r + 1, c), (r, c - 1), (r, c + 1)])
     ]
-    return random.choice(beside_a_hit or unshot)
+    choices = beside_a_hit or unshot
+    heat.update(dict.fromkeys(choices, 1.0))
+    return random.choice(choices)
 
 
 def main() -> None:
     rules: Message = {}
+    wants_heat = False
     for line in sys.stdin:
         message = json.loads(line)
         answer: Message = {}  # For hello, end, and any message of a later version.
         if message["type"] == "hello":
             rules = message["rules"]
+            wants_heat = message.get("want_heat", False)
         elif message["type"] == "place":
             random.seed(message["seed"])  # So that a run can be repeated.
             answer = {"ships": place(rules)}
         elif message["type"] == "shoot":
+            heat.clear()
             row, column = shoot(message["board"], message["afloat"])
             answer = {"shot": f"{chr(ord('A') + column)}{row + 1}"}
+            if wants_heat:
+                answer["heat"] = [
+                    [heat.get((r, c), 0) for c in range(rules["columns"])]
+                    for r in range(rules["rows"])
+                ]
         print(json.dumps(answer), flush=True)
 
 

@@ -1,6 +1,9 @@
-//! The builtins, played in process.
+//! These tests call the builtins directly, without child processes.
 #![allow(clippy::unwrap_used)]
 
+mod crowded;
 mod learning;
+mod pinned_moves;
 mod strength;
 mod support;
+mod versions;

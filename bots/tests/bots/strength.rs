@@ -1,14 +1,17 @@
-//! How many shots the builtins need, and that they are legal under any rules.
+//! Tests how many shots the builtins need, and that they play legally under any rules.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use referee_bots::Builtin;
 use referee_game::{Announce, Preset, Rules, Ship, Touching};
 
-use crate::support::{MOVE_MS, practise, preset, sink, start, uniform_fleets, wins};
+use crate::support::{MOVE_MS, mean_shots_against, preset, sink, start, uniform_fleets, wins};
 
 fn mean_shots(name: &str, rules: &Rules, games: u32) -> f64 {
-    practise(&mut *start(name, rules, MOVE_MS), rules, &uniform_fleets(rules, games))
+    mean_shots_against(&mut *start(name, rules, MOVE_MS), rules, &uniform_fleets(rules, games))
 }
 
 #[test]
@@ -52,9 +55,9 @@ fn density_and_admiral_beat_parity_under_every_preset() {
 }
 
 #[test]
-fn admiral_is_still_strong_with_the_least_effort() {
+fn admiral_is_still_strong_with_the_smallest_budget() {
     let rules = Rules::classic();
-    let shots = practise(&mut *start("admiral", &rules, 0), &rules, &uniform_fleets(&rules, 300));
+    let shots = mean_shots_against(&mut *start("admiral", &rules, 0), &rules, &uniform_fleets(&rules, 300));
     assert!(shots < 47.0, "{shots}");
 }
 
@@ -68,22 +71,26 @@ fn one_seed_gives_one_game() {
     }
 }
 
-proptest! {
-    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-    #[test]
-    fn every_builtin_plays_any_rules_legally(
+#[test]
+fn every_builtin_plays_any_rules_legally_and_the_others_beat_random() {
+    let config = Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    // Luck decides a game on a tiny board, so the bots are compared on their totals over all the rules.
+    let totals = RefCell::new(BTreeMap::<&str, f64>::new());
+    proptest!(config, |(
         (rows, columns) in prop_oneof![9 => (2..10usize, 2..10usize), 1 => (2..=26usize, 2..=26usize)],
         lengths in prop::collection::vec(1..6usize, 1..6),
         touching in prop::sample::select(vec![Touching::Allowed, Touching::Corners, Touching::Never]),
         announce in prop::sample::select(vec![Announce::None, Announce::Sunk, Announce::Wreck, Announce::Hits]),
-        salvo: bool,
-    ) {
+        salvo in any::<bool>(),
+    )| {
         let mut draft = Preset::Classic.draft(rows, columns);
         (draft.ships, draft.touching, draft.announce, draft.salvo) = (Ship::from_lengths(&lengths), touching, announce, salvo);
         let Ok(rules) = draft.validate() else { return Err(TestCaseError::reject("unplayable")) };
-        for builtin in Builtin::ALL {
-            prop_assert!(mean_shots(builtin.name, &rules, 2) <= (rows * columns) as f64);
+        for Builtin { name, .. } in Builtin::ALL {
+            *totals.borrow_mut().entry(name).or_default() += mean_shots(name, &rules, 2) / (rows * columns) as f64;
         }
-    }
+    });
+    let mut totals = totals.into_inner();
+    let random = totals.remove("random").unwrap();
+    assert!(totals.values().all(|&total| total < 0.8 * random), "random: {random}, {totals:?}");
 }

@@ -1,10 +1,10 @@
-//! Target practice and matches. Both panic on an illegal fleet or shot.
+//! These helpers play a bot against fixed fleets or another bot. They panic on an illegal fleet or shot.
 
 use referee_bots::{Bot, Builtin};
 use referee_game::protocol::{End, Hello, Outcome, Place, Reason, Shoot, TimeLimits};
 use referee_game::{Board, BySide, Cell, Duel, Fleet, Preset, Rules, Side};
 
-/// The default limit on a move.
+/// This is the referee's default time limit for a move.
 pub const MOVE_MS: u64 = 1000;
 
 pub fn preset(preset: Preset) -> Rules {
@@ -19,7 +19,7 @@ pub fn uniform_fleets(rules: &Rules, games: u32) -> Vec<Fleet> {
     (1..=games).map(|game| Fleet::random(rules, u64::from(game) << 32)).collect()
 }
 
-/// The shots that sink one fleet. The game is not ended, so the bot learns nothing.
+/// Returns the shots that sink one fleet. The `End` is returned and not sent, so the bot learns nothing.
 pub fn sink(bot: &mut dyn Bot, rules: &Rules, game: u32, fleet: &Fleet) -> (Vec<Cell>, End) {
     let own = place(bot, rules, &Place::new(game, game.into(), true));
     let (mut board, mut message) = (Board::new(rules, fleet.clone()), Shoot::default());
@@ -32,8 +32,8 @@ pub fn sink(bot: &mut dyn Bot, rules: &Rules, game: u32, fleet: &Fleet) -> (Vec<
     (board.announcements().iter().map(|report| report.cell).collect(), end)
 }
 
-/// The mean number of shots in one match against these fleets.
-pub fn practise(bot: &mut dyn Bot, rules: &Rules, fleets: &[Fleet]) -> f64 {
+/// Plays the fleets as one match, so the bot can learn from each game.
+pub fn mean_shots_against(bot: &mut dyn Bot, rules: &Rules, fleets: &[Fleet]) -> f64 {
     let games = (1..).zip(fleets).map(|(game, fleet)| {
         let (shots, end) = sink(bot, rules, game, fleet);
         bot.end(&end);
@@ -42,7 +42,7 @@ pub fn practise(bot: &mut dyn Bot, rules: &Rules, fleets: &[Fleet]) -> f64 {
     games.sum::<usize>() as f64 / fleets.len() as f64
 }
 
-/// The games that the first bot wins in one match.
+/// Counts the games that the first bot wins in one match.
 pub fn wins(names: [&str; 2], rules: &Rules, games: u32) -> usize {
     let mut bots = names.map(|name| start(name, rules, MOVE_MS));
     let is_won = |&game: &u32| {
@@ -69,5 +69,5 @@ pub fn wins(names: [&str; 2], rules: &Rules, games: u32) -> usize {
 
 fn place(bot: &mut dyn Bot, rules: &Rules, request: &Place) -> Fleet {
     let fleet = bot.place(request);
-    Fleet::new(rules, fleet.placements().iter().map(|place| (place.at, place.direction))).unwrap()
+    Fleet::new(rules, fleet.placements().iter().map(|ship| (ship.at, ship.direction))).unwrap()
 }
