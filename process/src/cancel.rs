@@ -1,58 +1,26 @@
-//! Interrupts, and calling work off.
+//! Stopping work early, on an interrupt or because the referee asks.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-
-use super::shortage;
-use crate::error::{Error, Result};
-
-pub(super) const INTERRUPTS: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
+use crate::clock::SLICE;
+use crate::error::{Error, Result, shortage};
+use crate::sys;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static EXIT_MESSAGE: OnceLock<String> = OnceLock::new();
 
-/// From here on an interrupt sets every [`Cancel`] instead of ending the referee.
+/// From here on, an interrupt sets every [`Cancel`] instead of ending the referee.
+/// If SIGTERM or SIGHUP has not ended it within a second, whatever it is doing, it exits at once.
 pub fn catch_interrupts() -> Result<()> {
-    let fail = |error| shortage("set a signal handler", error);
-    for signal in INTERRUPTS {
-        // Under `nohup`, a hang-up is meant to be survived.
-        if signal != SIGHUP || !is_ignored(signal) {
-            signal_hook::flag::register(signal, INTERRUPTED.clone()).map_err(fail)?;
-        }
-    }
-    // A file that reaches its size limit then fails to write, as on a full disk.
-    signal_hook::flag::register(SIGXFSZ, Arc::default()).map_err(fail)?;
-    reset_inherited();
-    Ok(())
+    sys::flag_interrupts(&INTERRUPTED, &EXIT_MESSAGE).map_err(|error| shortage("set a signal handler", error))
 }
 
-/// What Ctrl-Z does outside raw mode. Returns once the referee is continued.
-pub fn suspend_self() -> std::io::Result<()> {
-    signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)
-}
-
-/// Undoes what a parent may leave behind: with SIGCHLD ignored or blocked, children cannot be waited for.
-#[expect(unsafe_code)]
-fn reset_inherited() {
-    // SAFETY: the set is initialised before it is read, and no handler is installed.
-    unsafe {
-        if is_ignored(SIGCHLD) {
-            libc::signal(SIGCHLD, libc::SIG_DFL);
-        }
-        let mut none = std::mem::zeroed();
-        libc::sigemptyset(&mut none);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
-    }
-}
-
-#[expect(unsafe_code)]
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: with no new action, sigaction only fills in the struct, for which zeroes are valid.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
-    }
+/// What to print if the referee has to exit at once.
+pub fn set_exit_message(message: String) {
+    let _ = EXIT_MESSAGE.set(message);
 }
 
 /// Tells workers to stop: set by an interrupt, or by [`Cancel::set`] on any clone.
@@ -70,5 +38,14 @@ impl Cancel {
 
     pub fn check(&self) -> Result<()> {
         if self.is_set() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Waits this long, unless an interrupt comes first.
+    pub fn wait(&self, time: Duration) -> Result<()> {
+        let deadline = Instant::now() + time;
+        while !self.is_set() && Instant::now() < deadline {
+            thread::sleep(SLICE);
+        }
+        self.check()
     }
 }

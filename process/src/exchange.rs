@@ -1,4 +1,4 @@
-//! One line out, one line back, against the clock.
+//! Sending a program one line, and timing the line that it sends back.
 //!
 //! An ordinary turn is a write and a read, with a poll between them unless the answer is there already.
 //! Everything else here starts only once an answer is slow.
@@ -6,11 +6,14 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::clock::{Baseline, Reading, SLICE, Stopwatch};
-use super::lines::Next;
-use super::pipes::Log;
-use super::{Allowance, Child, Ending, Pause, os, shortage};
-use crate::error::{Error, Result};
+use crate::child::Child;
+use crate::clock::{Allowance, SLICE, Stopwatch};
+use crate::ending::Ending;
+use crate::error::{Error, Result, shortage};
+use crate::lines::Next;
+use crate::pause::{Pause, PauseGuard};
+use crate::pipes::Log;
+use crate::reading::Reading;
 
 /// Why no line came back.
 #[derive(Debug)]
@@ -19,8 +22,9 @@ pub enum Failure {
     Ended(Ending),
     /// A line, or a run of blank lines, passed the limit.
     Overflow,
+    /// It passed its memory limit outside the sandbox.
     Memory,
-    /// Not the program's doing.
+    /// The referee itself failed, so the program is not to blame.
     Referee(Error),
 }
 
@@ -34,6 +38,22 @@ pub enum Stall {
     MidLine,
     /// It had read the message, and was waiting for something.
     Waiting,
+    /// It had time left, but other programs kept it from its core.
+    Starved,
+    /// Its children end without being waited for, so it was charged real time.
+    HidingChildren,
+}
+
+impl Stall {
+    fn by_the_clock(watch: &Stopwatch) -> Option<Stall> {
+        if watch.hides_children() {
+            Some(Stall::HidingChildren)
+        } else if watch.is_starved() {
+            Some(Stall::Starved)
+        } else {
+            watch.was_busy().then_some(Stall::Computing)
+        }
+    }
 }
 
 impl From<Error> for Failure {
@@ -42,10 +62,10 @@ impl From<Error> for Failure {
     }
 }
 
-/// A line that came in time. It holds until the next exchange.
+/// A line that came in time. It is valid until the next exchange.
 pub struct Answer {
     line: Range<usize>,
-    /// The program's own time.
+    /// The time charged to the program.
     pub took: Duration,
 }
 
@@ -58,21 +78,22 @@ impl Child {
         rival: &mut dyn Pause,
         log: Log<'_>,
     ) -> Result<Answer, Failure> {
-        let mut now = Instant::now();
-        if now - self.baseline.taken > allowance.resolution() {
-            let reading = self.read_usage()?;
-            now = Instant::now();
-            self.baseline = Baseline { reading, taken: now };
+        let mut started = Instant::now();
+        if started - self.baseline_taken > allowance.resolution() {
+            self.baseline = self.read_usage()?;
+            started = Instant::now();
+            self.baseline_taken = started;
         }
-        let mut watch = Stopwatch::start(allowance, now);
-        let line = self.await_line(message, &mut watch, Hush { rival, is_paused: false }, log)?;
-        self.check_memory(now + watch.elapsed())?;
+        let mut watch = Stopwatch::new(allowance, self.hides_children);
+        let line = self.await_line(message, started, &mut watch, PauseGuard::new(rival), log)?;
+        self.check_memory(started + watch.elapsed)?;
         if !watch.is_quick() {
             let reading = self.read_usage()?;
-            watch.record(&self.baseline.reading, &reading);
-            self.baseline = Baseline { reading, taken: Instant::now() };
+            watch.record_last(&self.baseline, &reading);
+            (self.baseline, self.baseline_taken) = (reading, Instant::now());
+            self.hides_children = watch.hides_children();
             if watch.is_overspent() {
-                return Err(Failure::Timeout(if watch.was_busy() { Stall::Computing } else { Stall::Waiting }));
+                return Err(Failure::Timeout(Stall::by_the_clock(&watch).unwrap_or(Stall::Waiting)));
             }
         }
         Ok(Answer { line, took: watch.charge() })
@@ -83,15 +104,16 @@ impl Child {
     }
 
     /// Output that is not yet part of any answer.
-    pub fn unclaimed_output(&self) -> &[u8] {
+    pub fn unread_output(&self) -> &[u8] {
         self.pipes.lines.rest()
     }
 
     fn await_line(
         &mut self,
         mut unsent: &[u8],
+        started: Instant,
         watch: &mut Stopwatch,
-        mut hush: Hush<'_>,
+        mut rival_pause: PauseGuard<'_>,
         log: Log<'_>,
     ) -> Result<Range<usize>, Failure> {
         let pipe_error = |error| shortage("talk to a bot", error);
@@ -106,87 +128,66 @@ impl Child {
                     Next::Line(line) => return Ok(line),
                     Next::Overflow => return Err(Failure::Overflow),
                     Next::Incomplete if self.pipes.stdout_ended => {
-                        return Err(Failure::Ended(self.explain(Ending::ClosedStdout, log)?));
+                        return Err(Failure::Ended(self.find_ending(Ending::ClosedStdout, log)?));
                     }
                     Next::Incomplete => {}
                 }
             }
             match verdict {
-                Some(Failure::Ended(symptom)) => return Err(Failure::Ended(self.explain(symptom, log)?)),
+                Some(Failure::Ended(symptom)) => return Err(Failure::Ended(self.find_ending(symptom, log)?)),
                 Some(failure) => return Err(failure),
                 None => {}
             }
             if !watch.is_quick() {
-                hush.pause();
+                rival_pause.pause();
                 verdict = self.inspect(watch)?;
             }
             // The answer may have come during the inspection, so a verdict waits for one more look at the pipe.
-            let patience = if verdict.is_some() { Duration::ZERO } else { watch.next_wait() };
-            self.pipes.wait(patience, !unsent.is_empty(), log).map_err(pipe_error)?;
-            watch.tick(Instant::now());
+            let timeout = if verdict.is_some() { Duration::ZERO } else { watch.next_wait() };
+            self.pipes.wait(timeout, !unsent.is_empty(), log).map_err(pipe_error)?;
+            watch.tick(started.elapsed());
         }
     }
 
     /// Looks for a reason to stop waiting.
     fn inspect(&mut self, watch: &mut Stopwatch) -> Result<Option<Failure>, Failure> {
         self.check_memory(Instant::now())?;
-        if let Some(ending) = self.keeper.ending().or(self.pipes.is_deaf().then_some(Ending::ClosedStdin)) {
+        let ending = self.tree.ending();
+        if let Some(ending) = ending.or(self.pipes.has_closed_stdin().then_some(Ending::ClosedStdin)) {
             return Ok(Some(Failure::Ended(ending)));
         }
         if !watch.wants_reading() {
             return Ok(None);
         }
-        watch.record(&self.baseline.reading, &self.read_usage()?);
+        let reading = self.read_usage()?;
+        watch.record(&self.baseline, &reading);
         Ok(watch.is_out_of_time().then(|| Failure::Timeout(self.stall(watch))))
     }
 
-    fn stall(&self, watch: &Stopwatch) -> Stall {
-        if watch.was_busy() {
-            Stall::Computing
+    fn stall(&mut self, watch: &Stopwatch) -> Stall {
+        if let Some(stall) = Stall::by_the_clock(watch) {
+            stall
         } else if self.pipes.has_unread_input() {
             Stall::NotReading
-        } else if !self.unclaimed_output().trim_ascii().is_empty() {
+        } else if !self.unread_output().trim_ascii().is_empty() {
             Stall::MidLine
         } else {
             Stall::Waiting
         }
     }
 
-    fn read_usage(&self) -> Result<Reading> {
-        os::read_usage(self.keeper.pid()).map_err(|error| shortage("measure a bot's time", error))
+    fn read_usage(&mut self) -> Result<Reading> {
+        self.tree.read_usage().map_err(|error| shortage("measure a bot's time", error))
     }
 
     fn check_memory(&mut self, now: Instant) -> Result<(), Failure> {
         let Some(limit) = self.memory_bytes.filter(|_| now - self.memory_checked >= SLICE) else { return Ok(()) };
         self.memory_checked = now;
-        if self.keeper.ending() == Some(Ending::KeeperKilled) {
-            // With no keeper there is no tree to measure.
-            return Err(Failure::Ended(Ending::KeeperKilled));
+        if self.tree.ending() == Some(Ending::SupervisorKilled) {
+            // With no supervisor there is no tree to measure.
+            return Err(Failure::Ended(Ending::SupervisorKilled));
         }
-        let is_over = os::descendants(self.keeper.pid()).and_then(|tree| os::exceed_memory(&tree, limit));
+        let is_over = self.tree.exceeds_memory(limit);
         if is_over.map_err(|error| shortage("measure a bot's memory", error))? { Err(Failure::Memory) } else { Ok(()) }
-    }
-}
-
-/// Keeps the rival paused from the moment an answer is slow until the move ends.
-/// Pausing it on every move would double the cost of a quick turn.
-struct Hush<'a> {
-    rival: &'a mut dyn Pause,
-    is_paused: bool,
-}
-
-impl Hush<'_> {
-    fn pause(&mut self) {
-        if !std::mem::replace(&mut self.is_paused, true) {
-            self.rival.pause();
-        }
-    }
-}
-
-impl Drop for Hush<'_> {
-    fn drop(&mut self) {
-        if self.is_paused {
-            self.rival.resume();
-        }
     }
 }

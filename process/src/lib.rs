@@ -1,33 +1,31 @@
 //! Other people's programs: starting them, exchanging lines against a clock, and ending them.
 //!
-//! Nothing here knows Battleship. All platform code and all `unsafe` live here.
+//! Nothing here knows Battleship. All platform code and all `unsafe` are here.
+//! This crate is internal to `referee`, and offers no API to others.
 
-mod bell;
+#![expect(missing_docs, reason = "an internal crate")]
+
+mod cancel;
 mod child;
 mod clock;
-mod custody;
+mod ending;
+mod error;
 mod exchange;
-mod keeper;
 mod launch;
-mod lifeline;
 mod lines;
-pub mod os;
+mod pause;
 mod pipes;
+mod reading;
 mod sandbox;
-mod signals;
-mod spawn;
+pub mod sys;
 
-pub use child::{Child, Ending, Pause, StartError};
+pub use cancel::{Cancel, catch_interrupts, set_exit_message};
+pub use child::Child;
 pub use clock::Allowance;
+pub use ending::{Ending, ExceededLimit};
+pub use error::{Error, StartError, cause};
 pub use exchange::{Failure, Stall};
-pub use keeper::run_keeper_if_asked;
-pub use launch::{Launch, Program, locate};
-pub use sandbox::{Confinement, Excess, OwnFolder, Sandbox, Scratch};
-pub use signals::{Cancel, catch_interrupts, suspend_self};
-
-use crate::error::{Error, cause};
-
-/// The referee's own trouble with a system call, which no bot is charged for.
-fn shortage(doing: &str, error: impl Into<std::io::Error>) -> Error {
-    Error::Shortage(format!("cannot {doing}: {}", cause(&error.into())))
-}
+pub use launch::{Launch, Policy, Program};
+pub use pause::Pause;
+pub use sandbox::{Home, Runtime, Scratch, survey};
+pub use sys::run_supervisor_if_asked;

@@ -1,5 +1,6 @@
 //! Splitting a program's output into answers, in bounded memory.
 
+use std::io;
 use std::ops::Range;
 
 /// What the output holds so far.
@@ -49,14 +50,17 @@ impl Lines {
         if is_full || self.blank_bytes > self.limit { Next::Overflow } else { Next::Incomplete }
     }
 
-    /// Reads more, after [`Next::Incomplete`]. Ranges given out earlier no longer hold.
-    pub(super) fn fill<E>(&mut self, read: impl FnOnce(&mut [u8]) -> Result<usize, E>) -> Result<usize, E> {
+    /// Reads more, after [`Next::Incomplete`]. This invalidates the ranges given out earlier.
+    pub(super) fn fill(
+        &mut self,
+        read: impl FnOnce(&mut [u8]) -> io::Result<Option<usize>>,
+    ) -> io::Result<Option<usize>> {
         if self.start < self.end {
             self.buffer.copy_within(self.start..self.end, 0);
         }
         (self.scanned, self.end, self.start) = (self.scanned - self.start, self.end - self.start, 0);
         let count = read(&mut self.buffer[self.end..])?;
-        self.end += count;
+        self.end += count.unwrap_or(0);
         Ok(count)
     }
 
@@ -75,6 +79,7 @@ mod tests {
     use std::io::Read;
 
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -86,7 +91,7 @@ mod tests {
                 Next::Line(line) => found.push(lines.get(line).to_vec()),
                 Next::Overflow => return (found, true),
                 Next::Incomplete if output.is_empty() => return (found, false),
-                Next::Incomplete => drop(lines.fill(|space| (&mut output).take(piece).read(space)).unwrap()),
+                Next::Incomplete => drop(lines.fill(|space| (&mut output).take(piece).read(space).map(Some)).unwrap()),
             }
         }
     }
@@ -104,7 +109,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(500))]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(500) })]
 
         #[test]
         fn how_the_output_is_cut_up_makes_no_difference(output in "[a\n\r ]{0,60}", piece in 2..20u64) {

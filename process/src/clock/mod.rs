@@ -4,21 +4,29 @@
 //! race nothing. `docs/clock.md` states the rule.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::reading::Reading;
 
 /// The longest single wait.
 pub(super) const SLICE: Duration = Duration::from_millis(10);
 /// A wait that took longer than this was a suspension, or a starved referee.
-const MOST_COUNTED_PER_WAIT: Duration = Duration::from_millis(20);
-/// Whatever the excuse, an answer is late at this many times its limit.
+const MAX_COUNTED_PER_WAIT: Duration = Duration::from_millis(20);
+/// An answer is late at this many times its limit, unless the program is provably just waiting for a core.
 const HARD_LIMIT_FACTOR: u32 = 10;
+/// Even then, the referee waits no longer than this.
+const MAX_WAIT_FOR_A_CORE: Duration = Duration::from_secs(30);
+/// Ended processes' user and system time are each rounded down to 10 ms, so a difference may be this much too high.
+const ROUNDING: Duration = Duration::from_millis(20);
+/// One sign of a child that nobody waited for may be a race with the reading.
+const SIGNS_OF_HIDING: u32 = 2;
 
 /// The time that one answer may take.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Allowance {
     /// Past this the answer is late.
     pub limit: Duration,
-    /// The part that costs nothing; the rest of `limit` is a bank.
+    /// The part of `limit` that is not taken from the time bank.
     pub free: Duration,
 }
 
@@ -29,76 +37,59 @@ impl Allowance {
     }
 }
 
-/// What the kernel says of a process tree at one moment.
-#[derive(Clone, Debug, Default)]
-pub struct Reading {
-    /// CPU time of the whole tree, ended processes included.
-    pub cpu: Duration,
-    /// For each thread, the time that it has been ready to run with no core free.
-    pub queued: HashMap<i32, Duration>,
-    /// The same for the referee's own thread, which can be late to notice an answer.
-    pub referee_queued: Duration,
-    /// Whether any thread is running, ready to run or waiting for the disk.
-    pub is_active: bool,
-}
-
-/// A reading from shortly before a move.
-pub(super) struct Baseline {
-    pub(super) reading: Reading,
-    pub(super) taken: Instant,
-}
-
 /// Times one answer.
+#[derive(Default)]
 pub(super) struct Stopwatch {
     allowance: Allowance,
-    started: Instant,
-    now: Instant,
+    /// Real time since the message was sent.
+    pub(super) elapsed: Duration,
     /// Real time without suspensions.
     counted: Duration,
+    /// CPU time that the program has certainly used.
     cpu: Duration,
+    /// The CPU time that each process was seen to use, which is kept when the process ends.
+    seen_cpu: HashMap<i32, Duration>,
+    /// The last reading that missed no process.
+    previous: Option<Reading>,
+    /// How often a child has ended without being waited for.
+    lost_children: u32,
+    /// Whether a process has started or ended. Until then, `cpu` is exact.
+    has_changed_processes: bool,
+    is_runnable: bool,
     /// Kept by thread, so that what a thread waited is not lost when it ends.
     queued: HashMap<i32, Duration>,
     referee_queued: Duration,
+    /// Where the system does not tell `queued`: the stretches that ended with a thread ready to run, less their CPU time.
+    estimated_queued: Duration,
+    /// `counted` at the last reading.
+    counted_at_reading: Duration,
     /// Stretches through which the whole tree provably slept.
     slept: Duration,
-    last_reading: Instant,
-    /// `counted` at the last reading, if nothing was active then.
-    idle_since: Option<Duration>,
+    /// `elapsed` at the last reading.
+    last_reading: Duration,
+    /// `counted` and the tree's CPU time at the last reading, if nothing was active then.
+    idle_since: Option<(Duration, Duration)>,
 }
 
 impl Stopwatch {
-    pub(super) fn start(allowance: Allowance, now: Instant) -> Stopwatch {
-        Stopwatch {
-            allowance,
-            started: now,
-            now,
-            counted: Duration::ZERO,
-            cpu: Duration::ZERO,
-            queued: HashMap::new(),
-            referee_queued: Duration::ZERO,
-            slept: Duration::ZERO,
-            last_reading: now,
-            idle_since: None,
-        }
+    /// `hides_children` is what an earlier move of the same program showed.
+    pub(super) fn new(allowance: Allowance, hides_children: bool) -> Stopwatch {
+        Stopwatch { allowance, lost_children: if hides_children { SIGNS_OF_HIDING } else { 0 }, ..Stopwatch::default() }
     }
 
     /// Call after every wait.
-    pub(super) fn tick(&mut self, now: Instant) {
-        self.counted += (now - self.now).min(MOST_COUNTED_PER_WAIT);
-        self.now = now;
+    pub(super) fn tick(&mut self, elapsed: Duration) {
+        self.counted += elapsed.saturating_sub(self.elapsed).min(MAX_COUNTED_PER_WAIT);
+        self.elapsed = elapsed;
     }
 
-    pub(super) fn elapsed(&self) -> Duration {
-        self.now - self.started
-    }
-
-    /// Whether real time alone settles the matter, as it does on nearly every turn.
+    /// Whether the answer is so quick that no reading is needed, as on nearly every turn.
     pub(super) fn is_quick(&self) -> bool {
-        self.elapsed() < SLICE.min(self.allowance.free).min(self.allowance.limit)
+        self.elapsed < SLICE.min(self.allowance.free).min(self.allowance.limit)
     }
 
     pub(super) fn next_wait(&self) -> Duration {
-        match self.allowance.limit.checked_sub(self.elapsed()) {
+        match self.allowance.limit.checked_sub(self.elapsed) {
             Some(left) => left.clamp(Duration::from_millis(1), SLICE),
             None => self.allowance.resolution().min(SLICE),
         }
@@ -106,44 +97,90 @@ impl Stopwatch {
 
     pub(super) fn wants_reading(&self) -> bool {
         let interval = if self.is_past_limit() { self.next_wait() } else { self.allowance.resolution() };
-        self.now - self.last_reading >= interval
+        self.elapsed.saturating_sub(self.last_reading) >= interval
     }
 
     pub(super) fn record(&mut self, baseline: &Reading, reading: &Reading) {
-        let cpu = reading.cpu.saturating_sub(baseline.cpu);
-        if let (Some(since), false) = (self.idle_since, reading.is_active)
-            && cpu == self.cpu
+        if let (Some((since, cpu)), false) = (self.idle_since, reading.is_active)
+            && cpu == reading.cpu()
         {
             self.slept += self.counted - since;
         }
-        self.cpu = cpu;
-        self.idle_since = (!reading.is_active).then_some(self.counted);
-        self.last_reading = self.now;
+        let cpu_before = self.cpu;
+        self.record_cpu(baseline, reading);
+        if reading.lacks_details && reading.is_runnable {
+            let stretch = self.counted - self.counted_at_reading;
+            self.estimated_queued = (self.estimated_queued + stretch).saturating_sub(self.cpu - cpu_before);
+        }
+        self.counted_at_reading = self.counted;
+        self.idle_since = (!reading.is_active).then(|| (self.counted, reading.cpu()));
+        self.is_runnable = reading.is_runnable;
+        self.last_reading = self.elapsed;
         self.referee_queued = reading.referee_queued.saturating_sub(baseline.referee_queued);
         for (thread, &queued) in &reading.queued {
-            self.queued
-                .insert(*thread, queued.saturating_sub(baseline.queued.get(thread).copied().unwrap_or_default()));
+            let before = baseline.queued.get(thread).copied().unwrap_or_default();
+            self.queued.insert(*thread, queued.saturating_sub(before));
         }
+    }
+
+    /// For the reading after the answer. A program that has slept since the one before had answered by then.
+    pub(super) fn record_last(&mut self, baseline: &Reading, reading: &Reading) {
+        self.idle_since = None;
+        self.record(baseline, reading);
+    }
+
+    fn record_cpu(&mut self, baseline: &Reading, reading: &Reading) {
+        for (pid, usage) in &reading.processes {
+            let before = baseline.processes.get(pid).map_or(Duration::ZERO, |usage| usage.cpu);
+            self.seen_cpu.insert(*pid, usage.cpu.saturating_sub(before));
+        }
+        // The first is exact but misses short-lived processes, and the second has them all but is rounded.
+        let rounding = reading.reaped.cpu.saturating_sub(baseline.reaped.cpu).min(ROUNDING);
+        let estimates = [self.seen_cpu.values().sum(), reading.cpu().saturating_sub(baseline.cpu() + rounding)];
+        self.cpu = estimates.into_iter().fold(self.cpu, Duration::max);
+
+        let previous = self.previous.as_ref().unwrap_or(baseline);
+        // The baseline of a program's first move is from before it started.
+        let is_same_tree = previous.processes.is_empty() && reading.processes.len() == 1
+            || previous.processes.len() == reading.processes.len()
+                && reading.processes.keys().all(|pid| previous.processes.contains_key(pid));
+        self.has_changed_processes |= !is_same_tree || reading.reaped != previous.reaped;
+        if !reading.is_incomplete {
+            self.lost_children += u32::from(!previous.is_incomplete && reading.has_lost_usage_since(previous));
+            self.previous = Some(reading.clone());
+        }
+    }
+
+    /// Whether its children end without being waited for. Their time cannot be measured, so it is charged real time.
+    pub(super) fn hides_children(&self) -> bool {
+        self.lost_children >= SIGNS_OF_HIDING
     }
 
     /// Whether the program has certainly had more than its time, so that even an answer in hand is late.
     pub(super) fn is_overspent(&self) -> bool {
-        self.is_past_limit() && self.cpu + self.slept > self.allowance.limit
+        self.is_past_limit() && self.certainly_used() > self.allowance.limit
     }
 
-    /// Whether to stop waiting, by the latest reading.
+    /// Whether to stop waiting, judging by the latest reading.
     pub(super) fn is_out_of_time(&self) -> bool {
-        let dawdles = self.idle_since.is_some() && self.unqueued() > self.allowance.limit;
-        self.is_overspent() || dawdles || self.counted > self.allowance.limit * HARD_LIMIT_FACTOR
+        let is_idle_past_limit = self.idle_since.is_some() && self.unqueued() > self.allowance.limit;
+        let may_wait_on = self.is_starved() && !self.has_changed_processes && self.counted < MAX_WAIT_FOR_A_CORE;
+        let is_past_hard_limit = self.counted > self.allowance.limit * HARD_LIMIT_FACTOR && !may_wait_on;
+        self.is_overspent() || is_idle_past_limit || is_past_hard_limit
+    }
+
+    /// Whether it has time left, and is only waiting for a core.
+    pub(super) fn is_starved(&self) -> bool {
+        self.is_runnable && !self.is_overspent()
     }
 
     /// The time to charge for an answer that was accepted.
     pub(super) fn charge(&self) -> Duration {
         if self.is_quick() {
-            return self.elapsed();
+            return self.elapsed;
         }
-        let own = (self.cpu + self.slept).max(self.unqueued().saturating_sub(self.referee_queued));
-        own.min(self.elapsed()).min(self.allowance.limit)
+        let own = self.certainly_used().max(self.unqueued().saturating_sub(self.referee_queued));
+        own.min(self.elapsed).min(self.allowance.limit)
     }
 
     /// Whether the time went on computing rather than waiting.
@@ -151,107 +188,18 @@ impl Stopwatch {
         self.cpu > self.allowance.limit / 2
     }
 
+    fn certainly_used(&self) -> Duration {
+        if self.hides_children() { self.counted } else { self.cpu + self.slept }
+    }
+
     fn is_past_limit(&self) -> bool {
-        self.elapsed() > self.allowance.limit
+        self.elapsed > self.allowance.limit
     }
 
     fn unqueued(&self) -> Duration {
-        self.counted.saturating_sub(self.queued.values().sum())
+        self.counted.saturating_sub(self.queued.values().sum::<Duration>() + self.estimated_queued)
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use Doing::*;
-
-    use super::*;
-
-    #[derive(Clone, Copy, PartialEq)]
-    enum Doing {
-        Computing,
-        ComputingOnFourCores,
-        Sleeping,
-        /// Ready to run. The kernel reports this wait only once it is over.
-        Queued,
-        /// The referee is stopped too.
-        Suspended,
-    }
-
-    /// Plays a move with a limit of 100 ms, millisecond by millisecond.
-    /// Returns the charge in ms, or the real time at which the move was lost.
-    fn judge(script: &[(Doing, u64)]) -> Result<u128, u128> {
-        let (limit, tick) = (Duration::from_millis(100), Duration::from_millis(1));
-        let (baseline, mut reading) = (Reading::default(), Reading::default());
-        let mut now = Instant::now();
-        let mut watch = Stopwatch::start(Allowance { limit, free: limit }, now);
-        let (mut wake, mut unreported) = (now + watch.next_wait(), Duration::ZERO);
-        for doing in script.iter().flat_map(|&(doing, ms)| (0..ms).map(move |_| doing)) {
-            now += tick;
-            match doing {
-                Computing => reading.cpu += tick,
-                ComputingOnFourCores => reading.cpu += 4 * tick,
-                Queued => unreported += tick,
-                Sleeping | Suspended => {}
-            }
-            if doing != Queued {
-                *reading.queued.entry(1).or_default() += std::mem::take(&mut unreported);
-            }
-            reading.is_active = doing != Sleeping;
-            if now >= wake && doing != Suspended {
-                watch.tick(now);
-                if watch.wants_reading() {
-                    watch.record(&baseline, &reading);
-                    if watch.is_out_of_time() {
-                        return Err(watch.elapsed().as_millis());
-                    }
-                }
-                wake = now + watch.next_wait();
-            }
-        }
-        watch.tick(now);
-        watch.record(&baseline, &reading);
-        if watch.is_overspent() { Err(watch.elapsed().as_millis()) } else { Ok(watch.charge().as_millis()) }
-    }
-
-    #[test]
-    fn an_answer_within_the_limit_is_charged_what_it_took() {
-        assert_eq!(judge(&[(Computing, 3)]), Ok(3));
-        assert_eq!(judge(&[(Computing, 99)]), Ok(99));
-        assert_eq!(judge(&[(Sleeping, 45)]), Ok(45));
-        assert_eq!(judge(&[(ComputingOnFourCores, 90)]), Ok(90));
-    }
-
-    #[test]
-    fn computing_or_sleeping_past_the_limit_is_caught_at_once() {
-        assert_eq!(judge(&[(Computing, 150)]), Err(106));
-        assert_eq!(judge(&[(Sleeping, 150)]), Err(106));
-    }
-
-    #[test]
-    fn sleeping_and_computing_add_up() {
-        assert!(judge(&[(Sleeping, 90), (Computing, 60)]).is_err());
-        assert!(judge(&[(Computing, 60), (Sleeping, 90)]).is_err());
-    }
-
-    #[test]
-    fn waiting_for_a_core_is_free() {
-        assert_eq!(judge(&[[(Queued, 40), (Computing, 5)]; 10].concat()), Ok(50));
-        assert_eq!(judge(&[(Queued, 300), (Sleeping, 49), (Queued, 300), (Computing, 1)]), Ok(50));
-    }
-
-    #[test]
-    fn a_suspension_costs_one_wait_at_most() {
-        assert_eq!(judge(&[(Sleeping, 20), (Suspended, 60_000), (Sleeping, 30)]), Ok(69));
-        assert_eq!(judge(&[(Computing, 20), (Suspended, 60_000), (Computing, 30)]), Ok(69));
-    }
-
-    #[test]
-    fn starving_itself_gains_a_program_no_cpu_time() {
-        assert!(judge(&[[(Queued, 20), (Computing, 10)]; 11].concat()).is_err());
-    }
-
-    #[test]
-    fn no_excuse_holds_past_ten_times_the_limit() {
-        assert_eq!(judge(&[(Queued, 5000)]), Err(1001));
-    }
-}
+mod tests;

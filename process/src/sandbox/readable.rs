@@ -11,43 +11,75 @@ const SYSTEM: &[&str] = &[
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store",
     "/dev/zero", "/dev/random", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu",
     "/etc/ssl/openssl.cnf",
+    // Only the bundles of public certificates, as keys are sometimes kept beside them.
+    "/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/certs/java/cacerts", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    // Maven's launcher, without the passwords in its `settings.xml`.
+    "/etc/maven/m2.conf", "/etc/maven/logging",
 ];
-/// How the names begin of what runtimes need in `/etc`. The rest holds secrets, which root could read.
+/// Prefixes of the names in `/etc` that runtimes need. The rest may hold secrets, which root could read.
 #[rustfmt::skip]
 const IN_ETC: &[&str] = &[
     "ld.so.", "ld-musl", "alternatives", "localtime", "timezone", "locale.", "os-release", "nsswitch.conf", "passwd",
-    "group", "mime.types", "crypto-policies", "java", "python", "perl", "php", "mono", "ghc",
+    "group", "mime.types", "crypto-policies", "debian_version", "lsb-release", "protocols", "services", "terminfo",
 ];
-#[rustfmt::skip]
-const LANGUAGES: &[&str] = &[
-    "python3", "python", "pypy3", "node", "java", "javac", "cc", "c++", "clang", "rustc", "go", "ruby", "perl", "php",
-    "lua", "julia",
-];
-/// These choose among a language's installed versions.
-const PASSED_ON: &[&str] = &["PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN", "JAVA_HOME"];
+/// Git stops if it cannot read `/etc/gitconfig`, which may hold tokens.
+const ENV: &[(&str, &str)] = &[("LANG", "C.UTF-8"), ("GIT_CONFIG_NOSYSTEM", "1")];
+
+/// What one language needs in the sandbox.
+pub struct Runtime {
+    /// The programs that run a script.
+    pub interpreters: &'static [&'static str],
+    pub compilers: &'static [&'static str],
+    /// Prefixes of the names of its files in `/etc`.
+    pub in_etc: &'static [&'static str],
+    /// The organiser's variables that are passed on, as they choose among installed versions.
+    pub passed_on: &'static [&'static str],
+    /// Variables that keep its tools away from what the sandbox closes.
+    pub env: &'static [(&'static str, &'static str)],
+    pub homes: &'static [Home],
+}
+
+/// A folder in which a toolchain keeps its files, which may include credentials.
+pub struct Home {
+    /// The variable that names the folder. Without it, the folder is `default` in the organiser's home.
+    pub variable: &'static str,
+    pub default: &'static str,
+    pub readable: &'static [&'static str],
+    /// Variables to set where the folder exists.
+    pub env: &'static [(&'static str, &'static str)],
+}
 
 /// The readable paths, and an environment in which to find the languages there.
-pub(super) fn survey(mut paths: Vec<PathBuf>) -> (Vec<PathBuf>, BTreeMap<String, String>) {
+pub fn survey(mut paths: Vec<PathBuf>, runtimes: &[&Runtime]) -> (Vec<PathBuf>, BTreeMap<String, String>) {
     let home = env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_else(|| "/".into());
     let search_path: Vec<PathBuf> =
         env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect();
-    let mut variables = BTreeMap::from([("LANG".to_owned(), "C.UTF-8".to_owned())]);
-    variables.extend(PASSED_ON.iter().filter_map(|&name| Some((name.to_owned(), env::var(name).ok()?))));
+    let fixed = ENV.iter().chain(runtimes.iter().flat_map(|runtime| runtime.env));
+    let mut variables: BTreeMap<String, String> = fixed.map(|&(name, value)| (name.into(), value.into())).collect();
+    let passed_on = runtimes.iter().flat_map(|runtime| runtime.passed_on);
+    variables.extend(passed_on.filter_map(|&name| Some((name.to_owned(), env::var(name).ok()?))));
 
     paths.extend(SYSTEM.iter().map(PathBuf::from));
     let etc = fs::read_dir("/etc").into_iter().flatten().flatten();
-    let is_needed =
-        |entry: &fs::DirEntry| IN_ETC.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start));
+    let needed = || IN_ETC.iter().chain(runtimes.iter().flat_map(|runtime| runtime.in_etc));
+    let is_needed = |entry: &fs::DirEntry| needed().any(|start| is_named(&entry.file_name().to_string_lossy(), start));
     paths.extend(etc.filter(is_needed).map(|entry| entry.path()));
-    for language in LANGUAGES {
-        let Some(found) = search_path.iter().map(|folder| folder.join(language)).find(|path| path.is_file()) else {
+    for program in runtimes.iter().flat_map(|runtime| [runtime.interpreters, runtime.compilers].concat()) {
+        let Some(found) = search_path.iter().map(|folder| folder.join(program)).find(|path| path.is_file()) else {
             continue;
         };
         // A virtual environment's Python is a link to another installation, and needs both.
         let programs = [found.canonicalize().ok(), Some(found)];
         paths.extend(programs.iter().flatten().filter_map(|program| installation(program, &home)));
     }
-    paths.extend(rust(&home, &mut variables));
+    for tool in runtimes.iter().flat_map(|runtime| runtime.homes) {
+        let folder = env::var_os(tool.variable).map_or_else(|| home.join(tool.default), PathBuf::from);
+        let Ok(folder) = folder.canonicalize() else { continue };
+        paths.extend(tool.readable.iter().map(|part| folder.join(part)));
+        variables.insert(tool.variable.into(), folder.to_string_lossy().into_owned());
+        variables.extend(tool.env.iter().map(|&(name, value)| (name.into(), value.into())));
+    }
 
     let real: BTreeSet<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
     let mut readable: Vec<PathBuf> = real.into_iter().filter(|path| path.to_str().is_some()).collect();
@@ -59,6 +91,11 @@ pub(super) fn survey(mut paths: Vec<PathBuf>) -> (Vec<PathBuf>, BTreeMap<String,
     (readable, variables)
 }
 
+/// A prefix must end where a word does: `php` stands for `php8`, but not for `phpmyadmin` and its passwords.
+fn is_named(name: &str, prefix: &str) -> bool {
+    name.strip_prefix(prefix).is_some_and(|rest| prefix.ends_with('.') || !rest.starts_with(char::is_alphabetic))
+}
+
 /// The folder that a language was installed in, unless that holds a person's other things too.
 fn installation(program: &Path, home: &Path) -> Option<PathBuf> {
     let folder = program.parent()?;
@@ -67,25 +104,16 @@ fn installation(program: &Path, home: &Path) -> Option<PathBuf> {
     (is_laid_out && !home.starts_with(&prefix) && !prefix.ends_with(".local")).then_some(prefix)
 }
 
-/// Rustup's toolchains and the crates that Cargo has fetched, but not Cargo's credentials.
-fn rust(home: &Path, variables: &mut BTreeMap<String, String>) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    let parts: [(_, _, &[&str]); 2] =
-        [("RUSTUP_HOME", ".rustup", &[""]), ("CARGO_HOME", ".cargo", &["bin", "registry", "config.toml", "config"])];
-    for (variable, default, parts) in parts {
-        let Ok(folder) = env::var_os(variable).map_or_else(|| home.join(default), PathBuf::from).canonicalize() else {
-            continue;
-        };
-        paths.extend(parts.iter().map(|part| folder.join(part)));
-        variables.insert(variable.into(), folder.to_string_lossy().into_owned());
-        variables.insert("CARGO_NET_OFFLINE".into(), "true".into());
-    }
-    paths
-}
-
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_prefix_in_etc_covers_versions_but_not_other_programs() {
+        assert!(is_named("php", "php") && is_named("java-17-openjdk", "java") && is_named("ld.so.cache", "ld.so."));
+        assert!(!is_named("phpmyadmin", "php") && !is_named("monotone", "mono"));
+    }
 
     #[test]
     fn a_language_in_a_home_folders_bin_does_not_open_that_home() {

@@ -1,13 +1,12 @@
 //! Linux system calls.
 
 use std::ffi::CStr;
-use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::path::PathBuf;
 
 use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
-use rustix::process::{getpid, set_child_subreaper};
+use rustix::process::{Pid, getpid, set_child_subreaper};
 use rustix::thread::{CpuSet, gettid, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 /// The `libc` crate lacks these.
@@ -19,10 +18,19 @@ pub fn own_executable() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
 
+pub const ADOPTS_ORPHANS: bool = true;
+
 /// Descendants whose parent dies become this process's children.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(set_child_subreaper(Some(getpid()))?)
 }
+
+/// No variable is needed to tell a supervisor's descendants, as it adopts them.
+pub fn mark_of_descendants() -> Option<(&'static str, String)> {
+    None
+}
+
+pub fn kill_unadopted(_supervisor: Pid) {}
 
 /// The name that `ps` and `top` show.
 pub fn set_name(name: &CStr) {
@@ -79,21 +87,7 @@ pub fn signal_on_input(pipe: BorrowedFd<'_>) -> io::Result<()> {
     Ok(fcntl_setfl(pipe, fcntl_getfl(pipe)? | OFlags::ASYNC)?)
 }
 
-/// Claims a file for as long as it stays open. Returns false if someone else has.
-///
-/// The lock is on the first byte, which SQLite never locks, and belongs to the open file, so SQLite's unlocking
-/// leaves it alone. An `flock` would cover SQLite's bytes too on NFS, and shut readers out.
-#[expect(unsafe_code)]
-pub fn claim(file: &File) -> io::Result<bool> {
-    // SAFETY: zeroes are a valid `flock`, which outlives the call, as does the descriptor.
-    let result = unsafe {
-        let mut lock: libc::flock = std::mem::zeroed();
-        (lock.l_type, lock.l_len) = (libc::F_WRLCK as _, 1);
-        libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &lock)
-    };
-    match io::Error::last_os_error() {
-        _ if result == 0 => Ok(true),
-        error if matches!(error.raw_os_error(), Some(libc::EAGAIN | libc::EACCES)) => Ok(false),
-        error => Err(error),
-    }
+/// How many bytes that were written to this end of a pipe have not been read.
+pub fn unread_bytes(pipe: BorrowedFd<'_>) -> io::Result<u64> {
+    Ok(rustix::io::ioctl_fionread(pipe)?)
 }

@@ -1,15 +1,15 @@
 //! Changing a file's mode on behalf of a confined program.
 //!
 //! Landlock does not guard modes and seccomp cannot read a path, yet a linker must make its output executable. So
-//! the kernel hands each such call to the keeper, which does it itself if the file is the program's to write.
+//! the kernel hands each such call to the supervisor, which does it itself if the file is the program's to write.
 
 use std::ffi::{CStr, OsStr};
 use std::fs::{self, File, Permissions};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::{io, mem};
 
 use rustix::fs::{Mode, OFlags, open};
 
@@ -18,25 +18,7 @@ pub(super) const CALLS: &[libc::c_long] = &[libc::SYS_fchmod, libc::SYS_fchmodat
 #[cfg(not(target_arch = "x86_64"))]
 pub(super) const CALLS: &[libc::c_long] = &[libc::SYS_fchmod, libc::SYS_fchmodat];
 
-/// Answers the request that is waiting. If its caller has gone meanwhile, there is nothing to do.
-#[expect(unsafe_code)]
-pub fn answer_chmod(listener: &OwnedFd, writable: &[PathBuf]) {
-    // SAFETY: zeroes are valid for the request, which the kernel fills in.
-    let request = unsafe {
-        let mut request: libc::seccomp_notif = mem::zeroed();
-        if libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut request) != 0 {
-            return;
-        }
-        request
-    };
-    let errno =
-        change_mode(&request, writable).map_or_else(|error| error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
-    let mut response = libc::seccomp_notif_resp { id: request.id, val: 0, error: -errno, flags: 0 };
-    // SAFETY: the kernel only reads the response.
-    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response) };
-}
-
-fn change_mode(request: &libc::seccomp_notif, writable: &[PathBuf]) -> io::Result<()> {
+pub(super) fn change_mode(request: &libc::seccomp_notif, writable: &[PathBuf]) -> io::Result<()> {
     let (caller, [first, second, third, ..]) = (PathBuf::from(format!("/proc/{}", request.pid)), request.data.args);
     let descriptor = |number: u64| match number as i32 {
         libc::AT_FDCWD => caller.join("cwd"),
@@ -54,16 +36,15 @@ fn change_mode(request: &libc::seccomp_notif, writable: &[PathBuf]) -> io::Resul
     if !writable.iter().any(|folder| real.starts_with(folder) && real != *folder) {
         return Err(io::Error::from_raw_os_error(libc::EPERM));
     }
-    // Never set-user-id.
+    // The mask drops the set-user-id, set-group-id and sticky bits.
     fs::set_permissions(held, Permissions::from_mode(mode as u32 & 0o777))
 }
 
 fn read_path(caller: &Path, address: u64) -> io::Result<PathBuf> {
     let mut bytes = [0; libc::PATH_MAX as usize];
     let length = File::open(caller.join("mem"))?.read_at(&mut bytes, address)?;
-    let path = Path::new(OsStr::from_bytes(
-        CStr::from_bytes_until_nul(&bytes[..length]).map_err(io::Error::other)?.to_bytes(),
-    ));
-    // The C library names an open file this way.
+    let text = CStr::from_bytes_until_nul(&bytes[..length]).map_err(io::Error::other)?;
+    let path = Path::new(OsStr::from_bytes(text.to_bytes()));
+    // The C library names an open file through `/proc/self`, which here must mean the caller.
     Ok(path.strip_prefix("/proc/self").map_or_else(|_| path.to_owned(), |rest| caller.join(rest)))
 }

@@ -1,7 +1,7 @@
 //! The system calls that a confined program may make.
 //!
-//! A call that is named nowhere here fails as if the kernel had none, so one that a later kernel adds opens no
-//! door, and C libraries fall back to an older one.
+//! A call that is not listed here fails as if the kernel lacked it. So calls that later kernels add are
+//! blocked too, and C libraries fall back to older ones.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -14,10 +14,10 @@ use seccompiler::{
     SeccompRule, TargetArch,
 };
 
+use super::calls::F_SETOWN_EX;
 use super::chmod;
-use super::linux::F_SETOWN_EX;
 
-/// These stay within the program, or Landlock checks them, or [`refusals`] does.
+/// Each of these affects only the program itself, or is checked by Landlock or by [`refusals`].
 #[rustfmt::skip]
 const ALLOWED: &[c_long] = &[
     // Files and pipes.
@@ -53,16 +53,16 @@ const ALLOWED: &[c_long] = &[
 
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
-const ALLOWED_HERE: &[c_long] = &[
+const ALLOWED_ON_THIS_ARCH: &[c_long] = &[
     SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir, SYS_rmdir,
     SYS_unlink, SYS_rename, SYS_renameat, SYS_link, SYS_symlink, SYS_pipe, SYS_dup2, SYS_poll, SYS_select,
     SYS_epoll_create, SYS_epoll_wait, SYS_eventfd, SYS_fork, SYS_vfork, SYS_arch_prctl, SYS_alarm, SYS_pause, SYS_time,
     SYS_getpgrp, SYS_getrlimit, SYS_setrlimit, SYS_sendfile, SYS_fadvise64,
 ];
 #[cfg(target_arch = "aarch64")]
-const ALLOWED_HERE: &[c_long] = &[SYS_renameat];
+const ALLOWED_ON_THIS_ARCH: &[c_long] = &[SYS_renameat];
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-const ALLOWED_HERE: &[c_long] = &[];
+const ALLOWED_ON_THIS_ARCH: &[c_long] = &[];
 
 /// Landlock does not guard a file's owner and times. Build tools stop if they cannot set them, so these do nothing.
 #[cfg(target_arch = "x86_64")]
@@ -71,12 +71,18 @@ const IGNORED: &[c_long] =
 #[cfg(not(target_arch = "x86_64"))]
 const IGNORED: &[c_long] = &[SYS_utimensat, SYS_fchown, SYS_fchownat];
 
-/// An argument's position, and how it compares with a value.
-type Test = (u8, SeccompCmpOp, u64);
+/// Mono sets the priority of each thread that it starts, and stops if it cannot. So these do nothing either:
+/// a filter cannot tell whose thread is meant, and a bot that stood back would be let off the time that it waited.
+const IGNORED_PRIORITIES: &[c_long] = &[SYS_sched_setscheduler, SYS_sched_setparam, SYS_setpriority, SYS_ioprio_set];
 
-/// Each call is refused if all of its tests hold. A call may come more than once.
-fn refusals(with_signals: bool) -> Vec<(c_long, Vec<Test>)> {
-    let none_of = |argument, values: &[u64]| values.iter().map(|&value| (argument, Ne, value)).collect::<Vec<Test>>();
+/// An argument's position, and how it compares with a value.
+type Condition = (u8, SeccompCmpOp, u64);
+
+/// A system call, and the conditions that must all hold for the rule to apply.
+type Rule = (c_long, Vec<Condition>);
+
+/// A call is refused if any of its rules applies.
+fn refusals(with_signals: bool) -> Vec<Rule> {
     let socket_type = |kind: c_int| (1, MaskedEq(0xf), kind as u64);
     let harmless_ioctls = [TCGETS, TCGETS2, TIOCGWINSZ, TIOCGPGRP, FIONBIO, FIONREAD, FIOCLEX, FIONCLEX];
     let mut refused = vec![
@@ -89,29 +95,37 @@ fn refusals(with_signals: bool) -> Vec<(c_long, Vec<Test>)> {
         (SYS_setsid, vec![]),
         (SYS_setpgid, vec![]),
         (SYS_sched_setaffinity, vec![]),
-        (SYS_sched_setscheduler, vec![]),
-        (SYS_setpriority, vec![]),
+        (SYS_setpriority, none_of(1, &[0, std::process::id().into()])),
         (SYS_prlimit64, none_of(0, &[0])),
         (SYS_ioctl, none_of(1, &harmless_ioctls.map(|request| u64::from(request as u32)))),
         // A lease on a shared file would hold up whoever opens it.
         (SYS_fcntl, vec![(1, Eq, F_SETLEASE as u64)]),
-        // These would hide disk space from the keeper.
+        // These would hide disk space from the supervisor.
         (SYS_fallocate, none_of(1, &[0])),
         (SYS_prctl, vec![(0, Eq, PR_SET_DUMPABLE as u64)]),
+        (SYS_clone, vec![(0, MaskedEq((CLONE_THREAD | CLONE_FILES) as u64), CLONE_THREAD as u64)]),
+        (SYS_close_range, vec![(2, MaskedEq(CLOSE_RANGE_UNSHARE.into()), CLOSE_RANGE_UNSHARE.into())]),
         // Every other namespace needs a capability, which a new user namespace would give.
         (SYS_clone, vec![(0, MaskedEq(CLONE_NEWUSER as u64), CLONE_NEWUSER as u64)]),
     ];
     if with_signals {
-        let own = std::process::id();
-        refused.extend([
-            (SYS_kill, none_of(0, &[0, own.into(), own.wrapping_neg().into()])),
-            (SYS_tgkill, none_of(0, &[own.into()])),
-            (SYS_tkill, none_of(0, &[own.into()])),
-            (SYS_fcntl, vec![(1, Eq, F_SETOWN as u64)]),
-            (SYS_fcntl, vec![(1, Eq, F_SETOWN_EX as u64)]),
-        ]);
+        refused.extend([(SYS_fcntl, vec![(1, Eq, F_SETOWN as u64)]), (SYS_fcntl, vec![(1, Eq, F_SETOWN_EX as u64)])]);
     }
     refused
+}
+
+/// Signals to anything but the first process or its group.
+fn signals_to_others() -> Vec<Rule> {
+    let own = std::process::id();
+    vec![
+        (SYS_kill, none_of(0, &[0, own.into(), own.wrapping_neg().into()])),
+        (SYS_tgkill, none_of(0, &[own.into()])),
+        (SYS_tkill, none_of(0, &[own.into()])),
+    ]
+}
+
+fn none_of(argument: u8, values: &[u64]) -> Vec<Condition> {
+    values.iter().map(|&value| (argument, Ne, value)).collect()
 }
 
 #[expect(unsafe_code)]
@@ -119,39 +133,46 @@ pub(super) fn check_support() -> Result<(), String> {
     architecture().map_err(|_| format!("seccomp filters are not written for {}", std::env::consts::ARCH))?;
     let action: u32 = SECCOMP_RET_USER_NOTIF;
     // SAFETY: the call only reads the action.
-    let is_there = unsafe { syscall(SYS_seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action) } == 0;
-    if is_there {
-        Ok(())
-    } else {
-        Err("seccomp filters are missing from this kernel, or a container blocks them".into())
+    if unsafe { syscall(SYS_seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action) } != 0 {
+        return Err("seccomp filters are missing from this kernel, or a container blocks them".into());
     }
+    Ok(())
 }
 
-/// Filters the calling thread. Of several filters' answers, the kernel takes the strictest.
+/// Filters the calling thread. Of several filters' answers, the kernel takes the strictest, and of two
+/// error numbers, that of the later filter.
 pub(super) fn filter(with_signals: bool) -> io::Result<Option<OwnedFd>> {
     let always = |calls: &[c_long]| calls.iter().map(|&call| (call, Vec::new())).collect::<Vec<_>>();
-    let (refused, allow) = (refusals(with_signals), || SeccompAction::Allow);
-    let mut known = [ALLOWED, ALLOWED_HERE, IGNORED, chmod::CALLS].concat();
+    let (mut refused, allow) = (refusals(with_signals), || SeccompAction::Allow);
+    let mut known = [ALLOWED, ALLOWED_ON_THIS_ARCH, IGNORED, IGNORED_PRIORITIES, chmod::CALLS].concat();
     known.extend(refused.iter().map(|(call, _)| call));
 
-    // The compiler has no action for asking the keeper, so another one stands in for it.
-    let mut asking = compile(always(chmod::CALLS), SeccompAction::Trace(0), allow())?;
+    let signals = if with_signals { signals_to_others() } else { Vec::new() };
+    let shared = (MAP_SHARED | MAP_ANONYMOUS) as u64;
+    let asked = [always(chmod::CALLS), vec![(SYS_mmap, vec![(3, MaskedEq(shared), shared)])], signals.clone()].concat();
+    // The compiler has no action for asking the supervisor, so another one stands in for it.
+    let mut asking = compile(asked, SeccompAction::Trace(0), allow())?;
     asking.iter_mut().filter(|step| step.k == SECCOMP_RET_TRACE).for_each(|step| step.k = SECCOMP_RET_USER_NOTIF);
-    // Some containers have taken the one listener that a process may have. With none, these calls fail.
-    let listener = install(&asking, true).or_else(|_| install(&asking, false))?;
-    install(&compile(always(IGNORED), SeccompAction::Errno(0), allow())?, false)?;
+    let (listener, mut ignored) =
+        (install(&asking, true).unwrap_or(None), always(&[IGNORED, IGNORED_PRIORITIES].concat()));
+    // A process may have only one listener, and WSL2 and some containers have taken it.
+    if listener.is_none() {
+        ignored.extend(always(chmod::CALLS));
+        refused.extend(signals);
+    }
+    install(&compile(ignored, SeccompAction::Errno(0), allow())?, false)?;
     install(&compile(refused, SeccompAction::Errno(EPERM as u32), allow())?, false)?;
     install(&compile(always(&known), allow(), SeccompAction::Errno(ENOSYS as u32))?, false)?;
     Ok(listener)
 }
 
-fn compile(calls: Vec<(c_long, Vec<Test>)>, named: SeccompAction, others: SeccompAction) -> io::Result<BpfProgram> {
+fn compile(calls: Vec<Rule>, named: SeccompAction, others: SeccompAction) -> io::Result<BpfProgram> {
     let program = || {
         let mut rules: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
-        for (call, tests) in calls {
+        for (call, conditions) in calls {
             // The kernel reads only the low half of each of these arguments.
             let condition = |(argument, op, value)| SeccompCondition::new(argument, SeccompCmpArgLen::Dword, op, value);
-            let conditions = tests.into_iter().map(condition).collect::<Result<Vec<_>, _>>()?;
+            let conditions = conditions.into_iter().map(condition).collect::<Result<Vec<_>, _>>()?;
             let rule = (!conditions.is_empty()).then(|| SeccompRule::new(conditions)).transpose()?;
             rules.entry(call).or_default().extend(rule);
         }

@@ -1,16 +1,9 @@
-//! The keeper: a small process between the referee and each bot, so that no descendant survives.
-//!
-//! It is the referee's executable, run with a hidden argument. Its stdin is a
-//! socket, the lifeline, whose other end only the referee holds. It adopts the
-//! bot's orphans, and when the bot exits or the lifeline closes, it kills and
-//! reaps until it has no child left. That covers a referee killed by SIGKILL.
-//! After a bot that exits promptly and leaves nothing, it may be given another.
+//! The supervisor's own process: it starts programs, watches them, and cleans up after them.
 
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,56 +11,47 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process_group, wait};
 
-use super::clock::SLICE;
-use super::lifeline::{Notice, Orders, take_over, tell};
-use super::pipes::wait_for;
-use super::sandbox::{Warden, remove_tree};
+use super::monitor::LimitMonitor;
+use super::protocol::{ARGUMENT, Request, Status, receive_with_fds, send};
 use super::spawn::{Spawned, spawn};
-use super::{os, signals};
+use crate::clock::SLICE;
+use crate::launch::Policy;
+use crate::sys::{self, wait_for};
 
-const ARGUMENT: &str = "--keep-bot";
-
-pub(super) fn command() -> io::Result<Command> {
-    let mut command = Command::new(os::own_executable()?);
-    // In a group of its own, the terminal's Ctrl-C reaches only the referee.
-    command.arg0("bot-keeper").arg(ARGUMENT).process_group(0);
-    Ok(command)
-}
-
-/// Does a keeper's whole job if this process was started as one.
-pub fn run_keeper_if_asked() -> Option<ExitCode> {
+/// Does a supervisor's whole job if this process was started as one.
+pub fn run_supervisor_if_asked() -> Option<ExitCode> {
     (std::env::args_os().nth(1)? == ARGUMENT)
-        .then(|| if keep().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        .then(|| if supervise().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn keep() -> io::Result<()> {
-    os::adopt_orphans()?;
-    // Not "referee", so that killing the referee by name leaves the keepers to clean up.
-    os::set_name(c"bot-keeper");
-    if os::is_pinned() {
+fn supervise() -> io::Result<()> {
+    sys::adopt_orphans()?;
+    // Not "referee", so that killing the referee by name leaves the supervisors to clean up.
+    sys::set_name(c"bot-supervisor");
+    if sys::is_pinned() {
         // A bot then answers before the referee has to sleep, which spares waking the referee again.
-        os::ask_for_short_slices();
+        sys::ask_for_short_slices();
     }
-    for signal in signals::INTERRUPTS {
+    for signal in sys::INTERRUPTS {
         signal_hook::flag::register(signal, Arc::default())?;
     }
-    let (child_ended, alarm) = UnixStream::pair()?;
+    let (child_ended, signal_pipe) = UnixStream::pair()?;
     child_ended.set_nonblocking(true)?;
-    signal_hook::low_level::pipe::register(libc::SIGCHLD, alarm)?;
+    signal_hook::low_level::pipe::register(libc::SIGCHLD, signal_pipe)?;
 
-    let lifeline = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    while let (stdio, Some(orders)) = take_over::<Option<Orders>>(&lifeline)? {
-        let bot = match spawn(stdio.try_into().map_err(|_| Errno::MFILE)?, &orders) {
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    while let (stdio, Some(request)) = receive_with_fds::<Option<Request>>(&socket)? {
+        let mut bot = match spawn(stdio.try_into().map_err(|_| Errno::MFILE)?, &request) {
             Ok(bot) => bot,
-            Err(notice) => return tell(&lifeline, &notice),
+            Err(status) => return send(&socket, &status),
         };
-        let watched = tell(&lifeline, &Notice::Started { pid: bot.pid.as_raw_pid() })
-            .and_then(|()| watch(&bot, &orders, &lifeline, &child_ended))
-            .and_then(|notice| notice.map(|notice| tell(&lifeline, &notice).map(|()| notice)).transpose());
-        if !matches!(watched, Ok(Some(Notice::Ended { is_free: true, .. }))) {
+        let watched = send(&socket, &Status::Started(bot.pid.as_raw_pid()))
+            .and_then(|()| watch(&mut bot, request.launch.policy.as_ref(), &socket, &child_ended))
+            .and_then(|status| status.map(|status| send(&socket, &status).map(|()| status)).transpose());
+        if !matches!(watched, Ok(Some(Status::Ended { is_free: true, .. }))) {
             kill_everything(bot.pid, &child_ended);
-            if let Some(scratch) = orders.scratch.filter(|_| is_referee_gone(&lifeline)) {
-                remove_tree(&scratch)?;
+            if let Some(scratch) = request.scratch.filter(|_| is_referee_gone(&socket)) {
+                sys::remove_tree(&scratch)?;
             }
             return watched.map(drop);
         }
@@ -75,57 +59,62 @@ fn keep() -> io::Result<()> {
     Ok(())
 }
 
-/// Reaps orphans and watches the sandbox's bounds, until there is an end to tell of or the lifeline closes.
+/// Reaps orphans and checks the sandbox's limits, until there is an ending to report or the socket closes.
 fn watch(
-    bot: &Spawned,
-    orders: &Orders,
-    lifeline: &UnixStream,
+    bot: &mut Spawned,
+    policy: Option<&Policy>,
+    socket: &UnixStream,
     child_ended: &UnixStream,
-) -> io::Result<Option<Notice>> {
-    let writable = orders.writable();
-    let mut warden = orders.launch.confinement.as_ref().map(|confinement| Warden::new(confinement, &writable));
-    let mut is_retiring = false;
+) -> io::Result<Option<Status>> {
+    let mut monitor = policy.map(LimitMonitor::new);
+    let mut is_last_program = false;
     loop {
         drain(child_ended);
-        while let Some((pid, status)) = wait(WaitOptions::NOHANG)? {
+        while let Some((pid, exit)) = wait(WaitOptions::NOHANG)? {
             if pid == bot.pid {
-                let is_free = !is_retiring && matches!(wait(WaitOptions::NOHANG), Err(Errno::CHILD));
-                return Ok(Some(Notice::Ended { wait_status: status.as_raw(), is_free }));
+                // Having no child proves that nothing is left only where orphans become our children.
+                let is_alone = sys::ADOPTS_ORPHANS && matches!(wait(WaitOptions::NOHANG), Err(Errno::CHILD));
+                let is_free = is_alone && !is_last_program;
+                return Ok(Some(Status::Ended { wait_status: exit.as_raw(), is_free }));
             }
         }
-        if let Some(excess) = warden.as_mut().map(Warden::patrol).transpose()?.flatten() {
-            return Ok(Some(Notice::Stopped(excess)));
+        let shared = bot.listener.as_ref().map_or(&[][..], |listener| &listener.shared_requests);
+        if let Some(limit) = monitor.as_mut().map(|monitor| monitor.check(shared)).transpose()?.flatten() {
+            return Ok(Some(Status::Stopped(limit)));
         }
-        let mut sources = vec![PollFd::new(lifeline, PollFlags::IN), PollFd::new(child_ended, PollFlags::IN)];
-        sources.extend(bot.listener.iter().map(|listener| PollFd::new(listener, PollFlags::IN)));
-        wait_for(&mut sources, warden.as_ref().map_or(Duration::from_secs(3600), Warden::time_to_next_round))?;
+        let mut sources = vec![PollFd::new(socket, PollFlags::IN), PollFd::new(child_ended, PollFlags::IN)];
+        sources.extend(bot.listener.iter().map(|listener| PollFd::new(&listener.descriptor, PollFlags::IN)));
+        wait_for(&mut sources, monitor.as_ref().map_or(Duration::from_secs(3600), LimitMonitor::time_to_next_check))?;
         if !sources[0].revents().is_empty() {
-            is_retiring = take_over::<Option<Orders>>(lifeline).is_ok();
-            if !is_retiring {
+            is_last_program = receive_with_fds::<Option<Request>>(socket).is_ok();
+            if !is_last_program {
                 return Ok(None);
             }
         }
-        if let Some(listener) = bot.listener.as_ref().filter(|_| sources[2].revents().contains(PollFlags::IN)) {
-            os::answer_chmod(listener, &writable);
+        if sources.get(2).is_some_and(|source| source.revents().contains(PollFlags::IN))
+            && let (Some(listener), Some(policy)) = (&mut bot.listener, policy)
+        {
+            listener.answer(bot.pid, &policy.writable);
         }
     }
 }
 
-/// A living referee shuts only its sending half of the lifeline, and removes the scratch folder itself.
-fn is_referee_gone(lifeline: &UnixStream) -> bool {
-    let mut source = [PollFd::new(lifeline, PollFlags::IN)];
+/// A living referee shuts only its sending half of the socket, and removes the scratch folder itself.
+fn is_referee_gone(socket: &UnixStream) -> bool {
+    let mut source = [PollFd::new(socket, PollFlags::IN)];
     wait_for(&mut source, Duration::ZERO).is_ok() && source[0].revents().contains(PollFlags::HUP)
 }
 
 /// A process may fork between being listed and being killed. Its child is then adopted, and listed next time.
 fn kill_everything(bot: Pid, child_ended: &UnixStream) {
+    sys::kill_unadopted(getpid());
     let _ = kill_process_group(bot, Signal::KILL);
     loop {
         drain(child_ended);
         match wait(WaitOptions::NOHANG) {
             Ok(Some(_)) | Err(Errno::INTR) => {}
             Ok(None) => {
-                os::descendants(getpid()).unwrap_or_default().into_iter().for_each(os::kill);
+                sys::descendants(getpid()).unwrap_or_default().into_iter().for_each(sys::kill);
                 let _ = wait_for(&mut [PollFd::new(child_ended, PollFlags::IN)], SLICE);
             }
             Err(_) => return,

@@ -1,4 +1,4 @@
-//! What the referee and a keeper say to each other, over a socket that only they hold.
+//! What the referee and a supervisor say to each other, over a socket that only they hold.
 
 use std::io::{self, BufRead, BufReader, IoSlice, IoSliceMut, Write};
 use std::mem::MaybeUninit;
@@ -14,54 +14,56 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Excess, Launch};
+use crate::ending::ExceededLimit;
+use crate::launch::Launch;
 
-/// What a keeper is to run. It comes with the bot's stdin, stdout and stderr.
-/// `None` in its place tells the keeper to exit once it has no program.
+/// The hidden argument that makes the referee's executable act as a supervisor.
+pub(super) const ARGUMENT: &str = "--supervise-bot";
+
+/// What a supervisor is to run. It comes with the bot's stdin, stdout and stderr.
+/// `None` in its place tells the supervisor to exit once it has no program.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Orders {
-    pub(super) launch: Launch,
-    /// For a confined program.
-    pub(super) scratch: Option<PathBuf>,
+pub(crate) struct Request {
+    pub(crate) launch: Launch,
+    /// The scratch folder, if the program is confined.
+    pub(crate) scratch: Option<PathBuf>,
 }
 
-/// What a keeper tells the referee.
+/// What a supervisor tells the referee.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Notice {
-    Started {
-        pid: i32,
-    },
-    NotStarted {
-        errno: i32,
-    },
-    NotConfined {
-        why: String,
-    },
-    /// A free keeper has no process left, and waits for new orders. Any other exits.
+pub(crate) enum Status {
+    /// Holds the program's process id.
+    Started(i32),
+    /// Holds the `errno`.
+    NotStarted(i32),
+    NotConfined(String),
+    /// A free supervisor has no process left, and waits for the next request. Any other exits.
     Ended {
         wait_status: i32,
         is_free: bool,
     },
-    Stopped(Excess),
+    Stopped(ExceededLimit),
 }
 
-/// One JSON line.
-pub(super) fn tell(mut socket: &UnixStream, value: &impl Serialize) -> io::Result<()> {
+/// Sends a value as one line of JSON.
+pub(crate) fn send(mut socket: &UnixStream, value: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(value)?;
     line.push(b'\n');
     socket.write_all(&line)
 }
 
-/// Up to three descriptors, and then a value.
-pub(super) fn hand_over(socket: &UnixStream, descriptors: &[BorrowedFd<'_>], value: &impl Serialize) -> io::Result<()> {
+/// Sends up to three file descriptors, and then a value.
+pub(crate) fn send_with_fds(socket: &UnixStream, fds: &[BorrowedFd<'_>], value: &impl Serialize) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut rights = SendAncillaryBuffer::new(&mut space);
-    rights.push(SendAncillaryMessage::ScmRights(descriptors));
+    if !fds.is_empty() {
+        rights.push(SendAncillaryMessage::ScmRights(fds));
+    }
     sendmsg(socket, &[IoSlice::new(b" ")], &mut rights, SendFlags::empty())?;
-    tell(socket, value)
+    send(socket, value)
 }
 
-pub(super) fn take_over<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<(Vec<OwnedFd>, T)> {
+pub(crate) fn receive_with_fds<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<(Vec<OwnedFd>, T)> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut rights = RecvAncillaryBuffer::new(&mut space);
     recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut rights, RecvFlags::empty())?;

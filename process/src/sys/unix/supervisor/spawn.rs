@@ -1,89 +1,92 @@
-//! A keeper starting its program, in the sandbox if there is one.
+//! A supervisor starting its program, in the sandbox if there is one.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use rustix::process::Pid;
 
-use super::lifeline::{self, Notice, Orders};
-use super::{Confinement, OwnFolder, Program, os};
+use super::protocol::{self, Request, Status};
 use crate::error::cause;
+use crate::launch::{Policy, Program};
+use crate::sys::{self, Listener};
 
-pub(super) struct Spawned {
-    pub(super) pid: Pid,
-    /// Where a confined program asks to change a file's mode.
-    pub(super) listener: Option<OwnedFd>,
+/// The C library finds the main thread's stack in this file, and Mono cannot start without that.
+/// A rule can name only a file that exists, so the program's children cannot read theirs.
+const MEMORY_MAP: &str = "/proc/self/maps";
+
+/// Whether the last descriptor sent is a listener, or why the sandbox could not be entered.
+type Report = Result<bool, String>;
+
+pub(crate) struct Spawned {
+    pub(crate) pid: Pid,
+    pub(crate) listener: Option<Listener>,
+    /// This stays open while the program runs. Otherwise the kernel may evict the file, and the rule for it is lost.
+    _memory_map: Option<OwnedFd>,
 }
 
-impl Orders {
-    /// The folders that a confined program may write to.
-    pub(super) fn writable(&self) -> Vec<PathBuf> {
-        let own = self.launch.confinement.iter().filter(|confinement| confinement.own_folder == OwnFolder::Write);
-        own.map(|_| self.launch.dir.clone()).chain(self.scratch.clone()).collect()
-    }
-}
-
-/// Dropping the command closes the keeper's copies of the pipes, so that the program's exit shows as end of file.
-pub(super) fn spawn([stdin, stdout, stderr]: [OwnedFd; 3], orders: &Orders) -> Result<Spawned, Notice> {
-    let launch = &orders.launch;
+/// Dropping the command closes the supervisor's copies of the pipes, so that the program's exit shows as end of file.
+pub(crate) fn spawn([stdin, stdout, stderr]: [OwnedFd; 3], request: &Request) -> Result<Spawned, Status> {
+    let launch = &request.launch;
     let mut command = match &launch.program {
         Program::At(path) => Command::new(path),
         Program::Referee => {
-            let mut command = Command::new(os::own_executable().map_err(not_started)?);
+            let mut command = Command::new(sys::own_executable().map_err(not_started)?);
             command.arg0("referee");
             command
         }
     };
     command.current_dir(&launch.dir).stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
-    let Some(confinement) = &launch.confinement else {
-        let child = command.args(&launch.arguments).envs(&launch.env).spawn().map_err(not_started)?;
-        return Ok(Spawned { pid: Pid::from_child(&child), listener: None });
+    let Some(mut policy) = launch.policy.clone() else {
+        let child = command.args(&launch.arguments).envs(&launch.env).envs(sys::mark_of_descendants()).spawn().map_err(not_started)?;
+        return Ok(Spawned { pid: Pid::from_child(&child), listener: None, _memory_map: None });
     };
-    let scratch = orders.scratch.as_deref().unwrap_or(Path::new(""));
-    if Path::new(command.get_program()).ends_with("java") {
-        // Java ignores TMPDIR.
-        command.arg(OsString::from_iter(["-Djava.io.tmpdir=".as_ref(), scratch.as_os_str()]));
-    }
-    command.env_clear().envs(&confinement.sandbox.env).envs([("HOME", scratch), ("TMPDIR", scratch)]);
+    let scratch = request.scratch.as_deref().unwrap_or(Path::new(""));
+    command.args(policy.scratch_flag.iter().map(|flag| OsString::from_iter([flag.as_ref(), scratch.as_os_str()])));
+    command.env_clear().envs(&policy.env).envs([("HOME", scratch), ("TMPDIR", scratch)]);
     command.args(&launch.arguments).envs(&launch.env);
-    spawn_within(walls(confinement, orders)?, command)
-}
-
-fn walls(confinement: &Confinement, orders: &Orders) -> Result<os::Walls, Notice> {
-    let mut readable = confinement.sandbox.readable.clone();
-    readable.extend((confinement.own_folder == OwnFolder::Read).then(|| orders.launch.dir.clone()));
-    if let Program::Referee = orders.launch.program {
-        readable.push(os::own_executable().map_err(not_started)?);
+    if let Program::Referee = launch.program {
+        policy.readable.push(command.get_program().into());
     }
-    let landlock_abi = os::sandbox_support().map_err(|why| Notice::NotConfined { why })?;
-    Ok(os::Walls { landlock_abi, readable, writable: orders.writable(), largest_file: confinement.disk_bytes })
+    policy.readable.push(MEMORY_MAP.into());
+    spawn_confined(policy, command)
 }
 
-/// The walls go up between fork and exec, so the bot's own environment, such as LD_PRELOAD, acts only inside them.
+/// The sandbox is entered between fork and exec, so that the bot's own variables, such as LD_PRELOAD, act only in it.
 #[expect(unsafe_code)]
-fn spawn_within(walls: os::Walls, mut command: Command) -> Result<Spawned, Notice> {
+fn spawn_confined(policy: Policy, mut command: Command) -> Result<Spawned, Status> {
+    let landlock_abi = sys::sandbox_support().map_err(Status::NotConfined)?.min(policy.landlock_abi);
     let (ours, theirs) = UnixStream::pair().map_err(not_started)?;
-    let enter = move || match walls.enter() {
-        Ok(listener) => lifeline::hand_over(&theirs, listener.as_ref().map(AsFd::as_fd).as_slice(), &None::<String>),
-        Err(error) => lifeline::hand_over(&theirs, &[], &Some(cause(&error))).and(Err(error)),
+    let enter = move || {
+        let memory_map = File::open(MEMORY_MAP).ok().map(OwnedFd::from);
+        match sys::confine(&policy, landlock_abi) {
+            Ok(listener) => {
+                let descriptors: Vec<_> = memory_map.iter().chain(&listener).map(AsFd::as_fd).collect();
+                protocol::send_with_fds(&theirs, &descriptors, &Report::Ok(listener.is_some()))
+            }
+            Err(error) => protocol::send_with_fds(&theirs, &[], &Report::Err(cause(&error))).and(Err(error)),
+        }
     };
-    // SAFETY: a keeper has one thread, so no lock is held at the fork.
+    // SAFETY: a supervisor has one thread, so no lock is held at the fork.
     let child = unsafe { command.pre_exec(enter) }.spawn();
     drop(command);
-    match (child, lifeline::take_over::<Option<String>>(&ours)) {
-        (_, Ok((_, Some(why)))) => Err(Notice::NotConfined { why }),
+    match (child, protocol::receive_with_fds::<Report>(&ours)) {
+        (_, Ok((_, Err(why)))) => Err(Status::NotConfined(why)),
         (Ok(child), report) => {
-            Ok(Spawned { pid: Pid::from_child(&child), listener: report.ok().and_then(|(mut sent, _)| sent.pop()) })
+            let (mut sent, has_listener) = report.map(|(sent, report)| (sent, report == Ok(true))).unwrap_or_default();
+            let descriptor = if has_listener { sent.pop() } else { None };
+            let listener = descriptor.map(|descriptor| Listener { descriptor, shared_requests: Vec::new() });
+            Ok(Spawned { pid: Pid::from_child(&child), listener, _memory_map: sent.pop() })
         }
         (Err(error), _) => Err(not_started(error)),
     }
 }
 
-fn not_started(error: io::Error) -> Notice {
-    Notice::NotStarted { errno: error.raw_os_error().unwrap_or(libc::EINVAL) }
+fn not_started(error: io::Error) -> Status {
+    Status::NotStarted(error.raw_os_error().unwrap_or(libc::EINVAL))
 }

@@ -1,0 +1,70 @@
+//! Pausing a program while its rival is being timed, so that its background threads cannot take the core.
+
+use std::time::{Duration, Instant};
+
+use crate::child::Child;
+use crate::ending::ExceededLimit;
+
+/// How often a paused program is stopped again, as it can arrange for a timer to continue it.
+const INTERVAL: Duration = Duration::from_millis(20);
+/// A confined program that uses this much CPU time in one pause is killed. Coming to a stop takes far less.
+const MAX_CPU: Duration = Duration::from_millis(30);
+
+pub trait Pause {
+    /// Called again and again, for as long as the pause lasts.
+    fn pause(&mut self) {}
+    fn resume(&mut self) {}
+}
+
+/// For a program with no rival.
+impl Pause for () {}
+
+impl Pause for Child {
+    fn pause(&mut self) {
+        if self.paused.is_some_and(|(checked, _)| checked.elapsed() < INTERVAL) {
+            return;
+        }
+        self.tree.pause();
+        let mut first_cpu = self.paused.and_then(|(_, cpu)| cpu);
+        // Outside the sandbox, a program may have processes in other groups, which are never paused.
+        if self.is_confined
+            && self.paused.is_some()
+            && let Ok(reading) = self.tree.read_usage()
+            && reading.cpu().saturating_sub(*first_cpu.get_or_insert(reading.cpu())) > MAX_CPU
+        {
+            self.tree.stop(ExceededLimit::Pause);
+        }
+        self.paused = Some((Instant::now(), first_cpu));
+    }
+
+    fn resume(&mut self) {
+        self.paused = None;
+        self.tree.resume();
+    }
+}
+
+/// Keeps the rival paused from the moment an answer is slow until the move ends.
+/// Pausing it on every move would double the cost of a quick turn.
+pub(crate) struct PauseGuard<'a> {
+    rival: &'a mut dyn Pause,
+    is_paused: bool,
+}
+
+impl<'a> PauseGuard<'a> {
+    pub(crate) fn new(rival: &'a mut dyn Pause) -> PauseGuard<'a> {
+        PauseGuard { rival, is_paused: false }
+    }
+
+    pub(crate) fn pause(&mut self) {
+        self.is_paused = true;
+        self.rival.pause();
+    }
+}
+
+impl Drop for PauseGuard<'_> {
+    fn drop(&mut self) {
+        if self.is_paused {
+            self.rival.resume();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! A confined program's private folder: making it, measuring it, and removing whatever was built in it.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use rand::RngExt;
+
+use crate::error::{Error, Result};
+use crate::sys;
+
+/// A temporary folder, made when a confined program first needs it and removed on drop.
+#[derive(Default)]
+pub struct Scratch(Option<PathBuf>);
+
+impl Scratch {
+    /// The folder that holds all scratch folders.
+    pub fn parent() -> PathBuf {
+        let folder = std::env::temp_dir();
+        folder.canonicalize().unwrap_or(folder)
+    }
+
+    /// Call when a program has failed. If TMPDIR is full, the machine may be to blame and not the program.
+    pub fn check_room() -> Result<()> {
+        let folder = Scratch::parent();
+        match sys::is_full(&folder) {
+            true => Err(Error::Shortage(format!("the disk of {folder:?} is full; make room there, or set TMPDIR"))),
+            false => Ok(()),
+        }
+    }
+
+    pub(crate) fn path(&mut self) -> io::Result<&Path> {
+        if self.0.is_none() {
+            let path = Scratch::parent().join(format!("referee-{}", unguessable_name()));
+            sys::make_private_folder(&path)?;
+            self.0 = Some(path);
+        }
+        self.0.as_deref().ok_or(ErrorKind::NotFound.into())
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|path| drop(sys::remove_tree(path)));
+    }
+}
+
+pub(crate) fn unguessable_name() -> String {
+    format!("{:016x}", rand::rng().random::<u64>())
+}

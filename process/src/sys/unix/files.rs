@@ -1,0 +1,96 @@
+//! Files: free space, the execute bit, links, locks, and the limit on how many are open.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::Path;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+/// Whether two names that differ only in letter case are usually one file.
+pub const IGNORES_CASE: bool = cfg!(target_os = "macos");
+
+/// Whether a file can have this name, which has no slash and no zero byte.
+pub fn allows_name(_name: &str) -> bool {
+    true
+}
+
+/// Raises the limit on open files to allow `wanted` more, if it can. Returns how many of them may be opened.
+pub fn reserve_descriptors(wanted: u64) -> u64 {
+    let open = fs::read_dir("/dev/fd").map_or(3, |entries| entries.count() as u64);
+    let limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < open + wanted) {
+        let raised = (open + wanted).min(limit.maximum.unwrap_or(u64::MAX));
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), ..limit });
+    }
+    getrlimit(Resource::Nofile).current.map_or(wanted, |current| current.saturating_sub(open).min(wanted))
+}
+
+/// Whether the folder's filesystem has under a megabyte left, or no room for another file.
+pub fn is_full(folder: &Path) -> bool {
+    let is_full = |disk: rustix::fs::StatVfs| {
+        // A filesystem with no fixed size reports totals of 0.
+        (disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < 1 << 20)
+            || (disk.f_files > 0 && disk.f_favail == 0)
+    };
+    rustix::fs::statvfs(folder).is_ok_and(is_full)
+}
+
+pub fn is_executable(file: &Metadata) -> bool {
+    file.permissions().mode() & 0o111 != 0
+}
+
+/// Whether the kernel hands such a binary to an emulator, as WSL does with Windows programs. Only Linux can.
+pub fn has_handler_for(binary: &[u8]) -> bool {
+    let magic: String = binary.iter().take(2).map(|byte| format!("{byte:02x}")).collect();
+    let handlers = fs::read_dir("/proc/sys/fs/binfmt_misc").into_iter().flatten().flatten();
+    let mut handlers = handlers.filter_map(|handler| fs::read_to_string(handler.path()).ok());
+    handlers.any(|handler| handler.starts_with("enabled") && handler.contains(&format!("magic {magic}")))
+}
+
+pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(path.metadata()?.permissions().mode() & 0o777 | 0o111))
+}
+
+/// Locks a file for as long as it stays open. Returns false if it is locked already.
+///
+/// The lock is on the first byte, which SQLite never locks, and belongs to the open file, so SQLite's unlocking
+/// leaves it alone. An `flock` would cover SQLite's bytes too on NFS, and shut readers out.
+#[expect(unsafe_code)]
+pub fn try_lock(file: &File) -> io::Result<bool> {
+    // SAFETY: zeroes are a valid `flock`, which outlives the call, as does the descriptor.
+    let result = unsafe {
+        let mut lock: libc::flock = std::mem::zeroed();
+        (lock.l_type, lock.l_len) = (libc::F_WRLCK as _, 1);
+        libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &lock)
+    };
+    match io::Error::last_os_error() {
+        _ if result == 0 => Ok(true),
+        error if matches!(error.raw_os_error(), Some(libc::EAGAIN | libc::EACCES)) => Ok(false),
+        error => Err(error),
+    }
+}
+
+/// Asks about a lock without taking one.
+#[expect(unsafe_code)]
+pub fn has_locks(file: &File) -> bool {
+    // SAFETY: zeroes are a valid `flock`, which outlives the call, as does the descriptor.
+    let result = unsafe {
+        let mut lock: libc::flock = std::mem::zeroed();
+        lock.l_type = libc::F_RDLCK as _;
+        libc::fcntl(file.as_raw_fd(), libc::F_GETLK, &raw mut lock)
+    };
+    result == 0
+        || !matches!(io::Error::last_os_error().raw_os_error(), Some(libc::ENOLCK | libc::ENOSYS | libc::EOPNOTSUPP))
+}
+
+/// Whether we are root, and can reach this folder only through root's powers, which a sandboxed bot does not keep.
+pub fn needs_root_to_reach(folder: &Path) -> bool {
+    let is_closed = |it: Metadata| it.uid() != 0 && it.mode() & if it.gid() == 0 { 0o010 } else { 0o001 } == 0;
+    rustix::process::geteuid().is_root() && folder.ancestors().any(|above| above.metadata().is_ok_and(is_closed))
+}
