@@ -1,22 +1,33 @@
-//! Why a command stops early. A bot's faults are results, and never come this way.
+//! Why a command stops early. A bot's faults are results, not errors.
 
-use std::{fmt, io};
+use std::io;
+
+pub use referee_process::cause;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug)]
+const SHORTAGE_HINT: &str =
+    "The referee is short of resources; no bot was charged. Free some, or raise the limits that `ulimit -a` shows.";
+
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// Bad arguments or a bad file. The text names the cause and the mend.
+    /// Bad arguments or a bad file. The text names the cause and the fix.
+    #[error("{0}")]
     Input(String),
     /// The run could not go on.
+    #[error("{0}")]
     Failed(String),
-    /// The referee ran out of processes, memory or descriptors. Fewer workers may serve.
+    /// The referee ran out of processes, memory or descriptors. Fewer workers may succeed.
+    #[error("{0}\n{SHORTAGE_HINT}")]
     Shortage(String),
     /// A check failed, or a bot did not prove stronger. The results have already said so.
+    #[error("the test was not passed")]
     Unmet,
     /// A signal, or the referee itself, called the work off.
+    #[error("interrupted")]
     Interrupted,
-    /// Whatever was reading our output has had enough.
+    /// The reader of the output has closed it, as `head` does.
+    #[error("the output was closed")]
     OutputClosed,
 }
 
@@ -35,22 +46,6 @@ impl Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Error::Input(message) | Error::Failed(message) => formatter.write_str(message),
-            Error::Shortage(message) => write!(
-                formatter,
-                "{message}\nThe referee is short of resources; no bot was charged. \
-                 Free some, or raise the limits that `ulimit -a` shows."
-            ),
-            Error::Unmet => formatter.write_str("the test was not passed"),
-            Error::Interrupted => formatter.write_str("interrupted"),
-            Error::OutputClosed => formatter.write_str("the output was closed"),
-        }
-    }
-}
-
 /// For writing output only. Files and processes add their own context instead of using `?`.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Error {
@@ -61,8 +56,12 @@ impl From<io::Error> for Error {
     }
 }
 
-/// An I/O error's words, without its "(os error 2)".
-pub fn cause(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or_default().to_lowercase()
+impl From<referee_process::Error> for Error {
+    fn from(error: referee_process::Error) -> Error {
+        match error {
+            referee_process::Error::Failed(message) => Error::Failed(message),
+            referee_process::Error::Shortage(message) => Error::Shortage(message),
+            referee_process::Error::Interrupted => Error::Interrupted,
+        }
+    }
 }

@@ -1,100 +1,112 @@
-//! Running jobs on worker threads, while the calling thread takes in what they report.
+//! Running jobs on worker threads, while the calling thread handles what they report.
 
-use std::iter::Peekable;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use crate::error::{Error, Result};
-use crate::process::{Cancel, os};
+use referee_process::sys;
 
-/// Two bots' pipes and lifelines, and what starting one and reading `/proc` need for a moment.
+use crate::error::{Error, Result};
+use crate::system::Cancel;
+
+/// Two bots' pipes and sockets, and what starting one and reading `/proc` need for a moment.
 const DESCRIPTORS_PER_WORKER: u64 = 16;
-/// For the results file, its journal and its folder.
+/// Descriptors kept for the results file, its journal and its folder.
 const SPARE_DESCRIPTORS: u64 = 8;
-/// Workers wait when this many reports are not yet taken in, which bounds memory.
+/// Workers wait when this many reports are unhandled, which bounds memory.
 const BACKLOG: usize = 256;
 const TICK: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Workers {
-    /// Matches at a time [default: the number of cores]
-    #[arg(long, short = 'j', value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    concurrency: Option<u16>,
-    /// Do not keep each match on one core; for bots that use several threads
-    #[arg(long)]
-    no_pin: bool,
+    /// The number of workers. `None` means one for each core.
+    pub concurrency: Option<u16>,
+    /// Lets each worker and its bots use any core.
+    pub no_pin: bool,
+}
+
+/// Where jobs come from. It is asked each time that a worker is free.
+pub trait JobSource: Send {
+    type Job: Send;
+    type Outcome;
+
+    /// `None` if nothing can start beside the jobs that are `running`. With none running, that ends the work.
+    fn next_job(&mut self, running: usize) -> Option<Self::Job>;
+
+    fn job_done(&mut self, _outcome: Self::Outcome) {}
+}
+
+impl<I: Iterator<Item: Send> + Send> JobSource for I {
+    type Job = I::Item;
+    type Outcome = ();
+
+    fn next_job(&mut self, _running: usize) -> Option<I::Item> {
+        self.next()
+    }
 }
 
 pub enum Report<E> {
     Event(E),
-    /// Nothing has come for a moment.
+    /// No worker has reported for a moment.
     Idle,
     /// The referee ran short of something, and goes on with fewer workers.
     Slowed(String),
 }
 
 impl Workers {
-    pub fn unpinned(self) -> Workers {
-        Workers { no_pin: true, ..self }
-    }
-
     pub fn count(self) -> usize {
         self.concurrency.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)
     }
 
-    /// Runs every job, unless one fails, `take` fails, or `cancel` is set; each of those stops the others.
+    /// Runs every job, unless one fails, `on_report` fails, or `cancel` is set; each of those stops the others.
     /// A job that meets a shortage is run again from its start, with fewer beside it.
-    pub fn run<J: Send, E: Send>(
+    pub fn run<S: JobSource, E: Send>(
         self,
-        jobs: impl Iterator<Item = J> + Send,
+        source: S,
         cancel: &Cancel,
-        work: impl Fn(&J, &dyn Fn(E) -> Result<()>) -> Result<()> + Sync,
-        mut take: impl FnMut(Report<E>) -> Result<()>,
+        work: impl Fn(&S::Job, &dyn Fn(E) -> Result<()>) -> Result<S::Outcome> + Sync,
+        mut on_report: impl FnMut(Report<E>) -> Result<()>,
     ) -> Result<()> {
-        let mut count = self.count_within_descriptors(&mut take)?;
-        let queue = Mutex::new(Queue { fresh: jobs.peekable(), returned: Vec::new() });
+        let mut count = self.count_within_file_limit(&mut on_report)?;
+        let state = QueueState { source, retries: Vec::new(), running: 0, is_done: false };
+        let queue = Queue { state: Mutex::new(state), job_ended: Condvar::new() };
         loop {
-            let errors = self.run_shift(count, &queue, cancel, &work, &mut take)?;
-            let (shortages, others): (Vec<_>, Vec<_>) =
-                errors.into_iter().partition(|error| matches!(error, Error::Shortage(_)));
-            // A failure interrupts the other workers, and is the one to tell of.
-            if let Some(error) = others.into_iter().min_by_key(|error| matches!(error, Error::Interrupted)) {
-                return Err(error);
-            }
-            match shortages.into_iter().next() {
-                Some(_) if lock(&queue).is_empty() => return Ok(()),
-                Some(shortage) if count == 1 => return Err(shortage),
-                Some(_) => count /= 2,
+            let errors = self.run_workers(count, &queue, cancel, &work, &mut on_report)?;
+            // A failure interrupts the other workers, so it is the one to report. A shortage comes last.
+            let rank = |error: &Error| (matches!(error, Error::Shortage(_)), matches!(error, Error::Interrupted));
+            match errors.into_iter().min_by_key(rank) {
                 None => return Ok(()),
+                Some(Error::Shortage(_)) if queue.lock().is_done => return Ok(()),
+                Some(Error::Shortage(_)) if count > 1 => count /= 2,
+                Some(error) => return Err(error),
             }
         }
     }
 
-    fn count_within_descriptors<E>(self, take: &mut impl FnMut(Report<E>) -> Result<()>) -> Result<usize> {
+    fn count_within_file_limit<E>(self, on_report: &mut impl FnMut(Report<E>) -> Result<()>) -> Result<usize> {
         let wanted = self.count();
-        let room = os::reserve_descriptors(wanted as u64 * DESCRIPTORS_PER_WORKER + SPARE_DESCRIPTORS);
-        let count = (room.saturating_sub(SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER) as usize;
+        let available = sys::reserve_descriptors(wanted as u64 * DESCRIPTORS_PER_WORKER + SPARE_DESCRIPTORS);
+        let count = (available.saturating_sub(SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER) as usize;
         if count == 0 {
             return Err(Error::Shortage("the limit on open files is too low for even one match".into()));
         }
         if count < wanted {
-            take(Report::Slowed(format!("the limit on open files allows {count} of {wanted} workers")))?;
+            on_report(Report::Slowed(format!("the limit on open files allows {count} of {wanted} workers")))?;
         }
         Ok(count)
     }
 
     /// Returns the errors that workers stopped on.
-    fn run_shift<J: Send, E: Send>(
+    fn run_workers<S: JobSource, E: Send>(
         self,
         count: usize,
-        queue: &Mutex<Queue<impl Iterator<Item = J> + Send>>,
+        queue: &Queue<S>,
         cancel: &Cancel,
-        work: &(impl Fn(&J, &dyn Fn(E) -> Result<()>) -> Result<()> + Sync),
-        take: &mut impl FnMut(Report<E>) -> Result<()>,
+        work: &(impl Fn(&S::Job, &dyn Fn(E) -> Result<()>) -> Result<S::Outcome> + Sync),
+        on_report: &mut impl FnMut(Report<E>) -> Result<()>,
     ) -> Result<Vec<Error>> {
-        let cores = Some(os::cores()).filter(|cores| !self.no_pin && count <= cores.len());
+        let cores = Some(sys::cores()).filter(|cores| !self.no_pin && count <= cores.len());
         thread::scope(|scope| {
             let (sender, reports) = mpsc::sync_channel(BACKLOG);
             let (mut errors, mut workers) = (Vec::new(), Vec::new());
@@ -102,8 +114,8 @@ impl Workers {
                 let (sender, core) = (sender.clone(), cores.as_ref().map(|cores| cores[worker]));
                 let started = thread::Builder::new().spawn_scoped(scope, move || {
                     // A turn is several times quicker when the worker and both bots share a core.
-                    core.into_iter().for_each(os::pin_to);
-                    work_off(queue, cancel, work, &sender, count > 1)
+                    core.into_iter().for_each(sys::pin_to);
+                    run_jobs(queue, cancel, work, &sender, count > 1)
                 });
                 match started {
                     Ok(worker) => workers.push(worker),
@@ -111,13 +123,13 @@ impl Workers {
                 }
             }
             drop(sender);
-            let taken = loop {
+            let handled = loop {
                 let report = match reports.recv_timeout(TICK) {
                     Ok(report) => report,
                     Err(RecvTimeoutError::Timeout) => Report::Idle,
                     Err(RecvTimeoutError::Disconnected) => break Ok(()),
                 };
-                if let Err(error) = take(report) {
+                if let Err(error) = on_report(report) {
                     cancel.set();
                     break Err(error);
                 }
@@ -126,52 +138,84 @@ impl Workers {
             for worker in workers {
                 errors.extend(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).err());
             }
-            taken.map(|()| errors)
+            handled.map(|()| errors)
         })
     }
 }
 
-struct Queue<I: Iterator> {
-    fresh: Peekable<I>,
-    returned: Vec<I::Item>,
+/// The job source, shared among the workers.
+struct Queue<S: JobSource> {
+    state: Mutex<QueueState<S>>,
+    job_ended: Condvar,
 }
 
-impl<I: Iterator> Queue<I> {
-    fn next(&mut self) -> Option<I::Item> {
-        self.returned.pop().or_else(|| self.fresh.next())
+struct QueueState<S: JobSource> {
+    source: S,
+    /// Jobs that met a shortage, to be run again.
+    retries: Vec<S::Job>,
+    running: usize,
+    is_done: bool,
+}
+
+impl<S: JobSource> Queue<S> {
+    fn lock(&self) -> MutexGuard<'_, QueueState<S>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn is_empty(&mut self) -> bool {
-        self.returned.is_empty() && self.fresh.peek().is_none()
+    /// Waits while the source has nothing to start yet. `None` once all is done.
+    fn take(&self, cancel: &Cancel) -> Result<Option<(S::Job, Running<'_, S>)>> {
+        let mut state = self.lock();
+        while !state.is_done {
+            cancel.check()?;
+            let running = state.running;
+            match state.retries.pop().or_else(|| state.source.next_job(running)) {
+                Some(job) => {
+                    state.running += 1;
+                    return Ok(Some((job, Running(self))));
+                }
+                None if running == 0 => state.is_done = true,
+                None => state = self.job_ended.wait(state).unwrap_or_else(PoisonError::into_inner),
+            }
+        }
+        Ok(None)
     }
 }
 
-fn work_off<J, E>(
-    queue: &Mutex<Queue<impl Iterator<Item = J>>>,
+/// Counts as a running job until it is dropped, so that not even a panic leaves the other workers waiting.
+struct Running<'a, S: JobSource>(&'a Queue<S>);
+
+impl<S: JobSource> Drop for Running<'_, S> {
+    fn drop(&mut self) {
+        self.0.lock().running -= 1;
+        self.0.job_ended.notify_all();
+    }
+}
+
+fn run_jobs<S: JobSource, E>(
+    queue: &Queue<S>,
     cancel: &Cancel,
-    work: &impl Fn(&J, &dyn Fn(E) -> Result<()>) -> Result<()>,
+    work: &impl Fn(&S::Job, &dyn Fn(E) -> Result<()>) -> Result<S::Outcome>,
     sender: &SyncSender<Report<E>>,
-    has_colleagues: bool,
+    is_one_of_several: bool,
 ) -> Result<()> {
     let report = |event| sender.send(Report::Event(event)).map_err(|_| Error::Interrupted);
-    loop {
-        let Some(job) = lock(queue).next() else { return Ok(()) };
-        let Err(error) = cancel.check().and_then(|()| work(&job, &report)) else { continue };
-        match &error {
-            Error::Shortage(cause) => {
-                lock(queue).returned.push(job);
-                if has_colleagues {
+    while let Some((job, _running)) = queue.take(cancel)? {
+        match work(&job, &report) {
+            Ok(outcome) => queue.lock().source.job_done(outcome),
+            Err(Error::Shortage(cause)) => {
+                queue.lock().retries.push(job);
+                if is_one_of_several {
                     let _ = sender.send(Report::Slowed(format!("{cause}; going on with fewer workers")));
                 }
+                return Err(Error::Shortage(cause));
             }
-            _ => cancel.set(),
+            Err(error) => {
+                cancel.set();
+                return Err(error);
+            }
         }
-        return Err(error);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,5 +1,8 @@
-//! Helpers that several modules' unit tests share.
+//! Settings, rules and games for unit tests, here and in the crates that use this one.
 
+#![expect(clippy::unwrap_used, reason = "only tests use this")]
+
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use proptest::prelude::*;
@@ -10,10 +13,11 @@ use rand::{RngExt, SeedableRng};
 use referee_game::protocol::{End, FleetChoice, Place, Reason, Shoot};
 use referee_game::{BySide, Cell, Mark, Preset, Rules, Ship, Side};
 
-use crate::config::{ANNOUNCE_NAMES, Draft, Settings, TOUCHING_NAMES, bots_from_arguments};
-use crate::process::Pause;
+use crate::config::{ANNOUNCE_NAMES, Draft, TOUCHING_NAMES, bots_from_arguments};
+use crate::play::{Player, Seeds, Timed, TurnError, play_game};
 use crate::record::{Fault, Fixture, GameRecord, MatchScore, Message};
-use crate::runner::{Player, Seeds, Setback, Timed, play_game};
+use crate::spec::Settings;
+use crate::system::Pause;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -40,42 +44,44 @@ pub fn any_rules() -> impl Strategy<Value = Rules> {
     })
 }
 
-/// A game played by the real game loop between two doubles that now and then crash.
+/// A game played by the real game loop between two test players that now and then crash.
 pub fn any_game() -> impl Strategy<Value = (Rules, GameRecord)> {
-    (any_rules(), any::<u64>(), prop::sample::select(&[0.0, 0.01, 0.3][..])).prop_map(|(rules, seed, frailty)| {
-        let game = played_game(&rules, seed, frailty);
+    (any_rules(), any::<u64>(), prop::sample::select(&[0.0, 0.01, 0.3][..])).prop_map(|(rules, seed, crash_chance)| {
+        let game = played_game(&rules, seed, crash_chance);
         (rules, game)
     })
 }
 
-/// `frailty` is each request's chance of a crash.
-pub fn played_game(rules: &Rules, seed: u64, frailty: f64) -> GameRecord {
-    let double = |side: Side| Double { side, frailty, rng: ChaCha8Rng::seed_from_u64(seed ^ side.index() as u64) };
-    let [mut first, mut second] = Side::BOTH.map(double);
-    let record = GameRecord::unplayed(&Fixture { id: 1, round: 1, bots: [0, 1], games: 1, first_game: 1 }, 1);
-    let seeds = Seeds::new(&seed.to_string(), 1, ["a", "b"]);
-    play_game(record, BySide::new(&mut first, &mut second), rules, &seeds, &mut |_, _| Ok(())).unwrap()
+/// `crash_chance` is each request's chance of a crash.
+pub fn played_game(rules: &Rules, seed: u64, crash_chance: f64) -> GameRecord {
+    let player =
+        |side: Side| TestPlayer { side, crash_chance, rng: ChaCha8Rng::seed_from_u64(seed ^ side.index() as u64) };
+    let [mut first, mut second] = Side::BOTH.map(player);
+    let record = GameRecord::unplayed(&Fixture::single([0, 1], 1), 1);
+    let seeds = Seeds::new(&seed.to_string().into(), 1, ["a", "b"]);
+    let mut sink = |_| Ok(ControlFlow::Continue(()));
+    play_game(record, BySide::new(&mut first, &mut second), rules, &seeds, &mut sink).unwrap()
 }
 
-struct Double {
+struct TestPlayer {
     side: Side,
-    frailty: f64,
+    crash_chance: f64,
     rng: ChaCha8Rng,
 }
 
-impl Double {
+impl TestPlayer {
     fn answer<T>(&mut self, message: Message, value: T) -> Timed<T> {
-        if self.rng.random_bool(self.frailty) {
+        if self.rng.random_bool(self.crash_chance) {
             let fault = serde_json::json!({"by": self.side.index(), "message": message, "reason": Reason::Crash, "detail": "the bot fell over"});
-            return Err(Setback::Fault(serde_json::from_value(fault).unwrap()));
+            return Err(TurnError::Fault(serde_json::from_value(fault).unwrap()));
         }
         Ok((value, Duration::from_micros(1 << self.rng.random_range(0..30))))
     }
 }
 
-impl Pause for Double {}
+impl Pause for TestPlayer {}
 
-impl Player for Double {
+impl Player for TestPlayer {
     fn prepare(&mut self, _: Side, _: &mut dyn Pause) -> Timed<()> {
         self.answer(Message::Hello, ())
     }

@@ -1,239 +1,159 @@
-//! Bots as people name them: a `[[bot]]` table, a folder's `bot.toml`, or a command-line argument.
+//! The `[[bot]]` tables of a tournament file.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use referee_bots::Builtin;
-use unicode_normalization::UnicodeNormalization;
 
-use super::settings::MAX_BOTS;
-use super::source::Source;
+use super::command::{Intake, absolute_folder, apply_command_keys, read_bot_file};
+use super::keys;
 use super::table::{Field, Table};
-use super::{BotSpec, Command, Kind};
-use crate::error::{Error, Result, cause};
-use crate::text;
+use crate::error::{Error, Result};
+use crate::prepare::Language;
+use crate::prepare::intake::{self, Original};
+use crate::spec::{BOT_FILE, BotSpec, Command, Kind, MAX_BOTS, Values, values_text};
+use crate::system::RealPath;
+use crate::text::{self, Untrusted};
 
-pub const BOT_FILE: &str = "bot.toml";
-pub(super) const KEYS: &[&str] = &["name", "builtin", "command", "dir", "build", "env"];
-const BOT_FILE_KEYS: &[&str] = &["command", "build", "env"];
+const MAX_WORDS_BEFORE_SCRIPT: usize = 3;
 const MAX_NAME_CHARS: usize = 100;
 
-pub(super) fn read_all(tables: &[Field<'_>], folder: &Path) -> Result<Vec<BotSpec>> {
-    if let Some(extra) = tables.get(MAX_BOTS) {
-        return Err(one_too_many(*extra));
-    }
-    let mut names = HashSet::new();
-    let read = |field: &Field<'_>| {
-        let table = field.table(KEYS)?;
-        let bot = read_bot(field, &table, folder)?;
-        if !names.insert(bot.name.clone()) {
-            let problem = format!("two bots are named {}", bot.name);
-            return Err(table.get("name").unwrap_or(*field).error(&problem, "give each bot its own `name`"));
-        }
-        Ok(bot)
-    };
-    tables.iter().map(read).collect()
+/// A bot that has a `[[bot]]` table.
+pub(super) struct ListedBot {
+    pub(super) spec: BotSpec,
+    /// The folder or file that its `dir` names.
+    pub(super) origin: Option<PathBuf>,
+    /// Whether its table gives a `name`.
+    pub(super) is_named: bool,
 }
 
-/// Each is a builtin's name, else a folder with a `bot.toml`, else a command. Equal names get `-2`, `-3`, ...
-pub fn from_arguments(arguments: &[String]) -> Result<Vec<BotSpec>> {
-    let here = absolute(Path::new(""))?;
-    let mut bots: Vec<BotSpec> = Vec::new();
-    for argument in arguments {
-        let kind = from_argument(argument, &here)?;
-        let base = default_name(&kind, here.join(argument).is_dir());
-        let mut names = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
-        let name = names.find(|name| bots.iter().all(|bot| bot.name != *name)).unwrap_or_default();
-        bots.push(BotSpec { name, kind });
+pub(super) fn read_all(tables: &[Field<'_>], folder: &Path) -> Result<Vec<ListedBot>> {
+    if let Some(extra) = tables.get(MAX_BOTS) {
+        return Err(too_many_bots(*extra));
+    }
+    let read = |field: &Field<'_>| read_bot(field, &field.table(keys::BOT)?, folder);
+    let mut bots: Vec<ListedBot> = tables.iter().map(read).collect::<Result<_>>()?;
+    let (first_names, mut names) = (Vec::from_iter(bots.iter().map(|bot| bot.spec.name.clone())), BTreeSet::new());
+    for (bot, field) in bots.iter_mut().zip(tables) {
+        // Bots that run one script on different data files are told apart by those.
+        let has_namesake = first_names.iter().filter(|name| **name == bot.spec.name).count() > 1;
+        let command = bot.spec.command().filter(|_| has_namesake && !bot.is_named && bot.origin.is_none());
+        if let Some(file) = command.and_then(|command| named_files(command).next_back()) {
+            bot.spec.name = name_after(Some(file));
+        }
+        if !names.insert(bot.spec.name.clone()) {
+            let (problem, name) =
+                (format!("two bots are named {}", bot.spec.name), field.table(keys::BOT)?.get("name"));
+            return Err(name.unwrap_or(*field).error(&problem, "give each bot its own `name`"));
+        }
     }
     Ok(bots)
 }
 
-/// Names that look alike are alike, however their accents were typed.
-pub fn tidy_name(name: &str) -> String {
-    name.trim().nfc().collect()
-}
-
-pub(super) fn read_name(field: Field<'_>) -> Result<String> {
-    let name = tidy_name(field.text()?);
+pub(super) fn read_name(field: Field<'_>) -> Result<Untrusted> {
+    let name = Untrusted::name(field.text()?);
     check_name(&name).map_err(|rule| field.error(&rule, ""))?;
     Ok(name)
 }
 
-/// The error is the rule that the name breaks.
-pub(super) fn check_name(name: &str) -> Result<(), String> {
-    match name.chars().count() {
+/// Checks the length of a name. The error states the rule that it breaks.
+pub(super) fn check_name(name: &Untrusted) -> Result<(), String> {
+    match name.raw().chars().count() {
         1..=MAX_NAME_CHARS => Ok(()),
         _ => Err(format!("a name has 1 to {MAX_NAME_CHARS} characters")),
     }
 }
 
-pub(super) fn one_too_many(field: Field<'_>) -> Error {
+pub(super) fn too_many_bots(field: Field<'_>) -> Error {
     let problem = format!("a tournament has at most {}", text::count(MAX_BOTS as u64, "bot"));
     field.error(&problem, "split the field into groups")
 }
 
-pub(super) fn absolute(folder: &Path) -> Result<PathBuf> {
-    let refuse = |why: &str| Error::Input(format!("cannot use the folder {}: {why}", text::path(folder)));
-    let folder = Path::new(".").join(folder).canonicalize().map_err(|error| refuse(&cause(&error)))?;
-    if folder.to_str().is_some() { Ok(folder) } else { Err(refuse("its path is not UTF-8\nRename it.")) }
-}
-
-fn read_bot(field: &Field<'_>, table: &Table<'_>, folder: &Path) -> Result<BotSpec> {
+fn read_bot(field: &Field<'_>, table: &Table<'_>, folder: &Path) -> Result<ListedBot> {
     let builtins: Vec<(&str, &str)> = Builtin::ALL.iter().map(|builtin| (builtin.name, builtin.name)).collect();
-    let kind = match table.choice("builtin", &builtins)? {
-        Some(builtin) => match ["command", "dir", "build", "env"].into_iter().find_map(|key| table.get(key)) {
-            Some(extra) => {
+    let (default, kind, origin) = match table.choice("builtin", &builtins)? {
+        Some(builtin) => {
+            if let Some(extra) = ["command", "dir", "build", "env", "params"].into_iter().find_map(|key| table.get(key))
+            {
                 let advice = "remove it, or remove `builtin`; is a [[bot]] line missing?";
                 return Err(extra.error(&format!("a builtin takes no `{}`", extra.key), advice));
             }
-            None => Kind::Builtin(builtin.to_owned()),
-        },
+            (builtin.into(), Kind::Builtin(builtin.to_owned()), None)
+        }
         None => {
-            let mut command = match table.get("dir") {
-                Some(dir) => read_folder(&read_dir(dir, folder)?)?,
-                None => Command { dir: folder.to_owned(), ..Command::default() },
-            };
-            overlay(&mut command, table)?;
-            if command.argv.is_empty() {
-                return Err(field.error(
-                    "this bot has nothing to run",
-                    "give it a `builtin`, a `command`, or a `dir` whose bot.toml has one",
-                ));
-            }
-            Kind::Command(command)
+            let origin = table.read("dir", |dir| read_dir(dir, folder))?;
+            let command = read_command(field, table, origin.as_deref(), folder)?;
+            (origin.as_deref().map_or_else(|| default_name(&command), intake::name_of), Kind::Command(command), origin)
         }
     };
-    let name = table.get("name").map(read_name).transpose()?;
-    Ok(BotSpec { name: name.unwrap_or_else(|| default_name(&kind, table.get("dir").is_some())), kind })
+    let name = table.read("name", read_name)?;
+    let mut default = if default.is_empty() { "bot".into() } else { default };
+    let entries = table.read("params", |params| params.pairs())?.unwrap_or_default();
+    let values: Values = entries.iter().filter_map(|it| Some((it.key.to_owned(), it.any_number().ok()?))).collect();
+    if !values.is_empty() {
+        default = format!("{}:{}", default.raw(), values_text(&values)).into();
+    }
+    Ok(ListedBot { is_named: name.is_some(), spec: BotSpec::new(name.unwrap_or(default), kind), origin })
+}
+
+fn read_command(field: &Field<'_>, table: &Table<'_>, origin: Option<&Path>, folder: &Path) -> Result<Command> {
+    let mut own = Command { dir: folder.to_owned(), ..Command::default() };
+    apply_command_keys(&mut own, table)?;
+    // The table is applied again below, once it is known which parameters the bot declares.
+    own.params.clear();
+    let given = Some(&own).filter(|own| !own.argv.is_empty());
+    let mut command = match origin {
+        None => own,
+        Some(dir) if dir.is_dir() && (given.is_some() || dir.join(BOT_FILE).is_file()) => read_bot_file(dir)?,
+        Some(origin) => {
+            let taken =
+                Intake { beside: folder, given }.take(&Original::InContext(origin.into()), &intake::name_of(origin))?;
+            let mut command = taken
+                .map_err(|why| field.error(&format!("this bot cannot run: {}", why.summary), &why.details.join(" ")))?;
+            command.chosen.take_if(|_| given.is_some());
+            command
+        }
+    };
+    apply_command_keys(&mut command, table)?;
+    if command.argv.is_empty() {
+        let advice = "give it a `builtin`, a `command`, or a `dir` whose bot.toml has one";
+        return Err(field.error("this bot has nothing to run", advice));
+    }
+    Ok(command)
 }
 
 fn read_dir(field: Field<'_>, folder: &Path) -> Result<PathBuf> {
     let written = field.text()?;
-    let dir = [written, written.trim()].map(|dir| folder.join(dir)).into_iter().find(|dir| dir.is_dir());
-    absolute(&dir.ok_or_else(|| {
-        let advice =
-            if written.contains('\\') { "write paths with /" } else { "paths are relative to the tournament file" };
-        field.error(&format!("there is no folder {}", folder.join(written).display()), advice)
-    })?)
-}
-
-/// What a folder's `bot.toml` says, if it has one.
-fn read_folder(dir: &Path) -> Result<Command> {
-    let mut command = Command { dir: dir.to_owned(), ..Command::default() };
-    let path = dir.join(BOT_FILE);
-    // Reading a named pipe would hang.
-    if path.is_file() {
-        let source = Source::read(&path)?;
-        overlay(&mut command, &Table::new(&source, &source.parse()?, BOT_FILE_KEYS)?)?;
+    if let Some(dir) = [folder.join(written), folder.join(written.trim())].iter().find(|dir| dir.is_dir()) {
+        return absolute_folder(dir);
     }
-    Ok(command)
-}
-
-/// A folder that must say by itself how to run its bot.
-pub(super) fn read_bot_folder(dir: &Path) -> Result<Command> {
-    let command = read_folder(&absolute(dir)?)?;
-    if command.argv.is_empty() {
-        let path = dir.join(BOT_FILE);
-        let problem = if path.is_file() { "has no `command`" } else { "is missing" };
-        return Err(Error::Input(format!(
-            "{} {problem}\nIt needs a line such as: command = \"python3 bot.py\"",
-            text::path(&path)
-        )));
+    if let Some(file) = folder.join(written).real_path().ok().filter(|file| intake::is_submission(file)) {
+        return Ok(file);
     }
-    Ok(command)
-}
-
-fn overlay(command: &mut Command, table: &Table<'_>) -> Result<()> {
-    if let Some(field) = table.get("command") {
-        command.argv = read_argv(field)?;
-    }
-    if let Some(field) = table.get("build") {
-        command.build = Some(read_argv(field)?);
-    }
-    for variable in table.get("env").map(|env| env.pairs()).transpose()?.unwrap_or_default() {
-        if variable.key.is_empty() || variable.key.contains(['=', '\0']) {
-            return Err(variable.error(&format!("{:?} cannot name an environment variable", variable.key), ""));
-        }
-        command.env.insert(variable.key.to_owned(), variable.scalar()?);
-    }
-    Ok(())
-}
-
-fn read_argv(field: Field<'_>) -> Result<Vec<String>> {
-    let argv = if field.is_text() {
-        split(field.text()?).map_err(|(problem, advice)| field.error(&problem, advice))?
+    let advice = if written.contains('\\') {
+        "write paths with /"
+    } else if written.starts_with(['~', '$']) {
+        "no shell expands this: write the path out"
     } else {
-        field.list("a command in quotes, or a list of its words")?.iter().map(Field::scalar).collect::<Result<_>>()?
+        "paths are relative to the tournament file"
     };
-    if argv.first().is_none_or(String::is_empty) { Err(field.error("the command is empty", "")) } else { Ok(argv) }
+    Err(field.error(&format!("there is no folder {}", folder.join(written).display()), advice))
 }
 
-/// Splits as a shell would, and refuses what only a shell could run. The error is a problem and advice.
-fn split(command: &str) -> Result<Vec<String>, (String, &'static str)> {
-    let unclosed = || ("the command has an unclosed quote".into(), "close it, or put a backslash before it");
-    let words = shlex::split(command).ok_or_else(unclosed)?;
-    let is_operator = |word: &str| {
-        let is_redirection = word.trim_start_matches(['1', '2', '&']).starts_with(['<', '>']);
-        (is_redirection || matches!(word, "|" | "||" | "&" | "&&" | ";"))
-            && command.split_whitespace().any(|bare| bare == word)
-    };
-    if let Some(operator) = words.iter().find(|word| is_operator(word)) {
-        return Err((
-            format!("commands run without a shell, so `{operator}` would not work"),
-            "wrap the command in sh -c '...'",
-        ));
-    }
-    if words.iter().any(|word| word.starts_with(['“', '‘', '„'])) {
-        return Err(("the command has curly quotes".into(), "retype them as straight ones"));
-    }
-    if command.contains('\u{a0}') {
-        return Err(("the command has a non-breaking space".into(), "retype its spaces"));
-    }
-    Ok(words)
+/// The name of the script that an interpreter runs, or else of the program.
+pub(super) fn default_name(command: &Command) -> Untrusted {
+    let source = named_files(command).rfind(|word| Language::of_file(Path::new(word)).is_some());
+    let script = source.or_else(|| named_files(command).find(|word| Language::of_interpreter(word).is_none()));
+    name_after(script.or(command.argv.first()))
 }
 
-fn from_argument(argument: &str, here: &Path) -> Result<Kind> {
-    let path = Path::new(argument);
-    if let Some(builtin) = Builtin::named(argument) {
-        return Ok(Kind::Builtin(builtin.name.into()));
-    }
-    if path.is_dir() {
-        return read_bot_folder(path).map(Kind::Command);
-    }
-    let argv = match path.is_file() {
-        true => vec![argument.to_owned()],
-        false => {
-            split(argument).map_err(|(problem, advice)| Error::Input(format!("{}: {advice}", text::inert(&problem))))?
-        }
-    };
-    let command = Command { argv, dir: here.to_owned(), ..Command::default() };
-    let is_one_word = command.argv.len() <= 1 && !argument.contains('/') && !path.exists();
-    if is_one_word && crate::process::locate(&command.argv, here, &command.env).is_err() {
-        let builtins = || Builtin::ALL.iter().map(|builtin| builtin.name);
-        let guess =
-            text::closest(argument, builtins()).map(|name| format!("Did you mean {name}? ")).unwrap_or_default();
-        return Err(Error::Input(format!(
-            "`{}` is not a builtin, a folder in {} or a program on PATH\n{guess}A builtin is {}.",
-            text::inert(argument),
-            text::path(here),
-            text::alternatives(builtins())
-        )));
-    }
-    Ok(Kind::Command(command))
+/// The files among a command's first words.
+fn named_files(Command { argv, dir, .. }: &Command) -> impl DoubleEndedIterator<Item = &String> {
+    argv.iter().take(MAX_WORDS_BEFORE_SCRIPT).filter(|word| dir.join(word).is_file())
 }
 
-/// The builtin's name, the folder's, or the script's.
-fn default_name(kind: &Kind, has_own_folder: bool) -> String {
-    let name = match kind {
-        Kind::Builtin(name) => return name.clone(),
-        Kind::Person => None,
-        Kind::Command(command) if has_own_folder => command.dir.file_name(),
-        Kind::Command(Command { argv, dir, .. }) => {
-            let script = argv.iter().take(3).rfind(|word| dir.join(word).is_file());
-            script.or(argv.first()).and_then(|word| Path::new(word).file_stem())
-        }
-    };
-    let name = tidy_name(&name.unwrap_or_default().to_string_lossy());
+fn name_after(file: Option<&String>) -> Untrusted {
+    let name =
+        Untrusted::name(&file.and_then(|file| Path::new(file).file_stem()).unwrap_or_default().to_string_lossy());
     if name.is_empty() { "bot".into() } else { name }
 }

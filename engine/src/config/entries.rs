@@ -1,100 +1,144 @@
-//! `entries`: a bot for each folder. One that is broken is left out with its reason, and stops nothing.
+//! The `entries` key, which makes a bot of each submission. A broken one is left out, and the run goes on.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
+use super::bots::{self, ListedBot};
+use super::command::{Intake, read_entry};
+use super::search::{Found, search};
+use super::table::Table;
+use super::{matching, roster};
+use crate::error::Result;
+use crate::spec::{BOT_FILE, BotSpec, Command, Exclusion, Kind, MAX_BOTS, Roster, Skipped};
+use crate::system::RealPath;
+use crate::text::{self, Explanation, Untrusted};
 
-use super::bots::{self, BOT_FILE, tidy_name};
-use super::settings::MAX_BOTS;
-use super::table::Field;
-use super::{BotSpec, Command, Exclusion, Format, Kind, Settings};
-use crate::error::{Error, Result};
-use crate::{schedule, text};
+/// Everything that the `[[bot]]` tables and `entries` bring.
+#[derive(Default)]
+pub(super) struct Entrants {
+    pub(super) bots: Vec<BotSpec>,
+    pub(super) excluded: Vec<Exclusion>,
+    pub(super) skipped: Vec<Skipped>,
+    pub(super) roster: Option<Roster>,
+}
 
-/// Adds the entries to `bots`, each pattern's in the order of their names, and returns those that are left out.
-pub(super) fn read(
-    field: Field<'_>,
-    folder: &Path,
-    is_confined: bool,
-    bots: &mut Vec<BotSpec>,
-) -> Result<Vec<Exclusion>> {
-    // A [[bot]] with an entry's folder takes that entry's place.
-    let mut seen: BTreeSet<PathBuf> = bots.iter().filter_map(|bot| Some(bot.command()?.dir.clone())).collect();
-    let mut excluded = Vec::new();
-    for pattern in field.texts("a list of patterns, such as [\"submissions/*\"]")? {
-        for dir in matching_folders(pattern, folder)? {
-            let is_barred_link = is_confined && dir.is_symlink();
-            if !is_barred_link && !seen.insert(dir.canonicalize().unwrap_or_else(|_| dir.clone())) {
+/// The entries follow the listed bots, each pattern's in the order of their names.
+pub(super) fn read(top: &Table<'_>, folder: &Path, is_sandboxed: bool, mut listed: Vec<ListedBot>) -> Result<Entrants> {
+    let given = read_entry_table(top)?;
+    let mut found = find_all(top, folder, is_sandboxed, listed.len())?;
+    let own_names: Vec<Untrusted> = found.iter().map(|found| found.name.clone()).collect();
+    let mut roster = top.read("roster", |field| {
+        Ok(matching::apply(&roster::read(&folder.join(field.text()?.trim()), &listed)?, &mut found))
+    })?;
+
+    let mut entrants = Entrants::default();
+    let mut names: BTreeSet<Untrusted> = listed.iter().map(|bot| bot.spec.name.clone()).collect();
+    for (found, own_name) in found.into_iter().zip(own_names) {
+        let path = found.path.strip_prefix(folder).unwrap_or(&found.path).to_string_lossy().into_owned().into();
+        let original = match &found.original {
+            Ok(original) => original,
+            Err(reason) => {
+                entrants.skipped.push(Skipped { path, reason: reason.as_str().into() });
                 continue;
             }
-            if bots.len() + excluded.len() >= MAX_BOTS {
-                return Err(bots::one_too_many(pattern));
+        };
+        if let Some((bot, is_same_files)) = replacement(&found, &own_name, is_sandboxed, &mut listed) {
+            if let Some(roster) = &mut roster {
+                if !bot.is_named && names.insert(found.name.clone()) {
+                    bot.spec.name = found.name.clone();
+                }
+                let members = roster.members.iter_mut().filter(|member| member.bot == found.name);
+                members.for_each(|member| member.bot = bot.spec.name.clone());
             }
-            let name = tidy_name(&dir.file_name().unwrap_or_default().to_string_lossy());
-            match read_entry(&dir, &name, is_confined, bots) {
-                Ok(command) => bots.push(BotSpec { name, kind: Kind::Command(command) }),
-                Err(reason) => excluded.push(Exclusion { name, reason }),
+            let reason = format!("the [[bot]] named {} takes its place", bot.spec.name).into();
+            entrants.skipped.extend((!is_same_files).then_some(Skipped { path, reason }));
+            continue;
+        }
+        let taken = match check(&found, is_sandboxed, &names) {
+            Ok(()) => Intake { beside: folder, given: given.as_ref() }.take(original, &found.name)?,
+            Err(why) => Err(why),
+        };
+        match taken {
+            Ok(command) => {
+                names.insert(found.name.clone());
+                entrants.bots.push(BotSpec::new(found.name, Kind::Command(Command { is_entry: true, ..command })));
             }
+            Err(reason) => entrants.excluded.push(Exclusion { name: found.name, reason }),
         }
     }
-    Ok(excluded)
+    entrants.bots.splice(..0, listed.into_iter().map(|bot| bot.spec));
+    Ok(Entrants { roster, ..entrants })
 }
 
-fn matching_folders(field: Field<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
-    let written = field.text()?.trim();
-    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(written);
-    let paths = glob::glob_with(&pattern.to_string_lossy(), MatchOptions::new())
-        .map_err(|error| field.error(&format!("this is no pattern: {}", error.msg), "write \"submissions/*\""))?;
-    // Archivers and editors leave such folders behind.
-    let is_litter = |dir: &Path| {
-        let name = dir.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with('.') || ["__MACOSX", "__pycache__"].contains(&&*name)
+fn read_entry_table(top: &Table<'_>) -> Result<Option<Command>> {
+    top.read("entry", |field| match top.get("entries") {
+        Some(_) => read_entry(field),
+        None => Err(field.error("[entry] applies only to `entries`", "add entries = [\"submissions/*\"]")),
+    })
+}
+
+/// What all the patterns match, each thing once.
+fn find_all(top: &Table<'_>, folder: &Path, is_sandboxed: bool, listed: usize) -> Result<Vec<Found>> {
+    let patterns = top.read("entries", |field| field.texts("a list of patterns, such as [\"submissions/*\"]"))?;
+    let (mut all, mut bots) = (Vec::new(), listed);
+    let (mut paths, mut real_paths) = (BTreeSet::new(), BTreeSet::new());
+    for pattern in patterns.unwrap_or_default() {
+        let mut found = search(pattern, folder)?;
+        found.retain(|found| paths.insert(found.path.clone()));
+        for found in found.iter_mut().filter(|found| found.original.is_ok()) {
+            if !real_paths.insert(real_path(found, is_sandboxed)) {
+                found.original = Err("through a link, it is the same as an earlier entry".into());
+            }
+        }
+        bots += found.iter().filter(|found| found.original.is_ok()).count();
+        if bots > MAX_BOTS {
+            return Err(bots::too_many_bots(pattern));
+        }
+        all.extend(found);
+    }
+    Ok(all)
+}
+
+/// In the sandbox an entry that is a link stands for nothing but itself.
+fn real_path(found: &Found, is_sandboxed: bool) -> PathBuf {
+    let real = found.path.real_path().ok().filter(|_| !(is_sandboxed && found.path.is_symlink()));
+    real.unwrap_or_else(|| found.path.clone())
+}
+
+/// The `[[bot]]` that takes an entry's place, and whether it runs that entry's files.
+fn replacement<'a>(
+    found: &Found,
+    own_name: &Untrusted,
+    is_sandboxed: bool,
+    listed: &'a mut [ListedBot],
+) -> Option<(&'a mut ListedBot, bool)> {
+    let real = real_path(found, is_sandboxed);
+    // An entry with its own bot.toml may hold a second bot, such as an older version, that is entered beside it.
+    let has_bot_file = real.join(BOT_FILE).is_file();
+    let runs_its_files = |bot: &ListedBot, is_namesake: bool| {
+        let Some(command) = bot.spec.command() else { return false };
+        let origin = bot.origin.as_ref().unwrap_or(&command.dir);
+        let mut paths = command.argv.iter().take(3).map(|word| command.dir.join(word)).chain([origin.clone()]);
+        *origin == real || (is_namesake || !has_bot_file) && paths.any(|path| path.starts_with(&real))
     };
-    let mut folders = Vec::new();
-    for path in paths {
-        let path = path.map_err(|error| field.error(&error.to_string(), "make that folder readable"))?;
-        folders.extend((path.is_dir() && !is_litter(&path)).then(|| path.components().collect::<PathBuf>()));
-    }
-    match &folders[..] {
-        [] => Err(field.error("no folder matches", "patterns are relative to the tournament file, and use /")),
-        [only] if !written.contains(['*', '?', '[']) && !only.join(BOT_FILE).exists() => {
-            let advice = format!("for the folders inside it, write \"{}/*\"", written.trim_end_matches('/'));
-            Err(field.error("this folder has no bot.toml", &advice))
-        }
-        _ => Ok(folders),
-    }
+    let is_namesake =
+        |bot: &ListedBot| bot.spec.command().is_some() && [own_name, &found.name].contains(&&bot.spec.name);
+    let same_files = listed.iter().position(|bot| runs_its_files(bot, is_namesake(bot)));
+    let index = same_files.or_else(|| listed.iter().position(is_namesake))?;
+    Some((&mut listed[index], same_files.is_some()))
 }
 
-fn read_entry(dir: &Path, name: &str, is_confined: bool, others: &[BotSpec]) -> Result<Command, String> {
-    bots::check_name(name).map_err(|rule| format!("{rule}\nRename the folder."))?;
-    if others.iter().any(|bot| bot.name == name) {
-        return Err("another bot has this name\nRename the folder.".into());
+fn check(found: &Found, is_sandboxed: bool, names: &BTreeSet<Untrusted>) -> Result<(), Explanation> {
+    bots::check_name(&found.name).map_err(|rule| format!("{rule}\nRename it, or give it a name in a roster."))?;
+    if names.contains(&found.name) {
+        return Err(format!("another bot has this name\nRename {}.", found.file_name()).into());
     }
     // Through a link, an entry could claim another folder as its own, or have any file quoted in an error.
-    if let Some(link) = [dir, &dir.join(BOT_FILE)].into_iter().find(|path| is_confined && path.is_symlink()) {
-        return Err(format!("{} is a link, which the sandbox does not follow\nPut a copy there.", text::path(link)));
-    }
-    let command = bots::read_bot_folder(dir).map_err(|error| error.to_string())?;
-    Ok(Command { is_entry: true, ..command })
-}
-
-/// Takes entries out of the field. Each comes with its position, in rising order, and its reason.
-pub fn exclude(settings: &mut Settings, broken: Vec<(usize, String)>) -> Result<()> {
-    let is_challenge = settings.schedule == Format::Gauntlet && settings.panel.is_empty();
-    for (bot, reason) in broken.into_iter().rev() {
-        let name = settings.bots.remove(bot).name;
-        if settings.panel.contains(&name) || (is_challenge && bot == 0) {
-            return Err(Error::Input(format!("the gauntlet needs {}, which cannot run: {reason}", text::inert(&name))));
+    let paths = [found.path.clone(), found.path.join(BOT_FILE)];
+    match paths.iter().find(|path| is_sandboxed && path.is_symlink()) {
+        Some(link) => {
+            Err(format!("{} is a link, which the sandbox does not follow\nPut a copy there.", text::path(link)).into())
         }
-        settings.excluded.push(Exclusion { name, reason });
+        None => Ok(()),
     }
-    settings.excluded.sort_by(|a, b| a.name.cmp(&b.name));
-    if schedule::unsharded_matches(settings) == 0 { Err(too_few(&settings.excluded)) } else { Ok(()) }
-}
-
-pub(super) fn too_few(excluded: &[Exclusion]) -> Error {
-    let reasons =
-        excluded.iter().map(|entry| format!("\n\n{} is excluded: {}", text::inert(&entry.name), entry.reason));
-    Error::Input(format!("too few bots are left to play{}", String::from_iter(reasons)))
 }

@@ -1,114 +1,67 @@
-//! The `[limits]` table and its flags.
+//! What a bot may use: the `[limits]` table and the `sandbox` keys.
 
-use std::ops::RangeInclusive;
-
-use clap::value_parser;
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use super::table::Table;
-use crate::error::Result;
+use crate::error::{Error, Result, cause};
+use crate::spec::{LIMITS, Limits, Sandbox, Scope};
+use crate::system::RealPath;
+use crate::{prepare, text};
 
-const DAY_MS: u64 = 24 * 60 * 60 * 1000;
-const TIME: RangeInclusive<u64> = 1..=DAY_MS;
-const BANK: RangeInclusive<u64> = 0..=DAY_MS;
-const COUNT: RangeInclusive<u64> = 0..=1_000_000;
-const TASKS: RangeInclusive<u64> = 1..=1_000_000;
-const MEMORY: RangeInclusive<u64> = 1..=16 * 1024 * 1024;
-
-pub(super) const KEYS: &[&str] =
-    &["start_ms", "move_ms", "bank_ms", "retries", "strikes", "memory_mb", "build_ms", "processes", "scratch_mb"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Limits {
-    pub start_ms: u64,
-    pub move_ms: u64,
-    pub bank_ms: u64,
-    pub retries: u32,
-    pub strikes: u32,
-    pub memory_mb: Option<u64>,
-    pub build_ms: u64,
-    /// These two are set in the sandbox, and only there.
-    pub processes: Option<u64>,
-    pub scratch_mb: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Limits")]
-pub struct LimitChoices {
-    /// Time to start and answer hello [default: 10000]
-    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(TIME))]
-    start_ms: Option<u64>,
-    /// Time for each move [default: 1000]
-    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(TIME))]
-    move_ms: Option<u64>,
-    /// Extra time a game, for moves that run over [default: 0]
-    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(BANK))]
-    bank_ms: Option<u64>,
-    /// Illegal fleets or shots a game that may be tried again [default: 0]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(COUNT))]
-    retries: Option<u64>,
-    /// Timeouts or failed starts in a row that forfeit a match; 0 for never [default: 3]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(COUNT))]
-    strikes: Option<u64>,
-    /// Resident memory for each bot, its children included [default: no limit; 1024 in the sandbox]
-    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(MEMORY))]
-    memory_mb: Option<u64>,
-    /// Time for a bot's build command [default: 600000]
-    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(TIME))]
-    build_ms: Option<u64>,
-    /// Processes and threads for each bot in the sandbox [default: 256]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(TASKS))]
-    processes: Option<u64>,
-    /// Scratch space for each bot in the sandbox [default: 64]
-    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(MEMORY))]
-    scratch_mb: Option<u64>,
-}
+/// The limits that a file or the flags give, by key.
+#[derive(Clone, Debug, Default)]
+pub struct LimitChoices(pub BTreeMap<&'static str, u64>);
 
 impl LimitChoices {
-    pub(super) fn read(table: &Table<'_>) -> Result<LimitChoices> {
-        Ok(LimitChoices {
-            start_ms: table.number("start_ms", TIME)?,
-            move_ms: table.number("move_ms", TIME)?,
-            bank_ms: table.number("bank_ms", BANK)?,
-            retries: table.number("retries", COUNT)?,
-            strikes: table.number("strikes", COUNT)?,
-            memory_mb: table.number("memory_mb", MEMORY)?,
-            build_ms: table.number("build_ms", TIME)?,
-            processes: table.number("processes", TASKS)?,
-            scratch_mb: table.number("scratch_mb", MEMORY)?,
-        })
+    /// Takes from the table whatever the flags have not chosen.
+    pub(super) fn fill_from(mut self, table: &Table<'_>) -> Result<LimitChoices> {
+        for limit in LIMITS {
+            if let Some(value) = table.number(limit.key, limit.range.clone())? {
+                self.0.entry(limit.key).or_insert(value);
+            }
+        }
+        Ok(self)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SandboxChoices {
+    pub sandbox: Option<bool>,
+    pub sandbox_read: Vec<PathBuf>,
+}
+
+impl SandboxChoices {
+    /// Adds the file's paths to those of the flags. A flag that turns the sandbox on or off overrides the file.
+    pub(super) fn fill_from(mut self, top: &Table<'_>, folder: &Path) -> Result<SandboxChoices> {
+        for field in top.read("sandbox_read", |field| field.texts("a list of paths"))?.unwrap_or_default() {
+            let path = real_path(&folder.join(field.text()?));
+            self.sandbox_read.push(path.map_err(|why| field.error(&why, "paths are relative to the tournament file"))?);
+        }
+        self.sandbox = self.sandbox.or(top.flag("sandbox")?);
+        Ok(self)
     }
 
-    pub(super) fn or(self, base: LimitChoices) -> LimitChoices {
-        LimitChoices {
-            start_ms: self.start_ms.or(base.start_ms),
-            move_ms: self.move_ms.or(base.move_ms),
-            bank_ms: self.bank_ms.or(base.bank_ms),
-            retries: self.retries.or(base.retries),
-            strikes: self.strikes.or(base.strikes),
-            memory_mb: self.memory_mb.or(base.memory_mb),
-            build_ms: self.build_ms.or(base.build_ms),
-            processes: self.processes.or(base.processes),
-            scratch_mb: self.scratch_mb.or(base.scratch_mb),
+    pub(super) fn is_on(&self) -> bool {
+        self.sandbox == Some(true)
+    }
+
+    pub(super) fn resolve(self, LimitChoices(chosen): LimitChoices) -> Result<(Option<Sandbox>, Limits)> {
+        let limits = Limits::new(self.is_on(), |key| chosen.get(key).copied());
+        if self.is_on() {
+            return Ok((Some(prepare::sandbox_for_this_machine(self.sandbox_read)?), limits));
+        }
+        let given = LIMITS.iter().find(|limit| limit.scope == Scope::SandboxOnly && chosen.contains_key(limit.key));
+        let given = (!self.sandbox_read.is_empty()).then_some("sandbox_read").or(given.map(|limit| limit.key));
+        match (given, self.sandbox) {
+            (Some(key), None) => Err(Error::Input(format!(
+                "`{key}` applies only in the sandbox\nSet sandbox = true or give --sandbox, or else remove it."
+            ))),
+            _ => Ok((None, limits)),
         }
     }
+}
 
-    /// In the sandbox, nothing is without a bound.
-    pub(super) fn bounded(self) -> LimitChoices {
-        self.or(LimitChoices { memory_mb: Some(1024), processes: Some(256), scratch_mb: Some(64), ..self })
-    }
-
-    pub fn resolve(self) -> Limits {
-        Limits {
-            start_ms: self.start_ms.unwrap_or(10_000),
-            move_ms: self.move_ms.unwrap_or(1_000),
-            bank_ms: self.bank_ms.unwrap_or(0),
-            retries: self.retries.unwrap_or(0) as u32,
-            strikes: self.strikes.unwrap_or(3) as u32,
-            memory_mb: self.memory_mb,
-            build_ms: self.build_ms.unwrap_or(600_000),
-            processes: self.processes,
-            scratch_mb: self.scratch_mb,
-        }
-    }
+pub fn real_path(path: &Path) -> Result<PathBuf, String> {
+    path.real_path().map_err(|error| format!("cannot use {}: {}", text::path(path), cause(&error)))
 }

@@ -1,28 +1,35 @@
-//! From what people write (tournament files, `bot.toml`, flags) to validated [`Settings`].
+//! From what people write (tournament files, `bot.toml`, flags) to validated [`Settings`](crate::spec::Settings).
 
+mod arguments;
 mod bots;
+mod candidates;
+mod command;
 mod draft;
 mod entries;
+mod keys;
+mod ladder_file;
 mod limits;
+mod matching;
+mod params;
+mod roster;
 mod rules;
-mod sandbox;
 mod schedule;
-mod settings;
+mod search;
 mod source;
 mod table;
 #[cfg(test)]
 mod tests;
 mod tournament_file;
+mod variant;
+pub mod writing;
 
-pub use bots::{BOT_FILE, from_arguments as bots_from_arguments, tidy_name};
-pub use draft::Draft;
-pub use entries::exclude;
-pub use limits::{LimitChoices, Limits};
-pub use rules::RuleChoices;
-#[cfg(test)]
-pub use rules::{ANNOUNCE_NAMES, TOUCHING_NAMES};
-pub use sandbox::{SandboxChoices, check_results_hidden, sandbox_warning};
-pub use settings::{BotSpec, Command, Exclusion, Format, Kind, MAX_GAMES, MAX_ROUNDS, Settings};
-pub use source::decode;
+pub use arguments::{add_bot, bots_from_arguments};
+pub use candidates::{Candidate, Content, candidates, check_bot_name};
+pub use draft::{Draft, random_seed};
+pub use ladder_file::{LadderFile, SiteSettings};
+pub use limits::{LimitChoices, SandboxChoices, real_path};
+pub use params::{PARAMS_EXAMPLE, write_defaults};
+pub use rules::{ANNOUNCE_NAMES, RuleChoices, TOUCHING_NAMES};
 pub use table::choose;
 pub use tournament_file::load;
+pub use variant::Variant;

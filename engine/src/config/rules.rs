@@ -1,85 +1,59 @@
-//! The `[rules]` table and its flags.
+//! The `[rules]` table.
 
 use referee_game::{Announce, Preset, Rules, RulesError, Ship, Touching};
 
-use super::table::{Field, Table, choose};
+use super::keys;
+use super::table::{Field, Table};
 use crate::error::Result;
-
-pub(super) const KEYS: &[&str] =
-    &["preset", "rows", "columns", "ships", "touching", "announce", "extra_shot_on_hit", "salvo", "reveal_fleets"];
 
 pub const TOUCHING_NAMES: &[(&str, Touching)] =
     &[("allowed", Touching::Allowed), ("corners", Touching::Corners), ("never", Touching::Never)];
 pub const ANNOUNCE_NAMES: &[(&str, Announce)] =
     &[("none", Announce::None), ("sunk", Announce::Sunk), ("wreck", Announce::Wreck), ("hits", Announce::Hits)];
 
-/// An alias, so that clap takes the list as one value.
-type Ships = Vec<Ship>;
-
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Rules")]
+#[derive(Clone, Debug, Default)]
 pub struct RuleChoices {
-    /// The rules to start from: classic, salvo, russian or scaled [default: classic]
-    #[arg(long, value_name = "NAME", value_parser = |text: &str| choose(text, Preset::NAMED))]
-    preset: Option<Preset>,
-    /// A square board; without --preset, with the scaled fleet
-    #[arg(long, value_name = "N", conflicts_with_all = ["rows", "columns"])]
-    size: Option<usize>,
-    /// From 2 to 26 [default: 10]
-    #[arg(long, value_name = "N")]
-    rows: Option<usize>,
-    /// From 2 to 26 [default: 10]
-    #[arg(long, value_name = "N")]
-    columns: Option<usize>,
-    /// The fleet, such as 5,4,3,3,2
-    #[arg(long, value_name = "LENGTHS", value_parser = parse_lengths)]
-    ships: Option<Ships>,
-    /// How close ships may lie: allowed, corners or never
-    #[arg(long, value_name = "RULE", value_parser = |text: &str| choose(text, TOUCHING_NAMES))]
-    touching: Option<Touching>,
-    /// What a shooter is told: none, sunk, wreck or hits
-    #[arg(long, value_name = "LEVEL", value_parser = |text: &str| choose(text, ANNOUNCE_NAMES))]
-    announce: Option<Announce>,
-    /// A hit earns another shot
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
-    extra_shot_on_hit: Option<bool>,
-    /// A turn is one shot for each own ship afloat
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
-    salvo: Option<bool>,
-    /// Show each bot its opponent's fleet after a game [default: true]
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
-    reveal_fleets: Option<bool>,
+    pub preset: Option<Preset>,
+    /// The number of rows and of columns, for a square board.
+    pub size: Option<usize>,
+    pub rows: Option<usize>,
+    pub columns: Option<usize>,
+    pub ships: Option<Vec<Ship>>,
+    pub touching: Option<Touching>,
+    pub announce: Option<Announce>,
+    pub extra_shot_on_hit: Option<bool>,
+    pub salvo: Option<bool>,
+    pub reveal_fleets: Option<bool>,
 }
 
 impl RuleChoices {
-    pub(super) fn read(table: &Table<'_>) -> Result<RuleChoices> {
-        Ok(RuleChoices {
-            preset: table.choice("preset", Preset::NAMED)?,
-            size: None,
-            rows: table.number("rows", 2..=26)?,
-            columns: table.number("columns", 2..=26)?,
-            ships: table.get("ships").map(read_ships).transpose()?,
-            touching: table.choice("touching", TOUCHING_NAMES)?,
-            announce: table.choice("announce", ANNOUNCE_NAMES)?,
-            extra_shot_on_hit: table.flag("extra_shot_on_hit")?,
-            salvo: table.flag("salvo")?,
-            reveal_fleets: table.flag("reveal_fleets")?,
-        })
+    /// Takes from the file's `[rules]` whatever the flags have not chosen.
+    pub(super) fn fill_from_file(self, top: &Table<'_>) -> Result<RuleChoices> {
+        let table = top.table("rules", keys::RULES)?;
+        let choices = self.fill_from(&table)?;
+        // Point at a line only if the file would have the same error without the flags.
+        if let Err(error) = choices.resolve()
+            && RuleChoices::default().fill_from(&table)?.resolve().as_ref() == Err(&error)
+            && let Some(field) = likely_field(&table, &error)
+        {
+            return Err(field.error(&error.to_string(), ""));
+        }
+        Ok(choices)
     }
 
-    pub(super) fn or(self, base: RuleChoices) -> RuleChoices {
-        RuleChoices {
-            preset: self.preset.or(base.preset),
-            size: self.size.or(base.size),
-            rows: self.rows.or(base.rows),
-            columns: self.columns.or(base.columns),
-            ships: self.ships.or(base.ships),
-            touching: self.touching.or(base.touching),
-            announce: self.announce.or(base.announce),
-            extra_shot_on_hit: self.extra_shot_on_hit.or(base.extra_shot_on_hit),
-            salvo: self.salvo.or(base.salvo),
-            reveal_fleets: self.reveal_fleets.or(base.reveal_fleets),
-        }
+    fn fill_from(self, table: &Table<'_>) -> Result<RuleChoices> {
+        Ok(RuleChoices {
+            preset: self.preset.or(table.choice("preset", Preset::NAMED)?),
+            size: self.size,
+            rows: self.rows.or(table.number("rows", 2..=26)?),
+            columns: self.columns.or(table.number("columns", 2..=26)?),
+            ships: self.ships.or(table.read("ships", read_ships)?),
+            touching: self.touching.or(table.choice("touching", TOUCHING_NAMES)?),
+            announce: self.announce.or(table.choice("announce", ANNOUNCE_NAMES)?),
+            extra_shot_on_hit: self.extra_shot_on_hit.or(table.flag("extra_shot_on_hit")?),
+            salvo: self.salvo.or(table.flag("salvo")?),
+            reveal_fleets: self.reveal_fleets.or(table.flag("reveal_fleets")?),
+        })
     }
 
     pub fn resolve(&self) -> Result<Rules, RulesError> {
@@ -97,15 +71,15 @@ impl RuleChoices {
 }
 
 /// The line of the table that most likely caused the error.
-pub(super) fn culprit<'a>(table: &Table<'a>, error: &RulesError) -> Option<Field<'a>> {
-    let suspects: &[&str] = match error {
+fn likely_field<'a>(table: &Table<'a>, error: &RulesError) -> Option<Field<'a>> {
+    let likely_keys: &[&str] = match error {
         RulesError::SalvoWithExtraShot => &["extra_shot_on_hit", "salvo"],
         _ => &["ships", "rows", "columns", "touching", "preset"],
     };
-    suspects.iter().find_map(|key| table.get(key))
+    likely_keys.iter().find_map(|key| table.get(key))
 }
 
-fn read_ships(field: Field<'_>) -> Result<Ships> {
+fn read_ships(field: Field<'_>) -> Result<Vec<Ship>> {
     let items = field.list("a list of lengths, such as [5, 4, 3, 3, 2]")?;
     if !items.iter().any(Field::is_table) {
         let lengths: Vec<usize> = items.iter().map(|item| item.number(1..=26)).collect::<Result<_>>()?;
@@ -113,16 +87,10 @@ fn read_ships(field: Field<'_>) -> Result<Ships> {
     }
     let read = |item: &Field<'_>| {
         let ship = item.table(&["name", "length"])?;
-        match (ship.text("name")?, ship.number("length", 1..=26)?) {
+        match (ship.read("name", |name| name.text())?, ship.number("length", 1..=26)?) {
             (Some(name), Some(length)) => Ok(Ship::new(name.trim(), length)),
             _ => Err(item.error("a ship needs a name and a length", r#"write { name = "carrier", length = 5 }"#)),
         }
     };
     items.iter().map(read).collect()
-}
-
-fn parse_lengths(text: &str) -> Result<Ships, &'static str> {
-    let lengths: Result<Vec<usize>, _> =
-        text.trim_matches(['[', ']']).split(',').map(|length| length.trim().parse()).collect();
-    lengths.map(|lengths| Ship::from_lengths(&lengths)).map_err(|_| "give the lengths with commas, such as 5,4,3,3,2")
 }

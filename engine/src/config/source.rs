@@ -1,7 +1,5 @@
 //! A TOML file as someone saved it, and errors that show its lines.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -9,9 +7,11 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use toml::de::DeTable;
 
 use crate::error::{Error, Result, cause};
-use crate::text;
+use crate::store;
+use crate::text::{self, ReadError};
 
-const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
+/// An entry's file is stored with the results, and there may be thousands of entries.
+pub(super) const MAX_BOT_FILE_KIB: u64 = 256;
 
 pub(super) struct Source {
     path: PathBuf,
@@ -19,19 +19,38 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn read(path: &Path) -> Result<Source> {
+    pub(super) fn read(path: &Path, max_kib: u64) -> Result<Source> {
+        if store::is_database(path) {
+            let advice = "Try `referee leaderboard` or `referee resume` on it.";
+            return Err(Error::Input(format!("cannot read {}: it holds results\n{advice}", text::path(path))));
+        }
+        Source::new(path, text::read_file(path, max_kib << 10), max_kib)
+    }
+
+    /// `path` is only for messages.
+    pub(super) fn of_bytes(path: &Path, bytes: &[u8], max_kib: u64) -> Result<Source> {
+        Source::new(path, text::decode(bytes, max_kib << 10), max_kib)
+    }
+
+    /// The file with some parts of it replaced.
+    pub(super) fn edited(&self, mut edits: Vec<(Range<usize>, String)>) -> String {
+        let mut text = self.text.clone();
+        edits.sort_by_key(|(span, _)| span.start);
+        edits.into_iter().rev().for_each(|(span, new)| text.replace_range(span, &new));
+        text
+    }
+
+    fn new(path: &Path, read: Result<String, ReadError>, max_kib: u64) -> Result<Source> {
         let refuse = |why: &str| Error::Input(format!("cannot read {}: {why}", text::path(path)));
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| refuse(&format!("{}\nGive the path of a .toml file.", cause(&error))))?;
-        if bytes.starts_with(b"SQLite format") {
-            return Err(refuse("it holds results\nTry `referee leaderboard` or `referee resume` on it."));
-        }
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(refuse("it is over the limit of 4 MiB\nIs it the right file?"));
-        }
-        Ok(Source { path: path.to_owned(), text: decode(&bytes).map_err(|why| refuse(&why))? })
+        let text = read.map_err(|error| match error {
+            ReadError::Io(error) => refuse(&format!("{}\nGive the path of a .toml file.", cause(&error))),
+            ReadError::TooLarge => {
+                let limit = if max_kib < 1024 { format!("{max_kib} KiB") } else { format!("{} MiB", max_kib >> 10) };
+                refuse(&format!("it is over the limit of {limit}\nIs it the right file?"))
+            }
+            ReadError::NotText(why) => refuse(&why),
+        })?;
+        Ok(Source { path: path.to_owned(), text })
     }
 
     pub(super) fn parse(&self) -> Result<DeTable<'_>> {
@@ -46,46 +65,23 @@ impl Source {
     /// An error that shows the line and marks the span. `advice` may be empty.
     pub(super) fn error(&self, span: Range<usize>, problem: &str, advice: &str) -> Error {
         let span = self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end.max(span.start));
-        // Stand-ins of equal length keep the span where it is.
+        // A control character becomes one `?` for each of its bytes, so that the span stays valid.
         let mut shown = String::with_capacity(self.text.len());
         for character in self.text.chars() {
             match character {
-                _ if matches!(character, '\n' | '\t') || !text::is_active(character) => shown.push(character),
+                _ if matches!(character, '\n' | '\t') || !text::is_control(character) => shown.push(character),
                 _ => shown.extend(std::iter::repeat_n('?', character.len_utf8())),
             }
         }
         let snippet =
             Snippet::source(&shown).path(text::path(&self.path)).annotation(AnnotationKind::Primary.span(span));
-        let mut report = Level::ERROR.primary_title(text::shorten(&text::inert(problem), 200)).element(snippet);
+        let mut report =
+            Level::ERROR.no_name().primary_title(text::shorten(&text::escape(problem), 200)).element(snippet);
         if !advice.is_empty() {
-            report = report.element(Level::HELP.message(text::shorten(&text::inert(advice), 300)));
+            report = report.element(Level::HELP.message(text::shorten(&text::escape(advice), 300)));
         }
-        let rendered = Renderer::plain().term_width(100).render(&[report]);
-        Error::Input(rendered.strip_prefix("error: ").unwrap_or(&rendered).to_owned())
+        Error::Input(Renderer::plain().term_width(100).render(&[report]))
     }
-}
-
-/// Text in UTF-8 or UTF-16, with or without a byte-order mark, with its line endings made `\n`.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks::<2>();
-        let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok();
-        text.filter(|_| odd.is_empty()).ok_or("it is damaged UTF-16\nSave it as UTF-8.")
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes)?,
-        _ => str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
-            let number = bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-            let line = text::from_bytes(bytes.split(|&byte| byte == b'\n').nth(number).unwrap_or_default());
-            let line = text::shorten(&text::inert(line.trim_end()), 76);
-            format!("line {} is not UTF-8\n    {line}\nSave the file as UTF-8.", number + 1)
-        })?,
-    };
-    if text.contains('\0') {
-        return Err("it is not plain text\nSave it as UTF-8.".into());
-    }
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn syntax_advice(line: &str) -> &'static str {

@@ -2,23 +2,25 @@
 //!
 //! Serde's derive cannot suggest a key or say which table it belongs in, so the tree is walked by hand.
 
+use serde_json::Number;
 use std::ops::{Range, RangeInclusive};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::keys;
 use super::source::Source;
-use super::{bots, limits, rules, tournament_file};
 use crate::error::{Error, Result};
 use crate::text;
 
 /// A table whose keys are all known.
 pub(super) struct Table<'a> {
     source: &'a Source,
-    entries: &'a DeTable<'a>,
+    /// `None` if the file leaves the table out.
+    entries: Option<&'a DeTable<'a>>,
 }
 
-/// A value, and the key that it stands under.
+/// A value and its key.
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
     source: &'a Source,
@@ -29,42 +31,39 @@ pub(super) struct Field<'a> {
 impl<'a> Table<'a> {
     pub(super) fn new(source: &'a Source, entries: &'a DeTable<'a>, known: &[&str]) -> Result<Table<'a>> {
         let unknown = entries.keys().filter(|key| !known.contains(&key.get_ref().as_ref()));
-        match unknown.min_by_key(|key| key.span().start) {
-            Some(key) => {
-                Err(source.error(key.span(), &format!("unknown key `{key}`"), &key_advice(key.get_ref(), known)))
-            }
-            None => Ok(Table { source, entries }),
+        if let Some(key) = unknown.min_by_key(|key| key.span().start) {
+            return Err(source.error(key.span(), &format!("unknown key `{key}`"), &keys::advice(key.get_ref(), known)));
         }
+        Ok(Table { source, entries: Some(entries) })
     }
 
     pub(super) fn get(&self, key: &str) -> Option<Field<'a>> {
-        let (key, value) = self.entries.get_key_value(key)?;
+        let (key, value) = self.entries?.get_key_value(key)?;
         Some(Field { source: self.source, key: key.get_ref(), value })
     }
 
-    pub(super) fn text(&self, key: &str) -> Result<Option<&'a str>> {
-        self.get(key).map(|field| field.text()).transpose()
+    /// Reads the value of a key with `convert`, if the table has that key.
+    pub(super) fn read<T>(&self, key: &str, convert: impl FnOnce(Field<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.get(key).map(convert).transpose()
     }
 
     pub(super) fn number<N: TryFrom<u64>>(&self, key: &str, range: RangeInclusive<u64>) -> Result<Option<N>> {
-        self.get(key).map(|field| field.number(range)).transpose()
+        self.read(key, |field| field.number(range))
     }
 
     pub(super) fn flag(&self, key: &str) -> Result<Option<bool>> {
-        let read = |field: Field<'_>| field.value.get_ref().as_bool().ok_or_else(|| field.mismatch("true or false"));
-        self.get(key).map(read).transpose()
+        self.read(key, |field| field.value.get_ref().as_bool().ok_or_else(|| field.mismatch("true or false")))
     }
 
     pub(super) fn choice<T: Copy>(&self, key: &str, options: &[(&str, T)]) -> Result<Option<T>> {
-        let read = |field: Field<'_>| {
+        self.read(key, |field| {
             let text = field.text()?;
             choose(text, options).map_err(|advice| field.error(&format!("`{key}` cannot be {text:?}"), &advice))
-        };
-        self.get(key).map(read).transpose()
+        })
     }
 
-    pub(super) fn table(&self, key: &str, known: &[&str]) -> Result<Option<Table<'a>>> {
-        self.get(key).map(|field| field.table(known)).transpose()
+    pub(super) fn table(&self, key: &str, known: &[&str]) -> Result<Table<'a>> {
+        Ok(self.read(key, |field| field.table(known))?.unwrap_or(Table { entries: None, ..*self }))
     }
 }
 
@@ -93,15 +92,22 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Text, a whole number or a switch, spelt as text; a number with a fraction stays as it was written.
+    /// Reads a string, number or boolean as text. A number with a fraction stays as it was written.
     pub(super) fn scalar(&self) -> Result<String> {
         match self.value.get_ref() {
-            DeValue::Integer(_) => {
-                self.integer().map(|number| number.to_string()).ok_or_else(|| self.mismatch("text in quotes"))
-            }
+            DeValue::Integer(_) => Ok(self.integer().ok_or_else(|| self.mismatch("text in quotes"))?.to_string()),
             DeValue::Float(number) => Ok(number.as_str().to_owned()),
             DeValue::Boolean(switch) => Ok(switch.to_string()),
             _ => self.text().map(str::to_owned),
+        }
+    }
+
+    /// Reads a date or a time, with or without quotes, as text.
+    pub(super) fn date(&self) -> Result<String> {
+        match self.value.get_ref() {
+            DeValue::Datetime(date) => Ok(date.to_string()),
+            DeValue::String(text) => Ok(text.trim().to_owned()),
+            _ => Err(self.mismatch("a date and a time")),
         }
     }
 
@@ -117,12 +123,22 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// Reads a whole number, or one with a fraction.
+    pub(super) fn any_number(&self) -> Result<Number> {
+        match self.value.get_ref() {
+            DeValue::Integer(_) | DeValue::Float(_) => {
+                parse_number(&self.scalar()?).map_err(|advice| self.error("this number cannot be used", advice))
+            }
+            _ => Err(self.mismatch("a number")),
+        }
+    }
+
     pub(super) fn list(&self, expected: &str) -> Result<Vec<Field<'a>>> {
         let items = self.value.get_ref().as_array().ok_or_else(|| self.mismatch(expected))?;
         Ok(items.iter().map(|value| Field { value, ..*self }).collect())
     }
 
-    /// One text stands for a list of one.
+    /// Reads a list of strings. A single string counts as a list of one.
     pub(super) fn texts(&self, expected: &str) -> Result<Vec<Field<'a>>> {
         if self.is_text() { Ok(vec![*self]) } else { self.list(expected) }
     }
@@ -131,7 +147,7 @@ impl<'a> Field<'a> {
         Table::new(self.source, self.entries()?, known)
     }
 
-    /// The fields of a table whose keys are the author's to choose.
+    /// The fields of a table that may have any keys, such as `env`.
     pub(super) fn pairs(&self) -> Result<Vec<Field<'a>>> {
         Ok(self.entries()?.iter().map(|(key, value)| Field { key: key.get_ref(), value, ..*self }).collect())
     }
@@ -146,25 +162,21 @@ impl<'a> Field<'a> {
     }
 
     fn mismatch(&self, expected: &str) -> Error {
+        let is_quoted_value = |text: &str| parse_number(text.trim()).is_ok() || text.parse::<bool>().is_ok();
+        let use_single_brackets = format!("write [{}], in single brackets", self.key);
         let (found, advice) = match self.value.get_ref() {
-            DeValue::String(text) if text.trim().parse::<u64>().is_ok() || text.parse::<bool>().is_ok() => {
-                ("text", "remove the quotes".into())
-            }
-            DeValue::String(_) if self.key == "rules" => {
-                ("text", "write [rules], and under it preset = \"...\"".into())
-            }
-            DeValue::String(_) => ("text", String::new()),
-            DeValue::Integer(_) => ("a number", String::new()),
-            DeValue::Float(_) => ("a number with a fraction", String::new()),
-            DeValue::Boolean(_) => ("a switch", String::new()),
-            DeValue::Datetime(_) => ("a date", "put it in quotes".into()),
-            DeValue::Array(_) if expected == "a table" => {
-                ("a list", format!("write [{}], in single brackets", self.key))
-            }
-            DeValue::Array(_) => ("a list", String::new()),
-            DeValue::Table(_) => ("a table", String::new()),
+            DeValue::String(text) if is_quoted_value(text) => ("text", "remove the quotes"),
+            DeValue::String(_) if self.key == "rules" => ("text", "write [rules], and under it preset = \"...\""),
+            DeValue::String(_) => ("text", ""),
+            DeValue::Integer(_) => ("a number", ""),
+            DeValue::Float(_) => ("a number with a fraction", ""),
+            DeValue::Boolean(_) => ("a switch", ""),
+            DeValue::Datetime(_) => ("a date", "put it in quotes"),
+            DeValue::Array(_) if expected == "a table" => ("a list", use_single_brackets.as_str()),
+            DeValue::Array(_) => ("a list", ""),
+            DeValue::Table(_) => ("a table", ""),
         };
-        self.error(&format!("`{}` must be {expected}, not {found}", self.key), &advice)
+        self.error(&format!("`{}` must be {expected}, not {found}", self.key), advice)
     }
 }
 
@@ -179,18 +191,11 @@ pub fn choose<T: Copy>(text: &str, options: &[(&str, T)]) -> Result<T, String> {
     })
 }
 
-fn key_advice(key: &str, known: &[&str]) -> String {
-    let homes = [
-        (tournament_file::KEYS, "at the top of the tournament file, before any [table]"),
-        (rules::KEYS, "under [rules] in the tournament file"),
-        (limits::KEYS, "under [limits] in the tournament file"),
-        (bots::KEYS, "under a [[bot]] in the tournament file"),
-    ];
-    if let Some((_, home)) = homes.iter().find(|(keys, _)| keys.contains(&key)) {
-        return format!("`{key}` belongs {home}");
-    }
-    match text::closest(key, known.iter().copied()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("here a key is {}", text::alternatives(known.iter().copied())),
-    }
+/// The error is advice.
+pub(super) fn parse_number(text: &str) -> Result<Number, &'static str> {
+    // Up to here, a float holds every whole number exactly.
+    const LARGEST: f64 = 1e15;
+    let float = text.parse::<f64>().ok().filter(|number| number.abs() <= LARGEST);
+    let number = float.and_then(|float| text.parse::<i64>().ok().map(Number::from).or(Number::from_f64(float)));
+    number.ok_or("use a number such as 5 or 0.25, of at most 15 digits before the point")
 }

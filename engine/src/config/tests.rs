@@ -5,8 +5,10 @@ use std::fs;
 use proptest::prelude::*;
 use referee_game::{Announce, Rules, Touching};
 
-use super::*;
+use super::draft::Draft;
+use super::tournament_file::load;
 use crate::error::{Error, Result};
+use crate::spec::{BotSpec, Kind, Limits, Settings};
 
 const BOTS: &str = "[[bot]]\nbuiltin = \"hunt\"\n[[bot]]\nbuiltin = \"parity\"\n";
 
@@ -33,7 +35,7 @@ fn refusal(bytes: impl AsRef<[u8]>) -> String {
 #[test]
 fn only_the_bots_are_required() {
     let settings = load_bytes(BOTS).unwrap();
-    assert_eq!((&*settings.name, settings.games, settings.rounds, settings.seed.len()), ("cup", 100, 1, 32));
+    assert_eq!((settings.name.raw(), settings.games, settings.rounds, settings.seed.raw().len()), ("cup", 100, 1, 32));
     assert_eq!(settings.rules, Rules::classic());
     let Limits { start_ms, move_ms, bank_ms, retries, strikes, memory_mb, .. } = settings.limits;
     assert_eq!((start_ms, move_ms, bank_ms, retries, strikes, memory_mb), (10_000, 1_000, 0, 0, 3, None));
@@ -51,8 +53,8 @@ fn keys_override_the_preset() {
 fn a_bots_table_overrides_its_folders_file() {
     let settings =
         load_bytes(format!("{BOTS}[[bot]]\ndir = 'my bot'\nenv = {{ B = true }}\nbuild = ['make', 2]")).unwrap();
-    let BotSpec { name, kind: Kind::Command(command) } = &settings.bots[2] else { panic!("a command") };
-    assert_eq!((&**name, &command.argv), ("my bot", &vec!["run".to_owned(), "it all".to_owned()]));
+    let BotSpec { name, kind: Kind::Command(command), .. } = &settings.bots[2] else { panic!("a command") };
+    assert_eq!((name.raw(), &command.argv), ("my bot", &vec!["run".to_owned(), "it all".to_owned()]));
     assert_eq!((&*command.env["A"], &*command.env["B"]), ("1", "true"));
     assert_eq!(command.build.as_deref().unwrap(), ["make", "2"]);
 }
@@ -76,7 +78,6 @@ fn a_file_means_the_same_however_it_was_saved() {
             .into_bytes(),
         utf16(&format!("\u{feff}{plain}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{plain}"), u16::to_be_bytes),
-        utf16(&plain, u16::to_le_bytes),
     ];
     let expected = Settings { file: None, ..load_bytes(&plain).unwrap() };
     for variant in variants {
@@ -134,6 +135,7 @@ fn a_file_that_is_no_tournament_is_refused_with_the_cause() {
     assert!(refusal("[[bot]]\nbuiltin = 'hunt'").contains("at least two bots, and this has 1"));
     assert!(refusal("[bot]\nbuiltin = 'hunt'").contains("double brackets"));
     assert!(refusal(b"games = 1\nname = 'caf\xe9'").contains("line 2 is not UTF-8"));
+    assert!(refusal(BOTS.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).contains("Save it as UTF-8"));
     assert!(refusal(format!("games = {}", "[".repeat(100_000))).contains("cup.toml:1:"));
 }
 

@@ -1,18 +1,14 @@
-//! Rules, results and faults in plain words. Everything returned is inert.
-
-use std::io::{self, Write};
-use std::path::Path;
+//! Rules, results and faults in plain words. Everything returned is escaped.
 
 use referee_game::protocol::Reason;
 use referee_game::{Announce, BySide, Preset, Rules, Side, Touching};
 
-use super::console::{self, FAINT, WIDTH, paint};
-use crate::config::Settings;
-use crate::record::{Fault, GameRecord, Message};
-use crate::text;
+use crate::record::{Change, Fault, GameRecord, Message};
+use crate::spec::Settings;
+use crate::text::{self, Untrusted};
 
 pub fn bot_name(settings: &Settings, bot: usize) -> String {
-    text::inert(&settings.bots[bot].name)
+    settings.bots[bot].name.to_string()
 }
 
 pub fn names(settings: &Settings, game: &GameRecord) -> BySide<String> {
@@ -44,7 +40,7 @@ pub fn rules(rules: &Rules) -> String {
 /// How a game ended, in one sentence.
 pub fn outcome(game: &GameRecord, names: &BySide<String>) -> String {
     let result = game.winner.map_or("Both lose".into(), |winner| format!("{} wins", names[winner]));
-    let faults = game.losing_faults().map(|fault| format!("{} {}", names[fault.by], deed(fault)));
+    let faults = game.losing_faults().map(|fault| format!("{} {}", names[fault.by], self::fault(fault)));
     match (game.reason, game.winner) {
         (Reason::Sunk, Some(winner)) => {
             format!("{result}, sinking the fleet in {}.", text::count(game.shots_by(winner).count() as u64, "shot"))
@@ -59,7 +55,7 @@ pub fn outcome(game: &GameRecord, names: &BySide<String>) -> String {
 }
 
 /// What a bot did, to follow its name: `made an illegal shot (B3 was already shot)`.
-pub fn deed(fault: &Fault) -> String {
+pub fn fault(fault: &Fault) -> String {
     let message = fault.message;
     let what = match fault.reason {
         Reason::IllegalPlacement => "placed an illegal fleet".into(),
@@ -71,43 +67,20 @@ pub fn deed(fault: &Fault) -> String {
         _ => format!("faulted at {message}"),
     };
     let harmless = if message == Message::End { ", which changed no result" } else { "" };
-    format!("{what} ({}){harmless}", text::inert(&fault.detail))
+    format!("{what} ({}){harmless}", fault.detail)
 }
 
-/// Unlike the rest, this is not yet inert.
-pub fn reply(fault: &Fault) -> &str {
-    if fault.reply.is_empty() { "(nothing)" } else { &fault.reply }
+/// What a bot answered, or a placeholder if it answered nothing.
+pub fn reply(fault: &Fault) -> Untrusted {
+    if fault.reply.is_empty() { "(nothing)".into() } else { fault.reply.clone() }
 }
 
-/// What was asked, what came back, and the likely mend. Quotes are cut to the screen unless `whole`.
-pub fn write_evidence(out: &mut dyn Write, fault: &Fault, whole: bool) -> io::Result<()> {
-    const MARGIN: usize = 12;
-    let quotes = [("asked", text::inert(&fault.asked)), ("answered", text::inert(reply(fault)))];
-    let stderr = text::inert_lines(&fault.stderr)
-        .enumerate()
-        .map(|(index, line)| (if index == 0 { "stderr" } else { "" }, line));
-    let hint = text::inert(&fault.hint);
-    let hint = textwrap::wrap(
-        &hint,
-        textwrap::Options::new(WIDTH - MARGIN).word_separator(textwrap::WordSeparator::AsciiSpace),
-    );
-    let hint =
-        hint.into_iter().enumerate().map(|(index, line)| (if index == 0 { "mend" } else { "" }, line.into_owned()));
-    for (label, line) in quotes.into_iter().chain(stderr).chain(hint) {
-        let line = if whole { line } else { text::shorten(&line, WIDTH - MARGIN) };
-        writeln!(out, "  {}{line}", paint(FAINT, format_args!("{label:<10}")))?;
-    }
-    Ok(())
-}
-
-/// A command on a results file, ready to paste.
-pub fn command(verb: &str, results: &Path, flags: &str) -> String {
-    let path = results.to_string_lossy();
-    let path = text::shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.into_owned() });
-    format!("referee {verb} {path} {flags}").trim_end().to_owned()
-}
-
-/// A label, and under it a command.
-pub fn suggestion(label: &str, command: &str) -> String {
-    format!("{label}\n  {}", paint(console::COMMAND, command))
+/// It begins in lower case, and has no full stop.
+pub fn change(settings: &Settings, change: &Change) -> String {
+    let file =
+        change.file.as_ref().map(|file| format!(" ({})", text::shorten(&file.to_string(), 60))).unwrap_or_default();
+    format!(
+        "the program of {} has changed since the run began{file}, so its results may mix versions",
+        bot_name(settings, change.bot)
+    )
 }

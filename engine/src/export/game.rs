@@ -6,22 +6,23 @@ use referee_game::protocol::{PlacedShip, Reason};
 use referee_game::{BySide, Cell, Rules, ShotResult, Side};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Settings;
-use crate::record::{Fault, GameRecord, LogEntry, side_as_index};
+use crate::record::{Fault, GameRecord, LogEntry};
+use crate::spec::Settings;
+use crate::text::Untrusted;
 
 pub const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub struct ExportedGame {
+pub struct ExportedGame<R = Rules> {
     version: u32,
     pub(super) id: u64,
     pub(super) round: u32,
     #[serde(rename = "match")]
     pub(super) match_id: u64,
     pub(super) game: u32,
-    pub(super) rules: Rules,
-    pub(super) bots: BySide<String>,
-    pub(super) winner: Option<String>,
+    pub(super) rules: R,
+    pub(super) bots: BySide<Untrusted>,
+    pub(super) winner: Option<Untrusted>,
     pub(super) reason: Reason,
     pub(super) faults: Vec<Fault>,
     pub(super) fleets: BySide<Vec<PlacedShip>>,
@@ -30,16 +31,20 @@ pub struct ExportedGame {
     pub(super) times: Option<BySide<Times>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) logs: Vec<LogEntry>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) solo: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct ExportedShot {
-    #[serde(with = "side_as_index")]
+    #[serde(with = "crate::record::side_as_index")]
     pub(super) by: Side,
     pub(super) cell: Cell,
     pub(super) result: ShotResult,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) time_us: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) heat: Option<Vec<Vec<f32>>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,11 +59,15 @@ impl ExportedGame {
     pub fn new(settings: &Settings, game: GameRecord, with_times: bool) -> ExportedGame {
         let bots = game.bots.map(|bot| settings.bots[bot].name.clone());
         let micros = |time: Duration| time.as_micros() as u64;
-        let shots = game.shots.iter().map(|shot| ExportedShot {
+        let shots = game.shots.iter().enumerate().map(|(index, shot)| ExportedShot {
             by: shot.by,
             cell: shot.cell,
             result: shot.result,
             time_us: with_times.then(|| micros(shot.took)),
+            heat: game
+                .heat
+                .get(&index)
+                .map(|heat| heat.cells().chunks(settings.rules.columns).map(Vec::from).collect()),
         });
         let times = game.overhead.map(|time| Times {
             hello_us: micros(time.start),
@@ -79,7 +88,12 @@ impl ExportedGame {
             shots: shots.collect(),
             faults: game.faults,
             times: with_times.then_some(times),
-            logs: game.log,
+            logs: game
+                .log
+                .into_iter()
+                .map(|it| LogEntry { time_ms: it.time_ms.filter(|_| with_times), ..it })
+                .collect(),
+            solo: game.is_solo,
         }
     }
 }

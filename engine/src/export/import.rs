@@ -1,7 +1,7 @@
 //! Reading a file of exported games: JSON Lines as `referee export` writes them, or as `jq` leaves them.
 
-use std::fs::File;
-use std::io::Read;
+use std::collections::BTreeMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,86 +9,86 @@ use referee_game::protocol::PlacedShip;
 use referee_game::{BySide, Fleet, FleetBuilder, Rules, Side};
 use serde_json::{Deserializer, Value};
 
-use super::export::{ExportedGame, Times, VERSION};
-use crate::config::decode;
+use super::game::{ExportedGame, Times, VERSION};
 use crate::error::{Error, Result, cause};
-use crate::record::{GameRecord, Overhead};
-use crate::text;
+use crate::record::{GameRecord, Heat, Overhead};
+use crate::store;
+use crate::text::{self, ReadError, Untrusted};
 
 /// Every game of the file is held in memory.
 const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 const EXPORT_AGAIN: &str = "Export it again with `referee export --game ID`, and send it as an attachment.";
+const NOT_AN_EXPORT: &str =
+    "it is neither a results file nor an exported game\nName a .db file, or what `referee export` wrote.";
 
 /// An exported game that has been played through, and found to keep the rules.
 pub struct Imported {
     pub rules: Rules,
-    /// As the file has them.
-    pub names: BySide<String>,
+    pub names: BySide<Untrusted>,
     /// Its `bots` are indices into `names`.
     pub game: GameRecord,
 }
 
-/// Whether the file is one for [`read`], and not a results file. A pipe is not looked into, as that would drain it.
+/// Whether the file is one for [`read`], and not a results file. A run that never began leaves an empty one.
 pub fn is_export(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let is_read = path.is_file() && File::open(path).and_then(|file| file.take(6).read_to_end(&mut start)).is_ok();
-    let is_results = start == b"SQLite" || (start.is_empty() && path.extension().is_some_and(|ending| ending == "db"));
-    !(is_read && is_results)
+    let is_empty = path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
+    !(store::is_database(path) || is_empty && path.extension().is_some_and(|ending| ending == "db"))
 }
 
-/// At least one game. One that breaks the rules refuses the whole file.
+/// Reads one game or more. If any game breaks the rules, the whole file is refused.
 pub fn read(path: &Path) -> Result<Vec<Imported>> {
     let refuse = |why: String| Error::Input(format!("cannot replay {}: {why}", text::path(path)));
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| refuse(format!("{}\nName a results file (.db) or an exported game.", cause(&error))))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(refuse("it is over 64 MiB\nReplay the results file, or export one --match or --game.".into()));
-    }
-    decode(&bytes).and_then(|text| parse(&text)).map_err(refuse)
+    let text = text::read_file(path, MAX_FILE_BYTES).map_err(|error| match error {
+        ReadError::Io(error) => format!("{}\nName a results file (.db) or an exported game.", cause(&error)),
+        ReadError::TooLarge => "it is over 64 MiB\nReplay the results file, or export one --match or --game.".into(),
+        ReadError::NotText(why) => why,
+    });
+    text.and_then(|text| parse(&text)).map_err(refuse)
 }
 
 fn parse(text: &str) -> Result<Vec<Imported>, String> {
     let (mut values, mut games) = (Deserializer::from_str(text).into_iter::<Value>(), Vec::new());
+    let mut known_rules = HashMap::new();
     while let Some(value) = values.next() {
         let value = value.map_err(|error| match text.trim_start().starts_with(['{', '[']) {
             true if error.is_eof() => format!("it is cut short\n{EXPORT_AGAIN}"),
             true => format!("it is not valid JSON: {error}\n{EXPORT_AGAIN}"),
-            false => {
-                "it is neither a results file nor an exported game\nName a .db file, or what `referee export` wrote."
-                    .into()
-            }
+            false => NOT_AN_EXPORT.into(),
         })?;
         for value in if let Value::Array(list) = value { list } else { vec![value] } {
             let subject = match value["id"].as_u64() {
                 Some(id) => format!("game {id}"),
                 None => format!("what ends on line {}", text[..values.byte_offset()].lines().count()),
             };
-            games.push(import(value).map_err(|why| format!("{subject} {why}"))?);
+            games.push(import(value, &mut known_rules).map_err(|why| format!("{subject} {why}"))?);
         }
     }
     if games.is_empty() { Err(format!("it holds no game\n{EXPORT_AGAIN}")) } else { Ok(games) }
 }
 
-fn import(value: Value) -> Result<Imported, String> {
+/// Checking that crowded rules leave room for a fleet is slow, so each set of rules is read only once.
+fn import(value: Value, known_rules: &mut HashMap<String, Rules>) -> Result<Imported, String> {
     if let Some(version) = value["version"].as_u64().filter(|&version| version > VERSION.into()) {
         let versions = format!("it has version {version}, and this one reads up to {VERSION}");
         return Err(format!("is from a later referee: {versions}\nUpgrade referee to open it."));
     }
-    let refusal = |what: &str, why: &str| format!("{what}: {}\n{EXPORT_AGAIN}", text::shorten(&text::inert(why), 200));
-    let exported: ExportedGame =
-        serde_json::from_value(value).map_err(|error| refusal("is not an exported game", &error.to_string()))?;
-    verify(exported).map_err(|why| refusal("breaks the rules", &why))
+    let refusal = |what: &str, why: &str| format!("{what}: {}\n{EXPORT_AGAIN}", text::shorten(&text::escape(why), 200));
+    let malformed = |error: serde_json::Error| refusal("is not an exported game", &error.to_string());
+    let exported: ExportedGame<Value> = serde_json::from_value(value).map_err(malformed)?;
+    let rules = match known_rules.entry(exported.rules.to_string()) {
+        Entry::Occupied(known) => known.get().clone(),
+        Entry::Vacant(new) => new.insert(serde_json::from_value(exported.rules.clone()).map_err(malformed)?).clone(),
+    };
+    verify(exported, rules).map_err(|why| refusal("breaks the rules", &why))
 }
 
-/// Nothing in the file is taken on trust. The error says what is wrong with the game.
-fn verify(exported: ExportedGame) -> Result<Imported, String> {
-    let ExportedGame { rules, bots: names, shots, .. } = exported;
+/// Replays the game to check everything that the file claims. The error says what is wrong with it.
+fn verify(exported: ExportedGame<Value>, rules: Rules) -> Result<Imported, String> {
+    let ExportedGame { bots: names, shots, .. } = exported;
     if names[Side::First] == names[Side::Second] {
         return Err("its two bots have one name".into());
     }
-    let side_named = |name: String| {
+    let side_named = |name: Untrusted| {
         Side::BOTH.into_iter().find(|&side| names[side] == name).ok_or(format!("its winner, {name}, did not play"))
     };
     let [first, second] = Side::BOTH.map(|side| {
@@ -112,10 +112,16 @@ fn verify(exported: ExportedGame) -> Result<Imported, String> {
         shots: Vec::new(),
         overhead: exported.times.map(|times| times.map(overhead)).unwrap_or_default(),
         log: exported.logs,
+        heat: BTreeMap::new(),
+        is_solo: exported.solo,
     };
+    for (index, rows) in shots.iter().enumerate().filter_map(|(index, shot)| Some((index, shot.heat.as_ref()?))) {
+        let misshapen = || format!("shot {}: its heat map is not the shape of the board", index + 1);
+        game.heat.insert(index, Heat::from_rows(&rules, rows).ok_or_else(misshapen)?);
+    }
     let replayed =
         game.replay(&rules, shots.iter().map(|shot| (shot.cell, Duration::from_micros(shot.time_us.unwrap_or(0)))));
-    // A false claim comes before whatever it leads to, and is the better clue.
+    // A wrong shot is reported before the replay's own error, as it is the likely cause of that error.
     for (number, (claim, truth)) in (1..).zip(shots.iter().zip(&game.shots)) {
         if claim.by != truth.by {
             return Err(format!("shot {number}: it was the turn of {}", names[truth.by]));

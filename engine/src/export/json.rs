@@ -8,7 +8,7 @@ use serde_json::ser::Formatter;
 use crate::text;
 
 pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, EscapeControls))?)
 }
 
 pub fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
@@ -16,19 +16,13 @@ pub fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()>
     writeln!(out)
 }
 
-/// Drops digits that no measurement here supports, and the sign of a zero.
-pub fn rounded(number: f64, decimals: i32) -> f64 {
-    let scale = 10f64.powi(decimals);
-    (number * scale).round() / scale + 0.0
-}
-
 /// JSON itself escapes only the control characters below the space.
-struct Inert;
+struct EscapeControls;
 
-impl Formatter for Inert {
+impl Formatter for EscapeControls {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
         let mut written = 0;
-        for (at, character) in fragment.char_indices().filter(|&(_, character)| text::is_active(character)) {
+        for (at, character) in fragment.char_indices().filter(|&(_, character)| text::is_control(character)) {
             write!(writer, "{}\\u{:04x}", &fragment[written..at], u32::from(character))?;
             written = at + character.len_utf8();
         }

@@ -1,57 +1,56 @@
-//! Putting a bot through the protocol, step by step, against sparring partners.
+//! Putting a bot through the protocol, step by step, against two builtins.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use referee_game::protocol::Reason;
-use referee_game::{Announce, BySide, Cell, Fleet, Preset, Rules, Side, Touching};
+use referee_game::protocol::{End, FleetChoice, Place, Reason, Shoot};
+use referee_game::{Announce, Cell, Fleet, Preset, Rules, Side, Touching};
+use referee_process::{Ending, Launch};
 
-use super::bot::{Bot, GRACE};
-use super::build::{Readiness, Unready};
-use super::game::play_game;
-use super::launch;
-use super::player::Player;
-use super::pool::{Report, Workers};
-use super::seeds::Seeds;
-use super::tournament::Observer;
-use crate::config::{Kind, LimitChoices, Limits, Settings};
 use crate::error::Result;
-use crate::process::{Cancel, Ending, Launch};
+use crate::play::{Bot, EXIT_TIMEOUT, Match, Observer, Player, Seeds, Timed};
+use crate::pool::{Report, Workers};
+use crate::prepare::{NotReady, PreparedBot, Readiness, builtin_launch};
 use crate::record::{Fault, Finding, Fixture, GameRecord, Grade, LogEntry, Message, Step, Stream};
-use crate::text;
+use crate::spec::{Limits, Settings};
+use crate::system::{Cancel, Pause};
+use crate::text::{self, Explanation};
 
-/// A weak partner lets a bot play its games out and win; a strong one has it lose.
-const PARTNERS: [&str; 2] = ["random", "parity"];
+/// A weak opponent lets the bot win games, and a strong one makes it lose some.
+const OPPONENTS: [&str; 2] = ["random", "parity"];
 const UNKNOWN_MEMBERS: &str = r#","future":{"text":"a later version may add fields","list":[1.5,null,true]}"#;
-/// Of the log before a fault.
+/// How many log entries to show before a fault.
 const CONTEXT_ENTRIES: usize = 4;
 
 /// Each bot's findings, in the order of the steps. They end at a failure that the later steps would only repeat.
-pub fn examine_all(
+pub fn check_bots(
     settings: &Settings,
     bots: &[Readiness],
     with_other_rules: bool,
     workers: Workers,
     observer: &mut dyn Observer,
 ) -> Result<Vec<Vec<Finding>>> {
-    let (cancel, mut examined, mut games) = (Cancel::default(), vec![Vec::new(); bots.len()], 0);
-    let examine = |bot: usize| -> Result<_> {
-        let has_build = matches!(&settings.bots[bot].kind, Kind::Command(command) if command.build.is_some());
-        let mut findings = vec![Finding::new(Step::Build, Grade::Passed, if has_build { "" } else { "none needed" })];
-        match &bots[bot] {
-            Err(Unready::Build(why)) => findings = vec![Finding::new(Step::Build, Grade::Failed, why)],
-            Err(Unready::Program(why)) => findings.push(Finding::new(Step::Start, Grade::Failed, why)),
-            Ok(launch) => findings.extend(Exam { settings, launch, cancel: &cancel }.sit(with_other_rules)?),
-        }
-        Ok(findings)
+    let (cancel, mut findings_by_bot, mut games) = (Cancel::default(), vec![Vec::new(); bots.len()], 0);
+    let check = |bot: usize| -> Result<_> {
+        let has_build = settings.bots[bot].command().is_some_and(|command| command.build.is_some());
+        let built = passed(Step::Build, if has_build { "" } else { "none needed" });
+        Ok(match &bots[bot] {
+            Err(NotReady::Build(why)) => vec![Finding::new(Step::Build, Grade::Failed, why.clone())],
+            Err(NotReady::Program(why)) => vec![built, Finding::new(Step::Start, Grade::Failed, why.clone())],
+            Ok(PreparedBot { launch, .. }) => {
+                Checker { settings, launch, cancel: &cancel }.run(built, with_other_rules)?
+            }
+        })
     };
     workers.run(
         0..bots.len(),
         &cancel,
-        |&bot, report| report((bot, examine(bot)?)),
+        |&bot, report| report((bot, check(bot)?)),
         |report| {
             match report {
                 Report::Event((bot, findings)) => {
-                    (examined[bot], games) = (findings, games + u64::from(settings.games))
+                    findings_by_bot[bot] = findings;
+                    games += u64::from(settings.games);
                 }
                 Report::Slowed(warning) => observer.warn(&warning),
                 Report::Idle => {}
@@ -60,31 +59,26 @@ pub fn examine_all(
             Ok(())
         },
     )?;
-    Ok(examined)
+    Ok(findings_by_bot)
 }
 
 #[derive(Clone, Copy)]
-struct Exam<'a> {
+struct Checker<'a> {
     settings: &'a Settings,
     launch: &'a Launch,
     cancel: &'a Cancel,
 }
 
-/// The examined bot's part in one game.
-struct Sparring {
-    side: Side,
-    game: GameRecord,
-}
-
 /// The games up to the bot's first fault, and that fault with the lines before it.
-type Sparred = (Vec<Sparring>, Option<(Fault, Vec<LogEntry>)>);
+type TestGames = (Vec<GameRecord>, Option<(Fault, Vec<LogEntry>)>);
 
-impl<'a> Exam<'a> {
-    fn sit(self, with_other_rules: bool) -> Result<Vec<Finding>> {
+impl<'a> Checker<'a> {
+    fn run(self, built: Finding, with_other_rules: bool) -> Result<Vec<Finding>> {
         let mut bot = self.bot();
-        let (games, fault) = self.spar(&mut bot, self.settings.games)?;
-        let start_time = games.first().map_or(Duration::ZERO, |first| first.game.overhead[first.side].start);
+        let (games, fault) = self.play_games(&mut bot, self.settings.games)?;
+        let start_time = games.first().map_or(Duration::ZERO, |first| first.overhead[first.home()].start);
         let mut findings = vec![
+            built,
             passed(Step::Start, ""),
             passed(Step::Hello, format!("answered in {}", text::duration(start_time))),
             passed(Step::Placement, ""),
@@ -96,15 +90,15 @@ impl<'a> Exam<'a> {
                 (Message::Place, _) => Step::Placement,
                 (Message::Shoot | Message::End, _) => Step::WholeGames,
             };
-            let place = format!("game {}, at {}", games.len(), fault.message);
+            let context = format!("game {}, at {}", games.len(), fault.message);
             findings.retain(|finding| finding.step < step);
-            findings.push(faulted(step, Grade::Failed, &place, (fault, log)));
+            findings.push(faulted(step, Grade::Failed, &context, (fault, log)));
             return Ok(findings);
         }
         findings.push(passed(Step::WholeGames, format!("{} without a fault", text::count(games.len() as u64, "game"))));
         findings.push(end_of_input(&mut bot)?);
         findings.extend([self.unknown_message()?, self.unknown_fields()?, self.determinism(&games)?]);
-        findings.push(time(&games, start_time, &self.settings.limits));
+        findings.push(time_finding(&games, start_time, &self.settings.limits));
         findings.extend(with_other_rules.then(|| self.other_rules()).transpose()?);
         findings.sort_by_key(|finding| finding.step);
         Ok(findings)
@@ -114,27 +108,23 @@ impl<'a> Exam<'a> {
         Bot::new(self.launch, self.settings, self.settings.games, self.cancel)
     }
 
-    fn spar(self, bot: &mut Bot<'_>, games: u32) -> Result<Sparred> {
-        // The partners are not on trial, so tight limits are not theirs.
-        let lenient = Settings { limits: LimitChoices::default().resolve(), wire: false, ..self.settings.clone() };
-        let launches = PARTNERS.map(launch::of_builtin);
-        let mut partners = launches.each_ref().map(|launch| Bot::new(launch, &lenient, games, self.cancel));
-        let seeds = Seeds::new(&self.settings.seed, 1, ["check", ""]);
-        let (fixture, mut played) = (Fixture { id: 1, round: 1, bots: [0, 1], games, first_game: 1 }, Vec::new());
-        for number in 1..=games {
-            let record = GameRecord::unplayed(&fixture, number);
-            let side = if record.bots[Side::First] == 0 { Side::First } else { Side::Second };
-            let mut players = BySide::<&mut dyn Player>::new(bot, &mut partners[number as usize / 2 % 2]);
-            players.0.swap(0, side.index());
-            let mut game = play_game(record, players, &self.settings.rules, &seeds, &mut |_, _| Ok(()))?;
-            let log = std::mem::take(&mut game.log).into_iter().filter(|entry| entry.by == side).collect();
-            let fault = game.faults.iter().find(|fault| fault.by == side).cloned();
-            played.push(Sparring { side, game });
-            if let Some(fault) = fault {
-                return Ok((played, Some((fault, log))));
-            }
-        }
-        Ok((played, None))
+    fn play_games(self, bot: &mut Bot<'_>, games: u32) -> Result<TestGames> {
+        // The opponents are not being checked, so they get the default limits.
+        let lenient = Settings { limits: Limits::new(false, |_| None), wire: false, ..self.settings.clone() };
+        let launches = OPPONENTS.map(builtin_launch);
+        let bots = launches.each_ref().map(|launch| Bot::new(launch, &lenient, games, self.cancel));
+        let mut opponents = Alternating { bots, games_begun: 0 };
+        let mut series = Match::new(self.settings, Fixture::single([0, 1], games), [bot, &mut opponents]);
+        (series.seeds, series.strike_limit) = (Seeds::new(&self.settings.seed, 1, ["check", ""]), 0);
+        let (mut played, mut fault) = (Vec::new(), None);
+        series.play(self.cancel, &mut |mut game: GameRecord| {
+            let log = std::mem::take(&mut game.log);
+            fault = game.fault_by(game.home()).map(|fault| (fault.clone(), log));
+            played.push(game);
+            let is_last = fault.is_some() || played.len() == games as usize;
+            Ok(if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        Ok((played, fault))
     }
 
     fn unknown_message(self) -> Result<Finding> {
@@ -142,25 +132,27 @@ impl<'a> Exam<'a> {
         let asked =
             bot.prepare(Side::First, &mut ()).and_then(|_| bot.ask_anything(serde_json::json!({"type": "future"})));
         let fault = match asked {
-            Err(setback) => Some((setback.into_fault()?, bot.take_log())),
-            // A second line in answer shows only at the next message.
-            Ok(_) => self.spar(&mut bot, 1)?.1,
+            Err(turn_error) => Some((turn_error.into_fault()?, bot.take_log())),
+            // If the bot answered with two lines, that shows only at the next message.
+            Ok(_) => self.play_games(&mut bot, 1)?.1,
         };
-        Ok(with_mend(Step::UnknownMessage, fault, "Answer a message whose type you do not know with {}."))
+        Ok(with_hint(Step::UnknownMessage, fault, "Answer a message whose type you do not know with {}."))
     }
 
     fn unknown_fields(self) -> Result<Finding> {
-        let (_, fault) = self.spar(&mut self.bot().with_extra_members(UNKNOWN_MEMBERS), 1)?;
-        Ok(with_mend(Step::UnknownFields, fault, "Ignore fields that you do not know: later versions add some."))
+        let mut bot = self.bot();
+        bot.extra_members = UNKNOWN_MEMBERS;
+        let (_, fault) = self.play_games(&mut bot, 1)?;
+        Ok(with_hint(Step::UnknownFields, fault, "Ignore fields that you do not know: later versions add some."))
     }
 
-    fn determinism(self, first_time: &[Sparring]) -> Result<Finding> {
-        let (again, _) = self.spar(&mut self.bot(), self.settings.games.min(2))?;
-        Ok(match first_time.iter().zip(&again).position(|(before, now)| before.moves() != now.moves()) {
+    fn determinism(self, first_time: &[GameRecord]) -> Result<Finding> {
+        let (again, _) = self.play_games(&mut self.bot(), self.settings.games.min(2))?;
+        Ok(match first_time.iter().zip(&again).position(|(before, now)| moves(before) != moves(now)) {
             None => passed(Step::Determinism, "one seed gave the same moves twice"),
             Some(index) => {
-                let mend = "Seed your generator from `seed` in each place message, so that a run can be repeated.";
-                let detail = format!("game {} went differently with the same seed\n{mend}", index + 1);
+                let hint = "Seed your generator from `seed` in each place message, so that a run can be repeated.";
+                let detail = format!("game {} went differently with the same seed\n{hint}", index + 1);
                 Finding::new(Step::Determinism, Grade::Warning, detail)
             }
         })
@@ -170,8 +162,8 @@ impl<'a> Exam<'a> {
         let others = other_rules();
         for (flags, rules) in &others {
             let settings = Settings { rules: rules.clone(), ..self.settings.clone() };
-            let exam = Exam { settings: &settings, ..self };
-            if let (_, Some(fault)) = exam.spar(&mut exam.bot(), 1)? {
+            let checker = Checker { settings: &settings, ..self };
+            if let (_, Some(fault)) = checker.play_games(&mut checker.bot(), 1)? {
                 return Ok(faulted(Step::OtherRules, Grade::Warning, &format!("with {flags}"), fault));
             }
         }
@@ -179,21 +171,20 @@ impl<'a> Exam<'a> {
     }
 }
 
-impl Sparring {
-    fn moves(&self) -> (&Option<Fleet>, Vec<Cell>) {
-        (&self.game.fleets[self.side], self.game.shots_by(self.side).map(|shot| shot.cell).collect())
-    }
+/// The fleet and the shots of the bot being checked, which is always the home bot.
+fn moves(game: &GameRecord) -> (&Option<Fleet>, Vec<Cell>) {
+    (&game.fleets[game.home()], game.shots_by(game.home()).map(|shot| shot.cell).collect())
+}
 
-    fn slowest_move(&self) -> Duration {
-        let overhead = self.game.overhead[self.side];
-        self.game.shots_by(self.side).map(|shot| shot.took).fold(overhead.place.max(overhead.end), Duration::max)
-    }
+fn slowest_move(game: &GameRecord) -> Duration {
+    let overhead = game.overhead[game.home()];
+    game.shots_by(game.home()).map(|shot| shot.took).fold(overhead.place.max(overhead.end), Duration::max)
 }
 
 fn end_of_input(bot: &mut Bot<'_>) -> Result<Finding> {
     bot.dismiss();
-    let (grade, what) = match bot.finish(Instant::now() + GRACE)? {
-        Some(Ending::Exited(status)) if status.success() => return Ok(passed(Step::EndOfInput, "it exited")),
+    let (grade, what) = match bot.await_exit(Instant::now() + EXIT_TIMEOUT)? {
+        Some(Ending::SUCCESS) => return Ok(passed(Step::EndOfInput, "it exited")),
         Some(ending) => (Grade::Warning, format!("it {ending}")),
         None => (Grade::Failed, "it was still running a second after its stdin closed".into()),
     };
@@ -202,9 +193,9 @@ fn end_of_input(bot: &mut Bot<'_>) -> Result<Finding> {
     Ok(Finding { log, ..Finding::new(Step::EndOfInput, grade, detail) })
 }
 
-/// Over half of a limit is a warning, as the machine that counts may be slower than this one.
-fn time(games: &[Sparring], start: Duration, limits: &Limits) -> Finding {
-    let slowest = games.iter().map(Sparring::slowest_move).max().unwrap_or_default();
+/// Using over half of a limit is a warning, as the tournament may run on a slower machine.
+fn time_finding(games: &[GameRecord], start: Duration, limits: &Limits) -> Finding {
+    let slowest = games.iter().map(slowest_move).max().unwrap_or_default();
     let uses = [("its slowest move", slowest, limits.move_ms), ("starting", start, limits.start_ms)];
     let close = uses.into_iter().find(|&(_, took, limit_ms)| took > Duration::from_millis(limit_ms) / 2);
     let (what, took, limit_ms) = close.unwrap_or(uses[0]);
@@ -215,7 +206,7 @@ fn time(games: &[Sparring], start: Duration, limits: &Limits) -> Finding {
     }
 }
 
-/// Between them they have every value of every rule. Each comes with the flags that give it.
+/// Rule sets that together cover every value of every rule, each with the flags that select it.
 fn other_rules() -> Vec<(&'static str, Rules)> {
     let varied = |rows, columns, announce, touching| {
         let mut draft = Preset::Classic.draft(rows, columns);
@@ -235,22 +226,60 @@ fn other_rules() -> Vec<(&'static str, Rules)> {
     drafts.into_iter().filter_map(|(flags, draft)| Some((flags, draft.validate().ok()?))).collect()
 }
 
-fn passed(step: Step, detail: impl Into<String>) -> Finding {
+fn passed(step: Step, detail: impl Into<Explanation>) -> Finding {
     Finding::new(step, Grade::Passed, detail)
 }
 
-fn with_mend(step: Step, fault: Option<(Fault, Vec<LogEntry>)>, mend: &str) -> Finding {
+fn with_hint(step: Step, fault: Option<(Fault, Vec<LogEntry>)>, hint: &str) -> Finding {
     match fault {
-        Some((fault, log)) => faulted(step, Grade::Failed, "", (Fault { hint: mend.into(), ..fault }, log)),
+        Some((fault, log)) => faulted(step, Grade::Failed, "", (Fault { hint: hint.into(), ..fault }, log)),
         None => passed(step, ""),
     }
 }
 
-fn faulted(step: Step, grade: Grade, place: &str, (fault, mut log): (Fault, Vec<LogEntry>)) -> Finding {
-    let place = if place.is_empty() { String::new() } else { format!(" ({place})") };
-    let detail = format!("{}{place}", text::inert(&fault.detail));
+fn faulted(step: Step, grade: Grade, context: &str, (fault, mut log): (Fault, Vec<LogEntry>)) -> Finding {
+    let context = if context.is_empty() { String::new() } else { format!(" ({context})") };
+    let detail = format!("{}{context}", fault.detail).into();
     // The fault itself quotes the last exchange.
     log.truncate(log.iter().rposition(|entry| entry.stream == Stream::Sent).unwrap_or(0));
     log.drain(..log.len().saturating_sub(CONTEXT_ENTRIES));
     Finding { step, grade, detail, fault: Some(fault), log }
+}
+
+/// Two bots that take turns at being the opponent, so that each shoots first as often as second.
+struct Alternating<'a> {
+    bots: [Bot<'a>; 2],
+    games_begun: usize,
+}
+
+impl<'a> Alternating<'a> {
+    fn current(&mut self) -> &mut Bot<'a> {
+        &mut self.bots[self.games_begun / 2 % 2]
+    }
+}
+
+/// Builtins need no pausing, as they use no time while the other bot thinks.
+impl Pause for Alternating<'_> {}
+
+impl Player for Alternating<'_> {
+    fn prepare(&mut self, side: Side, rival: &mut dyn Pause) -> Timed<()> {
+        self.games_begun += 1;
+        self.current().prepare(side, rival)
+    }
+
+    fn place(&mut self, request: &mut Place, rival: &mut dyn Pause) -> Timed<FleetChoice> {
+        self.current().place(request, rival)
+    }
+
+    fn shoot(&mut self, request: &mut Shoot, rival: &mut dyn Pause) -> Timed<Cell> {
+        self.current().shoot(request, rival)
+    }
+
+    fn end(&mut self, request: &mut End, rival: &mut dyn Pause) -> Timed<()> {
+        self.current().end(request, rival)
+    }
+
+    fn reject(&mut self, why: &str) -> Option<Fault> {
+        self.current().reject(why)
+    }
 }

@@ -1,4 +1,4 @@
-//! Seeded fleets with a habit, to practise on.
+//! Seeded fleets in several styles, for `bench` to shoot at.
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
@@ -7,11 +7,11 @@ use referee_game::{Cell, Fleet, Placement, Rules, RulesDraft, Touching};
 
 use crate::error::{Error, Result};
 
-/// Placing ship by ship can reach a dead end.
+/// Placing ship by ship can reach a dead end, so a fleet is tried this many times.
 const TRIES: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Habit {
+pub enum FleetStyle {
     Uniform,
     /// Each ship lies as near to the border as there is room for.
     Edge,
@@ -21,27 +21,31 @@ pub enum Habit {
     Clustered,
 }
 
-impl Habit {
-    pub const NAMED: &[(&str, Habit)] =
-        &[("uniform", Habit::Uniform), ("edge", Habit::Edge), ("apart", Habit::Apart), ("clustered", Habit::Clustered)];
+impl FleetStyle {
+    pub const NAMED: &[(&str, FleetStyle)] = &[
+        ("uniform", FleetStyle::Uniform),
+        ("edge", FleetStyle::Edge),
+        ("apart", FleetStyle::Apart),
+        ("clustered", FleetStyle::Clustered),
+    ];
 
-    /// The fleets of a run of seeds.
+    /// One fleet for each seed.
     pub(super) fn fleets(self, rules: &Rules, seeds: impl Iterator<Item = u64>) -> Result<Vec<Fleet>> {
         let fleets = match self {
-            Habit::Uniform => seeds.map(|seed| Some(Fleet::random(rules, seed))).collect(),
-            Habit::Apart => {
+            FleetStyle::Uniform => seeds.map(|seed| Some(Fleet::random(rules, seed))).collect(),
+            FleetStyle::Apart => {
                 let mut stricter = RulesDraft::clone(rules);
                 stricter.touching = Touching::Never;
                 stricter.validate().ok().map(|stricter| seeds.map(|seed| Fleet::random(&stricter, seed)).collect())
             }
-            Habit::Edge | Habit::Clustered => seeds.map(|seed| self.gather(rules, seed)).collect(),
+            FleetStyle::Edge | FleetStyle::Clustered => seeds.map(|seed| self.place_greedily(rules, seed)).collect(),
         };
         fleets.ok_or_else(|| {
             Error::Input("these rules leave no room for such fleets\nUse a larger board, or other --fleets.".into())
         })
     }
 
-    fn gather(self, rules: &Rules, seed: u64) -> Option<Fleet> {
+    fn place_greedily(self, rules: &Rules, seed: u64) -> Option<Fleet> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         (0..TRIES).find_map(|_| {
             let mut placed: Vec<Placement> = Vec::new();
@@ -57,7 +61,7 @@ impl Habit {
         })
     }
 
-    /// How far a place is from where this habit would like it.
+    /// How far a place is from where this style would like it.
     fn distance(self, rules: &Rules, placed: &[Placement], place: Placement) -> Option<usize> {
         let depth = |cell: Cell| {
             cell.row().min(cell.column()).min(rules.rows - 1 - cell.row()).min(rules.columns - 1 - cell.column())
@@ -66,7 +70,7 @@ impl Habit {
             let others = placed.iter().flat_map(|other| other.cells());
             others.map(move |other| cell.row().abs_diff(other.row()) + cell.column().abs_diff(other.column()))
         };
-        if self == Habit::Edge { place.cells().map(depth).max() } else { place.cells().flat_map(gap).min() }
+        if self == FleetStyle::Edge { place.cells().map(depth).max() } else { place.cells().flat_map(gap).min() }
     }
 }
 
@@ -77,23 +81,23 @@ mod tests {
     use super::*;
 
     /// Checks every ship of 200 fleets, given the rest of its fleet.
-    fn assert_every_ship(habit: Habit, holds: impl Fn(Placement, Vec<Placement>) -> bool) {
-        let fleets = habit.fleets(&Rules::classic(), 0..200).unwrap();
+    fn assert_every_ship(style: FleetStyle, holds: impl Fn(Placement, Vec<Placement>) -> bool) {
+        let fleets = style.fleets(&Rules::classic(), 0..200).unwrap();
         assert_eq!(fleets.iter().collect::<HashSet<_>>().len(), 200);
         for ships in fleets.iter().map(Fleet::placements) {
             let others = |ship| ships.iter().copied().filter(|other| *other != ship).collect();
-            assert!(ships.iter().all(|&ship| holds(ship, others(ship))), "{habit:?}: {ships:?}");
+            assert!(ships.iter().all(|&ship| holds(ship, others(ship))), "{style:?}: {ships:?}");
         }
     }
 
     #[test]
-    fn each_habit_gives_varied_fleets_of_its_kind() {
+    fn each_style_gives_varied_fleets_of_its_kind() {
         let is_on_border = |cell: Cell| cell.row().is_multiple_of(9) || cell.column().is_multiple_of(9);
-        assert_every_ship(Habit::Edge, |ship, _| ship.cells().all(is_on_border));
-        assert_every_ship(Habit::Apart, |ship, others| {
+        assert_every_ship(FleetStyle::Edge, |ship, _| ship.cells().all(is_on_border));
+        assert_every_ship(FleetStyle::Apart, |ship, others| {
             others.iter().all(|&other| !ship.clashes(other, Touching::Never))
         });
-        assert_every_ship(Habit::Clustered, |ship, others| {
+        assert_every_ship(FleetStyle::Clustered, |ship, others| {
             others.iter().any(|&other| ship.clashes(other, Touching::Corners))
         });
     }

@@ -6,47 +6,70 @@ use referee_game::protocol::{
     self, End, FleetChoice, Hello, MAX_LINE_BYTES, Place, Reason, ReplyError, Request, Shoot, TimeLimits,
 };
 use referee_game::{Cell, Side};
+use referee_process::{Allowance, Child, Ending, ExceededLimit, Failure, Launch, Scratch, StartError};
 
 use super::diagnosis::{self, Diagnosis};
-use super::journal::Journal;
-use super::player::{Player, Setback, Timed};
-use crate::config::Settings;
+use super::heat_reply::{self, HeatReply};
+use super::log_buffer::LogBuffer;
+use super::move_clock::MoveClock;
+use super::player::{Player, Timed, TurnError};
 use crate::error::{Error, Result};
-use crate::process::{Allowance, Cancel, Child, Ending, Excess, Failure, Launch, Pause, Scratch, StartError};
-use crate::record::{Fault, LogEntry, Message, Moment, Stream};
-use crate::text;
+use crate::prepare::frozen::Instance;
+use crate::prepare::{PreparedBot, ran_out_of_heap};
+use crate::record::{Fault, Heat, LogEntry, Message, Moment, Stream};
+use crate::spec::Settings;
+use crate::system::{Cancel, Pause};
+use crate::text::{self, Untrusted};
 
-/// How long a bot may take to exit once its stdin is closed.
-pub const GRACE: Duration = Duration::from_secs(1);
 /// How much of a request and of its reply a fault keeps.
 const QUOTED_BYTES: usize = 2000;
+const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+/// What all the matches of a run share.
+#[derive(Clone, Copy)]
+pub struct RunContext<'a> {
+    pub settings: &'a Settings,
+    pub bots: &'a [PreparedBot],
+    pub cancel: &'a Cancel,
+}
+
+impl<'a> RunContext<'a> {
+    /// A player for a match of this many games.
+    pub fn bot(&self, index: usize, games: u32) -> Bot<'a> {
+        Bot::new(&self.bots[index].launch, self.settings, games, self.cancel)
+    }
+}
 
 pub struct Bot<'a> {
     launch: &'a Launch,
     settings: &'a Settings,
-    /// In this match.
+    /// The number of games in this match.
     games: u32,
     cancel: &'a Cancel,
     child: Option<Child>,
-    /// It lasts the match, through restarts, and is dropped after the child.
+    /// Kept for the whole match, through restarts. It is declared after `child`, so it is dropped after it.
     scratch: Scratch,
     side: Side,
-    journal: Journal,
+    log: LogBuffer,
     /// The last exchange. Both buffers are reused, so that a turn allocates nothing.
     sent: Vec<u8>,
     received: Vec<u8>,
-    /// The bank as it stood when this move began, and the move's time so far.
-    bank: Duration,
-    spent: Duration,
+    clock: MoveClock,
+    /// What came with its last shot.
+    heat: Option<Heat>,
+    /// Whether its log says that a heat map of this game was ignored.
+    has_heat_note: bool,
     shots: u32,
-    retries_left: u32,
-    /// Members to add at the end of every message, each with a comma before it.
-    extra_members: &'a str,
+    retries_left: u64,
+    /// How long to wait for our own signal if the bot ends as if the machine were shutting down.
+    interrupt_wait: Duration,
+    /// JSON members to append to every message, each after a comma. `check` uses them to send unknown fields.
+    pub(crate) extra_members: &'a str,
 }
 
 impl<'a> Bot<'a> {
     /// The process starts with the first game.
-    pub fn new(launch: &'a Launch, settings: &'a Settings, games: u32, cancel: &'a Cancel) -> Bot<'a> {
+    pub(crate) fn new(launch: &'a Launch, settings: &'a Settings, games: u32, cancel: &'a Cancel) -> Bot<'a> {
         Bot {
             launch,
             settings,
@@ -55,86 +78,90 @@ impl<'a> Bot<'a> {
             child: None,
             scratch: Scratch::default(),
             side: Side::First,
-            journal: Journal::new(),
+            log: LogBuffer::new(),
             sent: Vec::new(),
             received: Vec::new(),
-            bank: Duration::ZERO,
-            spent: Duration::ZERO,
+            clock: MoveClock::new(&settings.limits),
+            heat: None,
+            has_heat_note: false,
             shots: 0,
             retries_left: 0,
+            interrupt_wait: Duration::from_secs(1),
             extra_members: "",
         }
     }
 
-    /// For seeing whether it ignores fields that it does not know.
-    pub fn with_extra_members(self, extra_members: &'a str) -> Bot<'a> {
-        Bot { extra_members, ..self }
+    pub fn of_instance(instance: &'a Instance, settings: &'a Settings, cancel: &'a Cancel) -> Bot<'a> {
+        Bot::new(&instance.launch, settings, settings.games, cancel)
     }
 
     /// Sends a running bot a message of any type, between games, and expects `{}`.
     pub fn ask_anything(&mut self, message: impl serde::Serialize) -> Timed<()> {
         self.begin_move(Message::End, false);
         self.compose(|out| serde_json::to_writer(out, &message))?;
-        self.exchange(self.allowance(), &mut (), protocol::parse_acknowledgement)
+        self.exchange(self.clock.allowance(), &mut (), protocol::parse_acknowledgement)
     }
 
-    /// Closes stdin, which tells the bot that the match is over.
-    pub fn dismiss(&mut self) {
-        self.child.iter_mut().for_each(Child::dismiss);
-    }
-
-    /// Waits until the deadline for a dismissed bot to exit, then kills what is left.
-    /// Returns how it ended, if it did so by itself.
-    pub fn finish(&mut self, deadline: Instant) -> Result<Option<Ending>> {
-        let Some(child) = &mut self.child else { return Ok(None) };
-        self.journal.moment = Moment { message: None, shot: 0 };
-        let ending = child.await_exit(deadline, &mut |_| {}, &mut |bytes| self.journal.stderr(bytes))?;
-        if ending.is_none() {
-            self.journal.line(Stream::Note, b"it was still running a second after its stdin closed, and was killed");
+    /// Sends a line as it is, with no clock, and starts the bot if it is not running. Returns the time that it took.
+    pub(super) fn relay<T>(
+        &mut self,
+        moment: Moment,
+        line: &[u8],
+        parse: impl FnOnce(&[u8]) -> Result<T, ReplyError>,
+    ) -> Timed<T> {
+        self.log.moment = moment;
+        self.compose(|out| {
+            out.extend_from_slice(line);
+            Ok(())
+        })?;
+        if self.child.is_none() {
+            self.start_process()?;
         }
-        self.stop();
-        Ok(ending)
+        self.clock.begin_move();
+        self.exchange(Allowance { limit: NO_LIMIT, free: NO_LIMIT }, &mut (), parse)
     }
 
     fn start(&mut self, rival: &mut dyn Pause) -> Timed<()> {
-        let limits = &self.settings.limits;
-        self.journal.moment = Moment { message: Some(Message::Hello), shot: 0 };
-        let hello = Hello::new(
-            self.games,
-            &self.settings.rules,
-            TimeLimits::new(limits.move_ms, limits.bank_ms, limits.retries),
-        );
+        self.log.moment = Moment { message: Some(Message::Hello), shot: 0 };
+        let hello = hello(self.settings, self.games);
         self.compose(|out| Request::Hello(&hello).write_json(out))?;
-        match Child::start(self.launch, &mut self.scratch, MAX_LINE_BYTES, self.cancel) {
-            Ok(child) => self.child = Some(child),
-            Err(StartError::Program(cause)) => return Err(self.setback(diagnosis::of_failed_start(&cause))),
-            Err(StartError::Referee(error)) => return Err(Setback::Referee(error)),
-        }
-        let limit = Duration::from_millis(limits.start_ms);
+        self.start_process()?;
+        let limit = Duration::from_millis(self.settings.limits.start_ms);
         self.exchange(Allowance { limit, free: limit }, rival, protocol::parse_acknowledgement)
     }
 
-    /// Starts a move's clock, or lets it run on for a retry. Returns `time_ms`.
+    fn start_process(&mut self) -> Result<(), TurnError> {
+        match Child::start(self.launch, &mut self.scratch, MAX_LINE_BYTES, self.cancel) {
+            Ok(child) => self.child = Some(child),
+            Err(StartError::Program(cause)) => return Err(self.turn_error(diagnosis::of_failed_start(&cause))),
+            Err(StartError::Referee(error)) => return Err(TurnError::Referee(error.into())),
+        }
+        Ok(())
+    }
+
+    /// Starts the clock for a new move, or lets it run on for a retry. Returns the `time_ms` to send.
     fn begin_move(&mut self, message: Message, is_retry: bool) -> u64 {
         if !is_retry {
-            self.bank = self.bank.saturating_sub(self.spent.saturating_sub(self.move_time()));
-            self.spent = Duration::ZERO;
+            self.clock.begin_move();
             self.shots += u32::from(message == Message::Shoot);
-            self.journal.moment =
+            self.log.moment =
                 Moment { message: Some(message), shot: if message == Message::Shoot { self.shots } else { 0 } };
         }
-        self.allowance().limit.as_millis() as u64
+        self.clock.time_ms()
     }
 
-    fn move_time(&self) -> Duration {
-        Duration::from_millis(self.settings.limits.move_ms)
-    }
-
-    fn allowance(&self) -> Allowance {
-        Allowance {
-            limit: (self.move_time() + self.bank).saturating_sub(self.spent),
-            free: self.move_time().saturating_sub(self.spent),
+    /// Returns the map if it can be used. Otherwise the log says why not, once a game.
+    pub(super) fn accept_heat(&mut self, reply: HeatReply) -> Option<Heat> {
+        match reply {
+            HeatReply::Usable(heat) => return Some(heat),
+            HeatReply::Unusable if !std::mem::replace(&mut self.has_heat_note, true) => {
+                let (rows, columns) = (self.settings.rules.rows, self.settings.rules.columns);
+                let note = format!("`heat` was ignored: it must be a list of {rows} rows of {columns} finite numbers");
+                self.log.line(Stream::Note, note.as_bytes());
+            }
+            HeatReply::Unusable | HeatReply::Absent => {}
         }
+        None
     }
 
     fn ask<T>(
@@ -144,13 +171,14 @@ impl<'a> Bot<'a> {
         parse: impl FnOnce(&[u8]) -> Result<T, ReplyError>,
     ) -> Timed<T> {
         self.compose(|out| request.write_json(out))?;
-        self.exchange(self.allowance(), rival, parse)
+        self.exchange(self.clock.allowance(), rival, parse)
     }
 
-    fn compose(&mut self, write: impl FnOnce(&mut Vec<u8>) -> serde_json::Result<()>) -> Result<(), Setback> {
+    fn compose(&mut self, write: impl FnOnce(&mut Vec<u8>) -> serde_json::Result<()>) -> Result<(), TurnError> {
         self.sent.clear();
         self.received.clear();
-        write(&mut self.sent).map_err(|error| Setback::Referee(Error::Failed(error.to_string())))?;
+        write(&mut self.sent).map_err(|error| TurnError::Referee(Error::Failed(error.to_string())))?;
+        // The extra members go before the closing brace.
         self.sent.pop();
         self.sent.extend_from_slice(self.extra_members.as_bytes());
         self.sent.extend_from_slice(b"}\n");
@@ -164,69 +192,92 @@ impl<'a> Bot<'a> {
         parse: impl FnOnce(&[u8]) -> Result<T, ReplyError>,
     ) -> Timed<T> {
         let Some(child) = &mut self.child else {
-            return Err(Setback::Referee(Error::Failed("a bot was asked to move before it was started".into())));
+            return Err(TurnError::Referee(Error::Failed("a bot was asked to move before it was started".into())));
         };
         if self.settings.wire {
-            self.journal.line(Stream::Sent, &self.sent);
+            self.log.line(Stream::Sent, &self.sent);
         }
-        let outcome = child.ask(&self.sent, allowance, rival, &mut |bytes| self.journal.stderr(bytes));
-        self.received.extend_from_slice(
-            outcome.as_ref().map_or(child.unclaimed_output().trim_ascii(), |answer| child.text(answer)),
-        );
+        let outcome = child.ask(&self.sent, allowance, rival, &mut |bytes| self.log.stderr(bytes));
+        let received = outcome.as_ref().map_or(child.unread_output().trim_ascii(), |answer| child.text(answer));
+        self.received.extend_from_slice(received);
         if self.settings.wire && !self.received.is_empty() {
-            self.journal.line(Stream::Received, &self.received);
+            self.log.line(Stream::Received, &self.received);
         }
         let diagnosis = match outcome {
             Ok(answer) => {
-                self.spent += answer.took;
+                let spent = self.clock.charge(answer.took);
                 match parse(&self.received) {
-                    Ok(value) => return Ok((value, self.spent)),
-                    Err(ReplyError::Illegal(why)) => return Err(Setback::Illegal(why)),
+                    Ok(value) => return Ok((value, spent)),
+                    Err(ReplyError::Illegal(why)) => return Err(TurnError::Illegal(why)),
                     Err(ReplyError::Malformed(why)) => diagnosis::of_malformed(why, self.message(), &self.received),
                 }
             }
-            Err(failure) => {
-                if let Failure::Ended(Ending::Stopped(Excess::Disk { .. })) = failure {
-                    // With the same full folder, it would lose every later game too.
-                    self.stop();
-                    self.scratch = Scratch::default();
+            Err(mut failure) => {
+                if let Failure::Ended(ending) = failure {
+                    self.rule_out_the_machine(ending).map_err(TurnError::Referee)?;
+                    // The heap was fitted to the limit, so filling it is the same fault as passing the limit.
+                    if self.settings.limits.memory_mb.is_some() && ran_out_of_heap(&self.log.tail()) {
+                        failure = Failure::Memory;
+                    }
                 }
-                diagnosis::of_failure(failure, self.message(), &self.settings.limits).map_err(Setback::Referee)?
+                diagnosis::of_failure(failure, self.message(), &self.settings.limits).map_err(TurnError::Referee)?
             }
         };
-        Err(self.setback(diagnosis))
+        Err(self.turn_error(diagnosis))
+    }
+
+    /// Fails if the machine, and not the bot, may be why the bot has ended.
+    fn rule_out_the_machine(&mut self, ending: Ending) -> Result<()> {
+        if ending.is_interrupt() {
+            // A shutdown or a job scheduler signals every process in turn. If ours is coming, this is no crash.
+            // Later waits are short, or a bot that always ends this way would hold the run up.
+            self.cancel.wait(std::mem::replace(&mut self.interrupt_wait, Duration::from_millis(100)))?;
+        }
+        match ending {
+            Ending::Stopped(ExceededLimit::Disk { .. }) => {
+                // With the same full folder, it would lose every later game too.
+                self.stop();
+                self.scratch = Scratch::default();
+            }
+            Ending::Stopped(_) => {}
+            _ if self.launch.policy.is_some() => Scratch::check_room()?,
+            _ => {}
+        }
+        Ok(())
     }
 
     fn message(&self) -> Message {
-        self.journal.moment.message.unwrap_or(Message::End)
+        self.log.moment.message.unwrap_or(Message::End)
     }
 
-    fn setback(&mut self, diagnosis: Diagnosis) -> Setback {
-        Setback::Fault(Box::new(self.fault(diagnosis)))
+    fn turn_error(&mut self, diagnosis: Diagnosis) -> TurnError {
+        TurnError::Fault(Box::new(self.fault(diagnosis)))
     }
 
-    /// Stops the bot, so that no stale line reaches the next game.
-    fn fault(&mut self, Diagnosis { reason, detail, hint }: Diagnosis) -> Fault {
+    /// Describes a fault, and stops the bot so that no stale line reaches the next game.
+    fn fault(&mut self, mut diagnosis: Diagnosis) -> Fault {
         self.stop();
-        let stderr = if reason == Reason::Crash { self.journal.last_lines() } else { String::new() };
+        let stderr = if diagnosis.reason == Reason::Crash { self.log.both_ends() } else { String::new() };
+        diagnosis::refine_hint(&mut diagnosis, self.launch, self.message(), &stderr);
+        let Diagnosis { reason, detail, hint } = diagnosis;
         let (asked, reply) = (quote(self.sent.trim_ascii_end()), quote(&self.received));
-        Fault { by: self.side, message: self.message(), reason, detail, asked, reply, hint, stderr }
+        let (by, message) = (self.side, self.message());
+        Fault { by, message, reason, detail: detail.into(), asked, reply, hint: hint.into(), stderr: stderr.into() }
     }
 
     fn stop(&mut self) {
         if let Some(child) = self.child.take() {
-            child.kill(&mut |bytes| self.journal.stderr(bytes));
+            child.kill(&mut |bytes| self.log.stderr(bytes));
         }
     }
 }
 
 impl Player for Bot<'_> {
     fn prepare(&mut self, side: Side, rival: &mut dyn Pause) -> Timed<()> {
-        (self.side, self.shots, self.spent) = (side, 0, Duration::ZERO);
-        let started = if self.child.is_some() { ((), Duration::ZERO) } else { self.start(rival)? };
         let limits = &self.settings.limits;
-        (self.bank, self.spent, self.retries_left) =
-            (Duration::from_millis(limits.bank_ms), Duration::ZERO, limits.retries);
+        (self.side, self.shots, self.has_heat_note, self.clock) = (side, 0, false, MoveClock::new(limits));
+        let started = if self.child.is_some() { ((), Duration::ZERO) } else { self.start(rival)? };
+        (self.clock, self.retries_left) = (MoveClock::new(limits), limits.retries);
         Ok(started)
     }
 
@@ -238,7 +289,17 @@ impl Player for Bot<'_> {
 
     fn shoot(&mut self, request: &mut Shoot, rival: &mut dyn Pause) -> Timed<Cell> {
         request.time_ms = self.begin_move(Message::Shoot, request.error.is_some());
-        self.ask(Request::Shoot(request), rival, protocol::parse_shot)
+        if !self.settings.heat {
+            return self.ask(Request::Shoot(request), rival, protocol::parse_shot);
+        }
+        let rules = &self.settings.rules;
+        let ((cell, heat), took) = self.ask(Request::Shoot(request), rival, |line| heat_reply::parse(line, rules))?;
+        self.heat = self.accept_heat(heat);
+        Ok((cell, took))
+    }
+
+    fn take_heat(&mut self) -> Option<Heat> {
+        self.heat.take()
     }
 
     fn end(&mut self, request: &mut End, rival: &mut dyn Pause) -> Timed<()> {
@@ -251,16 +312,31 @@ impl Player for Bot<'_> {
             return Some(self.fault(diagnosis::of_illegal(why, self.message())));
         };
         self.retries_left = left;
-        self.journal.line(Stream::Note, format!("asked again: {why}").as_bytes());
+        self.log.retry(why, self.clock.time_ms());
         None
     }
 
     fn latest_log(&self) -> Vec<LogEntry> {
-        self.journal.latest(self.side)
+        self.log.latest(self.side)
     }
 
     fn take_log(&mut self) -> Vec<LogEntry> {
-        self.journal.take(self.side)
+        self.log.take(self.side)
+    }
+
+    fn dismiss(&mut self) {
+        self.child.iter_mut().for_each(Child::close_stdin);
+    }
+
+    fn await_exit(&mut self, deadline: Instant) -> Result<Option<Ending>> {
+        let Some(child) = &mut self.child else { return Ok(None) };
+        self.log.moment = Moment { message: None, shot: 0 };
+        let ending = child.await_exit(deadline, &mut |_| {}, &mut |bytes| self.log.stderr(bytes))?;
+        if ending.is_none() {
+            self.log.line(Stream::Note, b"it was still running a second after its stdin closed, and was killed");
+        }
+        self.stop();
+        Ok(ending)
     }
 }
 
@@ -274,9 +350,18 @@ impl Pause for Bot<'_> {
     }
 }
 
-fn quote(line: &[u8]) -> String {
+/// The first message to a bot in a match of this many games.
+pub(super) fn hello(settings: &Settings, games: u32) -> Hello {
+    let limits = &settings.limits;
+    let time_limits = TimeLimits::new(limits.move_ms, limits.bank_ms, limits.retries as u32);
+    let mut hello = Hello::new(games, &settings.rules, time_limits);
+    hello.want_heat = settings.heat;
+    hello
+}
+
+fn quote(line: &[u8]) -> Untrusted {
     match line.get(..QUOTED_BYTES) {
-        Some(start) => text::from_bytes(start) + "...",
-        None => text::from_bytes(line),
+        Some(start) => (text::from_bytes(start) + "...").into(),
+        None => text::from_bytes(line).into(),
     }
 }

@@ -1,13 +1,12 @@
-//! Putting a fault into words: what went wrong, and the likely mend.
-
-use std::os::unix::process::ExitStatusExt;
+//! Putting a fault into words: what went wrong, and the likely fix.
 
 use referee_game::protocol::Reason;
+use referee_process::{Ending, ExceededLimit, Failure, Launch, Scratch, Stall};
 
-use crate::config::Limits;
 use crate::error::Result;
-use crate::process::{Ending, Excess, Failure, Stall};
+use crate::prepare::hints;
 use crate::record::Message;
+use crate::spec::Limits;
 
 pub struct Diagnosis {
     pub reason: Reason,
@@ -17,16 +16,16 @@ pub struct Diagnosis {
 
 const LOGS_GO_TO_STDERR: &str = "Stdout is for answers only, one JSON object a line; send logs to stderr.";
 
-/// The referee's own failure is no fault, and stays an error.
+/// A failure of the referee itself is not the bot's fault, so it is returned as an error.
 pub fn of_failure(failure: Failure, message: Message, limits: &Limits) -> Result<Diagnosis> {
     let (reason, detail, hint) = match failure {
-        Failure::Referee(error) => return Err(error),
+        Failure::Referee(error) => return Err(error.into()),
         Failure::Timeout(stall) => return Ok(of_timeout(stall, message, limits)),
         Failure::Overflow => (Reason::BadReply, "over 64 KiB came without a whole answer".into(), LOGS_GO_TO_STDERR),
-        Failure::Memory | Failure::Ended(Ending::Stopped(Excess::Memory { .. })) => (
+        Failure::Memory | Failure::Ended(Ending::Stopped(ExceededLimit::Memory { .. })) => (
             Reason::Memory,
             format!("the bot took more than {} MB", limits.memory_mb.unwrap_or_default()),
-            "Use less memory, child processes included, or raise memory_mb.",
+            "Use less memory, child processes included, or raise memory_mb. Keep any heap size that you set, such as Java's -Xmx, well below it.",
         ),
         Failure::Ended(ending) => (Reason::Crash, format!("the bot {ending}"), crash_hint(ending, message)),
     };
@@ -34,11 +33,8 @@ pub fn of_failure(failure: Failure, message: Message, limits: &Limits) -> Result
 }
 
 pub fn of_failed_start(cause: &str) -> Diagnosis {
-    Diagnosis {
-        reason: Reason::Crash,
-        detail: format!("the bot could not be started: {cause}"),
-        hint: "Check that its program is still there, and is built for this machine.".into(),
-    }
+    let hint = "Check that its program is still there, and is built for this machine.";
+    Diagnosis { reason: Reason::Crash, detail: format!("the bot could not be started: {cause}"), hint: hint.into() }
 }
 
 pub fn of_malformed(why: String, message: Message, line: &[u8]) -> Diagnosis {
@@ -82,6 +78,12 @@ fn of_timeout(stall: Stall, message: Message, limits: &Limits) -> Diagnosis {
     };
     let hint = match stall {
         Stall::Computing => format!("It was still computing. Do less, or raise {key}."),
+        Stall::Starved => {
+            "It had time left, but was waiting for a core: the machine is overloaded. Lower --concurrency.".into()
+        }
+        Stall::HidingChildren => {
+            "Its children end without being waited for, so it is charged real time. Do not ignore SIGCHLD.".into()
+        }
         Stall::NotReading => {
             format!("It had not read the message. Read stdin line by line; if it is just slow, raise {key}.")
         }
@@ -93,21 +95,35 @@ fn of_timeout(stall: Stall, message: Message, limits: &Limits) -> Diagnosis {
     Diagnosis { reason: Reason::Timeout, detail: format!("no answer within {allowed}"), hint }
 }
 
+/// Improves the hint where the bot's command or its stderr shows a known cause.
+pub fn refine_hint(diagnosis: &mut Diagnosis, launch: &Launch, message: Message, stderr: &str) {
+    if let Some(hint) = hints::for_failed_start(launch).filter(|_| message == Message::Hello) {
+        diagnosis.hint = hint;
+    } else if diagnosis.reason == Reason::Crash && !stderr.is_empty() {
+        diagnosis.hint = hints::for_crash(launch, stderr, &diagnosis.hint);
+    }
+}
+
 fn crash_hint(ending: Ending, message: Message) -> &'static str {
     match ending {
-        Ending::Exited(status) if status.success() => {
-            "One process plays a whole match: keep answering until stdin ends."
+        Ending::SUCCESS => "One process plays a whole match: keep answering until stdin ends.",
+        Ending::KILLED => "Something else killed it, perhaps the kernel for want of memory.",
+        _ if ending.is_interrupt() => "A signal from outside ends a bot this way, such as a job scheduler's SIGTERM.",
+        // Outside the sandbox the referee cannot know whether the bot uses TMPDIR, so the run goes on.
+        Ending::Exited(_) | Ending::Signalled(_) if Scratch::check_room().is_err() => {
+            "The disk for temporary files is full, which may be the cause. Make room there, or set TMPDIR."
         }
-        Ending::Exited(status) if status.signal() == Some(libc::SIGKILL) => {
-            "Something else killed it, perhaps the kernel for want of memory."
-        }
-        Ending::Exited(_) if message == Message::Hello => {
-            "It failed as it started: run its command by hand in its folder."
-        }
-        Ending::Exited(_) => "Its stderr may say why; send it the same message by hand to try it.",
+        Ending::Exited(_) | Ending::Signalled(_) => match message {
+            Message::Hello => "It failed as it started: run its command by hand in its folder.",
+            _ => "Its stderr may say why.",
+        },
         Ending::ClosedStdin | Ending::ClosedStdout => "Keep stdin and stdout open until stdin ends.",
-        Ending::KeeperKilled => "A bot must not signal its parent process.",
-        Ending::Stopped(Excess::Disk { .. }) => "Keep less in the scratch folder, or raise scratch_mb.",
+        Ending::SupervisorKilled => "A bot must not signal its parent process.",
+        Ending::Stopped(ExceededLimit::Disk { .. }) => "Keep less in the scratch folder, or raise scratch_mb.",
+        Ending::Stopped(ExceededLimit::Pause) => {
+            "A bot must stay stopped during its opponent's move: do not send it SIGCONT."
+        }
+        Ending::Stopped(ExceededLimit::Unreadable) => "Make each program that it runs readable as well as executable.",
         Ending::Stopped(_) => "Start fewer, or raise `processes`.",
     }
 }

@@ -1,99 +1,89 @@
-//! One match: a run of games between two bots, each in one process. ("Match" is a keyword.)
+//! The one loop that plays a match, for tournaments, `--watch`, `play`, `check` and `bench`.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use referee_game::{BySide, Side};
 
-use super::bot::{Bot, GRACE};
-use super::game::{Spectator, play_game};
+use super::game::{EventSink, play_game};
 use super::player::Player;
 use super::seeds::Seeds;
-use crate::config::Settings;
 use crate::error::Result;
-use crate::process::{Cancel, Launch};
-use crate::record::{Fault, Fixture, GameRecord, LogEntry};
+use crate::record::{ExitLogs, Fault, Fixture, GameRecord, LogEntry, MatchScore};
 use crate::schedule;
+use crate::spec::Settings;
+use crate::system::Cancel;
 
-/// How a match goes, in the order in which it is to be stored.
-pub enum Event {
-    /// Whatever is stored of this match from an earlier attempt no longer counts.
-    Began(Fixture),
-    Played(Box<GameRecord>),
-    /// With what each bot logged as it exited, after the last game that was played.
-    Finished {
-        fixture: Fixture,
-        last_game: u64,
-        farewells: Vec<(usize, LogEntry)>,
-    },
-}
+/// How long a bot may take to exit once its stdin is closed.
+pub(crate) const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// What all the matches of a run share.
-#[derive(Clone, Copy)]
-pub struct Venue<'a> {
-    pub settings: &'a Settings,
-    /// By bot.
-    pub launches: &'a [Launch],
-    pub cancel: &'a Cancel,
-}
-
-impl<'a> Venue<'a> {
-    pub fn bot(&self, index: usize, games: u32) -> Bot<'a> {
-        Bot::new(&self.launches[index], self.settings, games, self.cancel)
-    }
-}
-
-/// Counts games in a row lost to a timeout or a failed start.
-#[derive(Clone, Copy, Default)]
-pub struct Strikes(u32);
-
-impl Strikes {
-    pub fn count<'a>(&mut self, mut faults: impl Iterator<Item = &'a Fault>) {
-        self.0 = if faults.any(Fault::is_strike) { self.0 + 1 } else { 0 };
-    }
-
-    pub fn is_out(self, settings: &Settings) -> bool {
-        (1..=self.0).contains(&settings.limits.strikes)
-    }
-}
-
-pub fn play_match(
-    venue: Venue<'_>,
+/// A series of games between two players, who keep their state from game to game.
+pub struct Match<'a> {
+    pub seeds: Seeds,
+    /// A player with this many strikes in a row forfeits the remaining games; 0 for never.
+    pub strike_limit: u64,
+    settings: &'a Settings,
     fixture: Fixture,
-    report: &dyn Fn(Event) -> Result<()>,
-    spectator: Spectator<'_>,
-) -> Result<()> {
-    let settings = venue.settings;
-    let seeds = Seeds::new(&settings.seed, fixture.round, fixture.bots.map(|bot| settings.bots[bot].name.as_str()));
-    let mut bots = fixture.bots.map(|bot| venue.bot(bot, fixture.games));
-    let mut strikes = [Strikes::default(); 2];
-    let mut last_game = fixture.first_game;
-    report(Event::Began(fixture))?;
-    let (mut played, mut wins) = (0, [0; 2]);
-    while played < fixture.games || schedule::needs_further_game(settings, played - fixture.games, wins) {
-        venue.cancel.check()?;
-        played += 1;
-        let mut record = GameRecord::unplayed(&fixture, played);
-        let seats = record.bots.map(|bot| usize::from(bot != fixture.bots[0]));
-        let is_out = seats.map(|seat| strikes[seat].is_out(settings));
-        if is_out.0.contains(&true) {
-            record.winner = Side::BOTH.into_iter().find(|&side| !is_out[side]);
-        } else {
-            let [home, away] = bots.each_mut().map(|bot| bot as &mut dyn Player);
-            let players = if seats[Side::First] == 0 { BySide::new(home, away) } else { BySide::new(away, home) };
-            record = play_game(record, players, &settings.rules, &seeds, spectator)?;
-            for side in Side::BOTH {
-                strikes[seats[side]].count(record.faults.iter().filter(|fault| fault.by == side));
+    /// In the order of the fixture's bots.
+    players: [&'a mut dyn Player; 2],
+    /// The id of the last game that was played to its end, and each player's side in it.
+    last_game: Option<(u64, [Side; 2])>,
+}
+
+impl<'a> Match<'a> {
+    /// A match as a tournament plays it. Other commands change the public fields.
+    pub fn new(settings: &'a Settings, fixture: Fixture, players: [&'a mut dyn Player; 2]) -> Match<'a> {
+        let (seeds, strike_limit) = (Seeds::of_match(settings, fixture.round, fixture.bots), settings.limits.strikes);
+        Match { seeds, strike_limit, settings, fixture, players, last_game: None }
+    }
+
+    pub fn play(&mut self, cancel: &Cancel, sink: &mut dyn EventSink) -> Result<MatchScore> {
+        let Fixture { id, round, bots, games, .. } = self.fixture;
+        let mut score = MatchScore { id, round, bots, wins: [0, 0], games: 0, is_finished: true };
+        let mut strikes = [0, 0];
+        while score.games < games || schedule::needs_further_game(self.settings, score.games - games, score.wins) {
+            cancel.check()?;
+            score.games += 1;
+            let mut record = GameRecord::unplayed(&self.fixture, score.games);
+            let home = record.home();
+            sink.game_starts(&record)?;
+            let sides = [home, !home];
+            let is_out = by_side(strikes, home).map(|strikes| (1..=strikes).contains(&self.strike_limit));
+            if is_out.0.contains(&true) {
+                record.winner = Side::BOTH.into_iter().find(|&side| !is_out[side]);
+            } else {
+                let players = by_side(self.players.each_mut().map(|player| &mut **player as &mut dyn Player), home);
+                record = play_game(record, players, &self.settings.rules, &self.seeds, sink)?;
+                for (count, side) in strikes.iter_mut().zip(sides) {
+                    *count = if record.fault_by(side).is_some_and(Fault::is_strike) { *count + 1 } else { 0 };
+                }
+                self.last_game = Some((record.id, sides));
             }
-            last_game = record.id;
+            record.winner.into_iter().for_each(|winner| score.wins[usize::from(winner != home)] += 1);
+            if sink.game_ends(record)?.is_break() {
+                break;
+            }
         }
-        record.winner.into_iter().for_each(|side| wins[seats[side]] += 1);
-        report(Event::Played(Box::new(record)))?;
+        Ok(score)
     }
-    bots.iter_mut().for_each(Bot::dismiss);
-    let (deadline, mut farewells) = (Instant::now() + GRACE, Vec::new());
-    for (bot, index) in bots.iter_mut().zip(fixture.bots) {
-        bot.finish(deadline)?;
-        farewells.extend(bot.take_log().into_iter().map(|entry| (index, entry)));
+
+    /// Lets the players exit by themselves, and returns what they logged as they did.
+    pub fn finish(mut self) -> Result<ExitLogs> {
+        let Some((game, sides)) = self.last_game else { return Ok(ExitLogs::default()) };
+        for player in &mut self.players {
+            // What is in the log by now is from a game that was abandoned.
+            player.take_log();
+            player.dismiss();
+        }
+        let (deadline, mut entries) = (Instant::now() + EXIT_TIMEOUT, Vec::new());
+        for ((player, bot), by) in self.players.into_iter().zip(self.fixture.bots).zip(sides) {
+            player.await_exit(deadline)?;
+            entries.extend(player.take_log().into_iter().map(|entry| (bot, LogEntry { by, ..entry })));
+        }
+        Ok(ExitLogs { game, entries })
     }
-    report(Event::Finished { fixture, last_game, farewells })
+}
+
+/// From the fixture's order to the order of the sides, when the fixture's first bot has the side `home`.
+fn by_side<T>([first, second]: [T; 2], home: Side) -> BySide<T> {
+    if home == Side::First { BySide::new(first, second) } else { BySide::new(second, first) }
 }

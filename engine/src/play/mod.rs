@@ -1,33 +1,32 @@
-//! Playing: it drives the rules in `referee_game`, and talks to bots through `process`.
+//! Playing games, matches and tournaments, with the rules of `referee_game` and the processes of `referee_process`.
 
-mod bench;
 mod bot;
-mod bout;
-mod build;
-mod check;
+mod broadcast;
 mod diagnosis;
-mod fingerprint;
 mod game;
-mod habit;
-mod journal;
-mod launch;
+mod heat_reply;
+mod log_buffer;
+mod match_loop;
+mod move_clock;
+mod observer;
 mod player;
-mod pool;
+mod recording;
+mod rerun;
 mod seeds;
 mod tournament;
+mod transcript;
 
-pub use bot::{Bot, GRACE};
-pub use bout::{Event, Venue, play_match};
-pub use build::prepare;
-pub use fingerprint::fingerprints;
-pub use game::play_game;
-pub use player::{Player, Setback, Timed};
-pub use pool::Workers;
+pub use bot::{Bot, RunContext};
+pub use broadcast::{Broadcast, Feed, News};
+pub use game::EventSink;
+#[cfg(any(test, feature = "testing"))]
+pub(crate) use game::play_game;
+pub(crate) use match_loop::EXIT_TIMEOUT;
+pub use match_loop::Match;
+pub use observer::{LadderProgress, Observer};
+pub use player::{Player, Timed, TurnError};
+pub(crate) use recording::{Event, Reporter, record};
+pub use rerun::{Difference, Rerun, rerun};
 pub use seeds::Seeds;
-pub use tournament::{Observer, play_tournament, save};
-pub use {
-    bench::{Targets, bench},
-    build::{Readiness, Unready},
-    check::examine_all,
-    habit::Habit,
-};
+pub use tournament::play_tournament;
+pub use transcript::{Answer, Transcript};

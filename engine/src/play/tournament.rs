@@ -1,80 +1,70 @@
 //! A whole run: plays what the schedule calls for, and stores it.
 
-use super::bout::{Event, Venue, play_match};
-use super::pool::{Report, Workers};
-use crate::config::Settings;
+use super::bot::RunContext;
+use super::broadcast::Broadcast;
+use super::observer::Observer;
+use super::recording::{Event, Reporter, record};
 use crate::error::{Error, Result};
-use crate::process::{Cancel, Launch};
-use crate::record::MatchScore;
-use crate::schedule::{self, Evidence, Verdict};
+use crate::pool::{JobSource, Report, Workers};
+use crate::record::{Fixture, MatchScore};
+use crate::schedule::{self, Evidence, MatchQueue};
 use crate::store::Writer;
-
-/// Follows a run from the thread that started it.
-pub trait Observer {
-    /// Called often, also when the number has not changed.
-    fn progress(&mut self, games_stored: u64);
-
-    /// In a sequential test, this is called instead.
-    fn weigh(&mut self, _evidence: &Evidence, _games_stored: u64) {}
-
-    fn warn(&mut self, warning: &str);
-}
 
 /// Plays every match that the store does not hold as finished. What was played is kept, whatever stops the run.
 pub fn play_tournament(
-    settings: &Settings,
-    launches: &[Launch],
+    context: RunContext<'_>,
     store: &mut Writer,
     workers: Workers,
     observer: &mut dyn Observer,
+    broadcast: Option<Broadcast>,
 ) -> Result<()> {
-    let venue = Venue { settings, launches, cancel: &Cancel::default() };
-    loop {
-        let finished = store.finished_matches()?;
-        let mut evidence = schedule::evidence(settings, &finished);
-        if let Some(decisive) = evidence.as_ref().filter(|evidence| is_decisive(evidence)) {
-            return store.drop_matches_after(decisive.matches).and_then(|()| store.complete());
-        }
-        let mut pending = schedule::pending(settings, &finished).peekable();
-        if pending.peek().is_none() {
-            return store.complete();
-        }
-        let played = workers.run(
-            pending,
-            venue.cancel,
-            |&fixture, report| play_match(venue, fixture, report, &mut |_, _| Ok(())),
-            |report| {
-                match report {
-                    Report::Event(event) => {
-                        if let (Some(score), Some(evidence)) = (save(store, event)?, &mut evidence) {
-                            evidence.add(&score);
-                        }
-                    }
-                    Report::Slowed(warning) => observer.warn(&warning),
-                    Report::Idle => {}
-                }
-                match &evidence {
-                    Some(evidence) if is_decisive(evidence) => return Err(Error::Interrupted),
-                    Some(evidence) => observer.weigh(evidence, store.games()),
-                    None => observer.progress(store.games()),
-                }
-                store.commit_if_due()
-            },
-        );
-        let committed = store.commit();
-        if evidence.as_ref().is_some_and(is_decisive) { committed } else { played.and(committed) }?;
+    let (finished, broadcast) = (store.finished_matches()?, broadcast.as_ref());
+    let mut evidence = schedule::evidence(context.settings, &finished);
+    let played = workers.run(
+        Source { matches: MatchQueue::new(context.settings, finished), broadcast },
+        context.cancel,
+        |&fixture, report| {
+            let [mut home, mut away] = fixture.bots.map(|bot| context.bot(bot, fixture.games));
+            Reporter { report, broadcast }.play(context, fixture, [&mut home, &mut away])
+        },
+        |report| {
+            record(&report, context.settings, Some(store), observer)?;
+            if let (Report::Event(Event::Finished(score, _)), Some(evidence)) = (&report, &mut evidence) {
+                evidence.add(score);
+            }
+            match &evidence {
+                Some(evidence) if evidence.is_final() => return Err(Error::Interrupted),
+                Some(evidence) => observer.evidence(evidence, store.games()),
+                None if broadcast.is_some_and(Broadcast::is_watched) => {}
+                None => observer.progress(store.games()),
+            }
+            Ok(())
+        },
+    );
+    let committed = store.commit();
+    match evidence.filter(Evidence::is_final) {
+        Some(evidence) => committed.and_then(|()| store.drop_matches_after(evidence.matches))?,
+        None => played.and(committed)?,
     }
+    store.complete()
 }
 
-fn is_decisive(evidence: &Evidence) -> bool {
-    evidence.verdict() != Verdict::Undecided
+/// The schedule's matches, one at a time for as long as someone watches.
+struct Source<'a> {
+    matches: MatchQueue<'a>,
+    broadcast: Option<&'a Broadcast>,
 }
 
-/// Returns a match's score as it finishes.
-pub fn save(store: &mut Writer, event: Event) -> Result<Option<MatchScore>> {
-    match event {
-        Event::Began(fixture) => store.begin_match(&fixture).map(|()| None),
-        Event::Played(game) => store.add_game(&game).map(|()| None),
-        Event::Finished { fixture, last_game, farewells } => store.finish_match(fixture.id, last_game, &farewells),
+impl JobSource for Source<'_> {
+    type Job = Fixture;
+    type Outcome = MatchScore;
+
+    fn next_job(&mut self, running: usize) -> Option<Fixture> {
+        let must_wait = running > 0 && self.broadcast.is_some_and(Broadcast::is_watched);
+        if must_wait { None } else { self.matches.next_job(running) }
+    }
+
+    fn job_done(&mut self, score: MatchScore) {
+        self.matches.job_done(score);
     }
 }

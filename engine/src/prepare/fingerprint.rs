@@ -1,75 +1,176 @@
-//! A hash of each bot's program, so that a resumed run can say if one has changed.
+//! Finding and hashing the files that make a bot what it is.
 //!
-//! It covers the executable, the scripts that the command names, and the source
-//! files beside them. Data files are left out, as a bot may write those itself.
+//! They are its program, the scripts that its command names, and the code in their folders. Outside the sandbox, data
+//! files are left out, as the bot may write those itself. Inside, it cannot, so every file counts.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use crate::process::{Launch, Program};
+use referee_process::sys;
+use walkdir::{DirEntry, WalkDir};
 
-const SOURCE_ENDINGS: &[&str] = &[
-    "py", "js", "mjs", "cjs", "ts", "rs", "c", "h", "cpp", "java", "class", "jar", "go", "rb", "pl", "lua", "sh", "php",
-];
+use super::binary;
+use super::languages::Language;
+use crate::error::Result;
+use crate::record::Fingerprint;
+use crate::spec::{BOT_FILE, Command};
+use crate::system::Cancel;
+
+/// Folders that tools generate. They are skipped, as are folders whose names begin with a dot.
+const GENERATED: &[&str] = &["target", "node_modules", "venv", "results", "__pycache__"];
+/// The files that format 1's fingerprint covers. Stored runs depend on this never changing.
+const FORMAT_1_SUFFIXES: &str = "py js mjs cjs ts rs c h cpp java class jar go rb pl lua sh php";
 /// A command may run in a home folder, which must not be searched whole.
-const MOST_ENTRIES: usize = 2_000;
-/// Of one file.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_ENTRIES: usize = 2_000;
+/// How much is hashed of each file, and of each bot.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_BOT_BYTES: u64 = 512 << 20;
 
-pub fn fingerprints(launches: &[Launch]) -> Vec<String> {
-    let mut hashes: HashMap<PathBuf, blake3::Hash> = HashMap::new();
-    let fingerprint = |launch: &Launch| {
-        let Program::At(program) = &launch.program else { return format!("referee {}", env!("CARGO_PKG_VERSION")) };
-        let hash = |file| *hashes.entry(file).or_insert_with_key(|file| hash_file(file)).as_bytes();
-        // In the order of the hashes, not of the paths, which differ between machines.
-        let mut parts: Vec<_> = files_of(program, launch).into_iter().map(hash).collect();
-        parts.sort_unstable();
-        blake3::hash(parts.as_flattened()).to_string()
-    };
-    launches.iter().map(fingerprint).collect()
+/// A file's length and time of change, which are quicker to compare than its content. `None` if it is gone.
+pub(super) type Stamp = Option<(u64, SystemTime)>;
+
+pub(super) fn stamp(path: &Path) -> Stamp {
+    let file = path.metadata().ok().filter(fs::Metadata::is_file)?;
+    Some((file.len(), file.modified().ok()?))
 }
 
-fn files_of(program: &Path, launch: &Launch) -> BTreeSet<PathBuf> {
-    // An interpreter's first argument is its script, whatever that is called.
-    let named = launch.arguments.iter().map(|argument| launch.dir.join(argument)).enumerate();
-    let named = named.filter(|(index, path)| (*index == 0 || is_source(path)) && path.is_file()).map(|(_, path)| path);
-    let mut files: BTreeSet<PathBuf> = named.chain([program.to_owned()]).collect();
-    let scripts = files.iter().filter(|file| is_source(file));
-    let mut folders: BTreeSet<PathBuf> = scripts.filter_map(|script| script.parent()).map(Path::to_owned).collect();
-    if launch.dir.join(crate::config::BOT_FILE).is_file() {
-        folders.insert(launch.dir.clone());
+/// A file as it was when it was hashed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Version {
+    pub(super) stamp: Stamp,
+    pub(super) hash: blake3::Hash,
+}
+
+impl Version {
+    /// A file that cannot be read hashes as an empty one. Only its stated length is read, as an entry may link to a
+    /// file in `/proc` that never ends.
+    pub(super) fn of(path: &Path) -> Version {
+        let (stamp, mut hasher) = (stamp(path), blake3::Hasher::new());
+        hasher.update(&stamp.map_or(0, |(length, _)| length).to_le_bytes());
+        if let Some((length, _)) = stamp {
+            let _ =
+                File::open(path).and_then(|file| hasher.update_reader(file.take(length.min(MAX_FILE_BYTES))).map(drop));
+        }
+        Version { stamp, hash: hasher.finalize() }
     }
-    let mut budget = MOST_ENTRIES;
-    while let Some(folder) = folders.pop_first() {
-        let entries: BTreeSet<PathBuf> =
-            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-        for path in entries.into_iter().take(budget) {
-            budget -= 1;
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_generated =
-                name.starts_with('.') || ["target", "node_modules", "venv", "results", "__pycache__"].contains(&&*name);
-            if path.is_dir() && !path.is_symlink() && !is_generated {
-                folders.insert(path);
-            } else if is_source(&path) && path.is_file() {
-                files.insert(path);
+}
+
+/// What is in and around a bot's folder.
+pub(super) struct Listing {
+    /// The program, and the scripts that the command names.
+    pub(super) named: BTreeSet<PathBuf>,
+    /// The files and folders beside those.
+    pub(super) others: Vec<PathBuf>,
+}
+
+impl Listing {
+    pub(super) fn new(program: &Path, command: &Command) -> Listing {
+        let arguments: Vec<PathBuf> =
+            command.argv[1..].iter().take(MAX_ENTRIES).map(|word| command.dir.join(word)).collect();
+        // An interpreter's first argument is its script, whatever that is called.
+        let named =
+            arguments.iter().enumerate().filter(|(index, path)| (*index == 0 || is_source(path)) && path.is_file());
+        let named: BTreeSet<PathBuf> = named.map(|(_, path)| path.clone()).chain([program.to_owned()]).collect();
+        let scripts = named.iter().filter(|file| is_source(file));
+        let mut folders: BTreeSet<&Path> = scripts.filter_map(|script| script.parent()).collect();
+        folders.extend((command.build.is_some() || command.dir.join(BOT_FILE).is_file()).then_some(&*command.dir));
+
+        let mut others = Vec::new();
+        for folder in folders {
+            // A folder's own files come before its subfolders, so that a large one cannot crowd them out.
+            let order = |entry: &DirEntry| (entry.file_type().is_dir(), entry.file_name().to_owned());
+            let mut entries = WalkDir::new(folder).min_depth(1).sort_by_key(order).into_iter();
+            while others.len() < MAX_ENTRIES
+                && let Some(entry) = entries.next()
+            {
+                let Ok(entry) = entry else { continue };
+                // A command such as `java -cp target/classes` runs the code in a generated folder.
+                let is_on_command = arguments.iter().any(|argument| argument.starts_with(entry.path()));
+                if entry.file_type().is_dir() && is_generated(entry.path()) && !is_on_command {
+                    entries.skip_current_dir();
+                }
+                others.push(entry.into_path());
             }
         }
+        Listing { named, others }
     }
-    files
+}
+
+/// Remembers each file's hash, as many bots share an interpreter.
+#[derive(Default)]
+pub(super) struct Hasher(HashMap<PathBuf, Version>);
+
+impl Hasher {
+    pub(super) fn version(&mut self, path: &Path) -> Version {
+        *self.0.entry(path.to_owned()).or_insert_with(|| Version::of(path))
+    }
+
+    /// Also returns each file that was hashed.
+    pub(super) fn fingerprint(
+        &mut self,
+        program: &Path,
+        command: &Command,
+        is_sandboxed: bool,
+    ) -> Result<(Fingerprint, BTreeMap<PathBuf, Version>)> {
+        let Listing { named, others } = Listing::new(program, command);
+        let counts = |path: &&PathBuf| path.is_file() && (is_code(path) || is_sandboxed && !is_hidden(path));
+        let (mut versions, mut bytes) = (BTreeMap::new(), 0);
+        for path in named.iter().chain(others.iter().filter(counts)) {
+            Cancel::default().check()?;
+            if bytes < MAX_BOT_BYTES {
+                let version = *versions.entry(path.clone()).or_insert_with(|| self.version(path));
+                bytes += version.stamp.map_or(0, |(length, _)| length.min(MAX_FILE_BYTES));
+            }
+        }
+        let is_in_format_1 = |path: &Path| {
+            let has_suffix = FORMAT_1_SUFFIXES.split(' ').any(|suffix| path.extension() == Some(suffix.as_ref()));
+            let is_generated =
+                path.strip_prefix(&command.dir).is_ok_and(|inner| inner.ancestors().skip(1).any(is_generated));
+            named.contains(path) || has_suffix && !is_generated
+        };
+        // Sorted by hash, because paths differ between machines.
+        let mut hashes: Vec<_> =
+            versions.iter().filter(|(path, _)| is_in_format_1(path)).map(|(_, it)| *it.hash.as_bytes()).collect();
+        hashes.sort_unstable();
+
+        let products =
+            others.iter().filter(|path| command.build.is_some() && !is_hidden(path)).map(|path| (path, None));
+        let files = products.chain(versions.iter().map(|(path, version)| (path, Some(version.hash.to_string()))));
+        // JSON cannot hold a name that is not UTF-8.
+        let files = files.filter(|(path, _)| path.to_str().is_some());
+        let files = files.map(|(path, hash)| (path.strip_prefix(&command.dir).unwrap_or(path).to_owned(), hash));
+        Ok((
+            Fingerprint { summary: blake3::hash(hashes.as_flattened()).to_string(), files: Some(files.collect()) },
+            versions,
+        ))
+    }
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().and_then(|ending| ending.to_str()).is_some_and(|ending| SOURCE_ENDINGS.contains(&ending))
+    Language::of_file(path).is_some()
 }
 
-/// A file that cannot be read hashes as an empty one. Only its stated length is read, as an entry may link to a
-/// file in `/proc` that never ends.
-fn hash_file(path: &Path) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
-    let length = path.metadata().map_or(0, |file| file.len());
-    hasher.update(&length.to_le_bytes());
-    let _ = fs::File::open(path).and_then(|file| hasher.update_reader(file.take(length.min(MOST_BYTES))).map(drop));
-    hasher.finalize()
+/// Some filesystems mark every file as executable, so a program must also begin like one.
+fn is_code(path: &Path) -> bool {
+    is_source(path)
+        || path.metadata().is_ok_and(|file| sys::is_executable(&file)) && (is_binary(path) || begins_with(path, b"#!"))
+}
+
+pub(super) fn is_binary(path: &Path) -> bool {
+    binary::is_native(&binary::first_bytes(path))
+}
+
+fn begins_with(path: &Path, start: &[u8]) -> bool {
+    binary::first_bytes(path).starts_with(start)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn is_generated(folder: &Path) -> bool {
+    is_hidden(folder) || GENERATED.iter().any(|name| folder.ends_with(name))
 }

@@ -1,11 +1,13 @@
 //! From the settings to what is started: each bot and each build, with its limits and its place in the sandbox.
 
-use std::collections::BTreeMap;
-
+use super::heap;
 use referee_bots::Builtin;
+use referee_process::{Launch, Policy, Program};
 
-use crate::config::{BotSpec, Command, Kind, Settings};
-use crate::process::{Confinement, Launch, OwnFolder, Program, locate};
+use super::languages::Language;
+use super::program::locate;
+use crate::spec::{BotSpec, Command, Kind, Sandbox, Settings};
+use crate::system::RealPath;
 use crate::text;
 
 /// A compiler needs more than a bot does. Its disk space counts the bot's folder too.
@@ -13,39 +15,45 @@ const BUILD_MEMORY_BYTES: u64 = 4096 << 20;
 const BUILD_TASKS: u64 = 2048;
 const BUILD_DISK_BYTES: u64 = 2048 << 20;
 
-pub(super) fn of_bot(bot: &BotSpec, settings: &Settings) -> Result<Launch, String> {
-    let (launch, own_folder) = match &bot.kind {
-        Kind::Command(command) => (of_command(&command.argv, command, settings)?, OwnFolder::Read),
+pub(crate) fn of_bot(bot: &BotSpec, settings: &Settings) -> Result<Launch, String> {
+    let mut launch = match &bot.kind {
+        Kind::Command(command) => {
+            let command = command.with_params_filled_in();
+            of_command(&command.argv, &command, settings)?
+        }
+        Kind::Fleets(_) => Launch::default(),
         Kind::Person => return Err("it is a person; start a new game with `referee play`".into()),
         Kind::Builtin(name) => {
-            (of_builtin(Builtin::named(name).ok_or("this version has no such builtin")?.name), OwnFolder::Nothing)
+            let builtin = Builtin::named(name).ok_or("this version has no such builtin")?;
+            Launch { policy: policy(settings), ..builtin_launch(builtin.name) }
         }
     };
-    let confinement = confinement(settings, own_folder);
-    let memory_bytes = settings.limits.memory_mb.filter(|_| confinement.is_none()).map(|megabytes| megabytes << 20);
-    Ok(Launch { memory_bytes, confinement, ..launch })
+    match &mut launch.policy {
+        Some(policy) => policy.readable.extend(bot.command().map(|command| command.dir.clone())),
+        None => launch.memory_bytes = settings.limits.memory_mb.map(|megabytes| megabytes << 20),
+    }
+    if let (Some(command), Some(memory_mb)) = (bot.command(), settings.limits.memory_mb) {
+        heap::fit(&mut launch, command, memory_mb);
+    }
+    Ok(launch)
 }
 
 pub(super) fn of_build(argv: &[String], command: &Command, settings: &Settings) -> Result<Launch, String> {
-    let confinement = confinement(settings, OwnFolder::Write).map(|of_bot| Confinement {
+    let launch = of_command(argv, command, settings)?;
+    let policy = launch.policy.map(|of_bot| Policy {
+        writable: vec![command.dir.clone()],
         memory_bytes: of_bot.memory_bytes.max(BUILD_MEMORY_BYTES),
         tasks: of_bot.tasks.max(BUILD_TASKS),
         disk_bytes: of_bot.disk_bytes.max(BUILD_DISK_BYTES),
         ..of_bot
     });
-    Ok(Launch { confinement, ..of_command(argv, command, settings)? })
+    Ok(Launch { policy, ..launch })
 }
 
-/// With no limits.
-pub(super) fn of_builtin(name: &str) -> Launch {
-    Launch {
-        program: Program::Referee,
-        arguments: vec!["bot".into(), name.into()],
-        dir: "/".into(),
-        env: BTreeMap::new(),
-        memory_bytes: None,
-        confinement: None,
-    }
+/// A builtin with no limits, outside the sandbox.
+pub(crate) fn builtin_launch(name: &str) -> Launch {
+    let arguments = vec!["bot".into(), name.into()];
+    Launch { program: Program::Referee, arguments, dir: "/".into(), ..Launch::default() }
 }
 
 fn of_command(argv: &[String], command: &Command, settings: &Settings) -> Result<Launch, String> {
@@ -56,21 +64,19 @@ fn of_command(argv: &[String], command: &Command, settings: &Settings) -> Result
             Ok(hidden) => out_of_reach(&hidden),
             Err(_) => why,
         })?;
-    let real = program.canonicalize().unwrap_or_else(|_| program.clone());
-    if settings
-        .sandbox
-        .as_ref()
-        .is_some_and(|sandbox| sandbox.exposure(&real).is_none() && !real.starts_with(&command.dir))
-    {
+    let real = program.real_path().unwrap_or_else(|_| program.clone());
+    let is_hidden = settings.sandbox.as_ref().is_some_and(|sandbox| sandbox.readable_ancestor(&real).is_none());
+    if is_hidden && !real.starts_with(&command.dir) {
         return Err(out_of_reach(&real));
     }
+    let scratch_flag = Language::of_interpreter(&argv[0]).and_then(|language| language.scratch_flag).map(str::to_owned);
     Ok(Launch {
         program: Program::At(program),
         arguments: argv[1..].to_vec(),
         dir: command.dir.clone(),
         env: command.env.clone(),
         memory_bytes: None,
-        confinement: None,
+        policy: policy(settings).map(|policy| Policy { scratch_flag, ..policy }),
     })
 }
 
@@ -81,11 +87,15 @@ fn out_of_reach(program: &std::path::Path) -> String {
     )
 }
 
-fn confinement(settings: &Settings, own_folder: OwnFolder) -> Option<Confinement> {
-    let limits = &settings.limits;
-    Some(Confinement {
-        sandbox: settings.sandbox.clone()?,
-        own_folder,
+/// What the sandbox, if there is one, allows a program that has no folder of its own.
+fn policy(settings: &Settings) -> Option<Policy> {
+    let (Sandbox { readable, env, landlock_abi }, limits) = (settings.sandbox.clone()?, &settings.limits);
+    Some(Policy {
+        readable,
+        writable: Vec::new(),
+        env,
+        scratch_flag: None,
+        landlock_abi,
         memory_bytes: limits.memory_mb.unwrap_or_default() << 20,
         tasks: limits.processes.unwrap_or_default(),
         disk_bytes: limits.scratch_mb.unwrap_or_default() << 20,

@@ -1,73 +1,66 @@
-//! What to run, and finding it before play.
+//! Finding a command's program before play, and saying what is wrong if it cannot run.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
-use rustix::fs::{Access, access};
-use serde::{Deserialize, Serialize};
+use referee_process::sys;
 
-use super::Confinement;
+use super::languages::Language;
+use super::{binary, hints, windows};
 use crate::text;
 
-/// Everything needed to start a bot or a build.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Launch {
-    pub program: Program,
-    pub arguments: Vec<String>,
-    pub dir: PathBuf,
-    /// Set on top of the referee's own environment, or the sandbox's.
-    pub env: BTreeMap<String, String>,
-    /// For the referee to watch. A confined program's bound is in `confinement`, and its keeper watches that.
-    pub memory_bytes: Option<u64>,
-    pub confinement: Option<Confinement>,
-}
+/// How many of a command's first words are tried as one path with unquoted spaces.
+const MAX_WORDS_IN_A_PATH: usize = 16;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Program {
-    /// The running referee's own executable.
-    Referee,
-    At(PathBuf),
-}
-
-/// Finds a command's program as a shell in `dir` would, or says what is wrong and how to mend it.
+/// Finds a command's program as a shell in `dir` would, or says what is wrong and how to fix it.
 pub fn locate(argv: &[String], dir: &Path, env: &BTreeMap<String, String>) -> Result<PathBuf, String> {
     let Some(name) = argv.first() else { return Err("the command is empty".into()) };
     if !dir.is_dir() {
         return Err(format!("its folder {} does not exist", text::path(dir)));
     }
-    let search_path = env.get("PATH").map(OsString::from).or_else(|| env::var_os("PATH")).unwrap_or_default();
+    let own_path = env.iter().find(|(key, _)| *key == "PATH" || cfg!(windows) && key.eq_ignore_ascii_case("PATH"));
+    let search_path = own_path.map(|(_, path)| path.into()).or_else(|| env::var_os("PATH")).unwrap_or_default();
     let program = find(name, dir, &search_path).ok_or_else(|| not_found(argv, dir, &search_path))?;
-    if !is_executable(&program) {
-        let shown = text::shell_word(&program.to_string_lossy());
-        return Err(format!(
-            "{shown} is not executable\nRun `chmod +x {shown}`, or begin the command with its interpreter."
-        ));
+    let head = binary::first_bytes(&program);
+    if let Some(system) = binary::foreign(&head).filter(|_| !sys::has_handler_for(&head)) {
+        return Err(format!("`{}` {}", text::escape(name), binary::explain(system)));
     }
-    check_first_line(&program, dir, &search_path)?;
+    if cfg!(unix) {
+        check_execute_bit(&program)?;
+        check_first_line(&program, &head, dir, &search_path)?;
+    }
     check_script(argv, dir)?;
     Ok(program)
 }
 
+/// A name with a slash is found even if it is not executable, so that the error can say so.
 fn find(name: &str, dir: &Path, search_path: &OsString) -> Option<PathBuf> {
+    if cfg!(windows) {
+        return windows::find(name, dir, search_path);
+    }
     if name.contains('/') {
         return Some(dir.join(name).components().collect::<PathBuf>()).filter(|path| path.is_file());
     }
-    env::split_paths(search_path).map(|folder| dir.join(folder).join(name)).find(|path| is_executable(path))
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.is_file() && access(path, Access::EXEC_OK).is_ok()
+    which::which_in(name, Some(search_path), dir).ok()
 }
 
 fn not_found(argv: &[String], dir: &Path, search_path: &OsString) -> String {
-    let (name, folder) = (text::inert(&argv[0]), text::path(dir));
-    let unsplit = (2..=argv.len()).map(|words| argv[..words].join(" ")).find(|path| dir.join(path).is_file());
-    if let Some(path) = unsplit {
+    let (name, folder) = (text::escape(&argv[0]), text::path(dir));
+    let unsplit = (2..=argv.len().min(MAX_WORDS_IN_A_PATH))
+        .map(|words| argv[..words].join(" "))
+        .find(|path| dir.join(path).is_file());
+    let is_meant_as_path = name.contains(['/', '\\', '.', '~', '$']) && !dir.join(&argv[0]).is_file();
+    if let Some(why) = cfg!(windows).then(|| windows::explain_missing(&argv[0], dir, search_path)).flatten() {
+        why
+    } else if let Some(path) = unsplit {
         format!("there is no `{name}` in {folder}\nQuote a path with spaces: {}", text::shell_word(&path))
-    } else if name.contains('/') {
+    } else if let Some(usual) = usual_name(&argv[0]).filter(|usual| find(usual, dir, search_path).is_some()) {
+        format!("`{name}` is not on PATH, but `{usual}` is\nBegin the command with `{usual}`.")
+    } else if let Some((found, fix)) = hints::for_missing_file(&argv[0], dir).filter(|_| is_meant_as_path) {
+        format!("there is no `{name}` in {folder}{found}\n{fix}")
+    } else if name.contains(path::is_separator) {
         format!("there is no `{name}` in {folder}\nCheck the path, or add a `build` command that makes it.")
     } else if dir.join(&argv[0]).is_file() {
         format!("`{name}` is not on PATH\nFor the file in {folder}, write `./{name}`, or begin with its interpreter.")
@@ -79,15 +72,27 @@ fn not_found(argv: &[String], dir: &Path, search_path: &OsString) -> String {
     }
 }
 
+/// The name on this system of an interpreter that is named as on Windows, such as `py` or `node.exe`.
+fn usual_name(program: &str) -> Option<&'static str> {
+    let name = program.rsplit(['/', '\\']).next()?.to_lowercase();
+    let name = name.trim_end_matches(".exe");
+    let language = Language::named(name).or_else(|| Language::of_interpreter(name))?;
+    language.runtime.interpreters.first().copied()
+}
+
+fn check_execute_bit(program: &Path) -> Result<(), String> {
+    which::which(program).map(drop).map_err(|_| {
+        let shown = text::shell_word(&program.to_string_lossy());
+        format!("{shown} is not executable\nRun `chmod +x {shown}`, or begin the command with its interpreter.")
+    })
+}
+
 /// The kernel reports a script's bad first line only as "not found" or "bad format".
-fn check_first_line(program: &Path, dir: &Path, search_path: &OsString) -> Result<(), String> {
-    let mut head = Vec::new();
-    if fs::File::open(program).and_then(|file| file.take(256).read_to_end(&mut head)).is_err() {
-        return Ok(());
-    }
+fn check_first_line(program: &Path, head: &[u8], dir: &Path, search_path: &OsString) -> Result<(), String> {
     let shown = text::path(program);
     let Some(line) = head.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next()) else {
-        let is_text = !head.contains(&0);
+        // A program that cannot be read may still run.
+        let is_text = !head.contains(&0) && fs::File::open(program).is_ok();
         let advice = "Add one, such as `#!/bin/sh`, or begin the command with its interpreter.";
         return if is_text { Err(format!("{shown} does not begin with a #! line\n{advice}")) } else { Ok(()) };
     };
@@ -102,30 +107,28 @@ fn check_first_line(program: &Path, dir: &Path, search_path: &OsString) -> Resul
         ["/usr/bin/env", name] | [name, ..] => name,
         [] => "",
     };
-    match find(interpreter, dir, search_path) {
-        Some(_) => Ok(()),
-        None => Err(format!(
-            "{shown} needs `{}`, which is not installed\nInstall it, or mend the #! line.",
-            text::inert(interpreter)
-        )),
+    if find(interpreter, dir, search_path).is_none() {
+        let interpreter = text::escape(interpreter);
+        return Err(format!("{shown} needs `{interpreter}`, which is not installed\nInstall it, or fix the #! line."));
     }
+    Ok(())
 }
 
-/// `python3 bot.py` with no `bot.py` is as missing as a missing program.
+/// Catches a command such as `python3 bot.py` when there is no `bot.py`.
 fn check_script(argv: &[String], dir: &Path) -> Result<(), String> {
-    const INTERPRETERS: [&str; 10] = ["python", "pypy", "node", "ruby", "perl", "php", "lua", "sh", "bash", "java"];
-    const SCRIPTS: [&str; 10] = ["py", "js", "mjs", "rb", "pl", "php", "lua", "sh", "java", "jar"];
-    let program =
-        argv[0].rsplit('/').next().unwrap_or_default().trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
     let Some(script) = argv[1..].iter().find(|word| !matches!(word.as_str(), "-u" | "-jar")) else { return Ok(()) };
-    let is_script =
-        !script.starts_with('-') && script.rsplit_once('.').is_some_and(|(_, ending)| SCRIPTS.contains(&ending));
-    if INTERPRETERS.contains(&program) && is_script && !dir.join(script).exists() {
+    let is_script = Language::of_file(Path::new(script)).is_some_and(|file| !file.runtime.interpreters.is_empty());
+    let runs_script = Language::of_interpreter(&argv[0]).is_some() && is_script && !script.starts_with('-');
+    if script.ends_with(".ipynb") && Language::of_interpreter(&argv[0]).is_some() {
         return Err(format!(
-            "there is no `{}` in {}\nCheck the path, or set `dir` to the bot's folder.",
-            text::inert(script),
-            text::path(dir)
+            "`{}` is a notebook, which cannot run as a bot\nExport it as a script.",
+            text::escape(script)
         ));
+    }
+    if runs_script && !dir.join(script).exists() {
+        let otherwise = || (String::new(), "Add that file, or correct the command or its `dir`.".into());
+        let (found, fix) = hints::for_missing_file(script, dir).unwrap_or_else(otherwise);
+        return Err(format!("there is no `{}` in {}{found}\n{fix}", text::escape(script), text::path(dir)));
     }
     Ok(())
 }

@@ -1,10 +1,12 @@
-//! A fault, with what its author needs to mend it.
+//! A fault, with what its author needs to fix it.
 
 use std::fmt;
 
 use referee_game::Side;
 use referee_game::protocol::Reason;
 use serde::{Deserialize, Serialize};
+
+use crate::text::{self, Untrusted};
 
 /// The reasons that are faults, in the order in which they are counted.
 pub const FAULT_REASONS: [Reason; 6] =
@@ -26,30 +28,43 @@ impl fmt::Display for Message {
     }
 }
 
-/// Every text here may hold a bot's own output, unescaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
-    #[serde(with = "super::game::side_as_index")]
+    #[serde(with = "super::side_as_index")]
     pub by: Side,
     pub message: Message,
     pub reason: Reason,
     /// What went wrong. It holds no measurement, so that equal runs store equal faults.
-    pub detail: String,
+    pub detail: Untrusted,
     /// The line that the referee sent.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub asked: String,
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    pub asked: Untrusted,
     /// The start of what came back.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub reply: String,
-    /// The likely mend.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub hint: String,
-    /// The last lines of a crashed bot's stderr.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub stderr: String,
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    pub reply: Untrusted,
+    /// The likely fix.
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    pub hint: Untrusted,
+    /// The first and last lines of a crashed bot's stderr.
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    pub stderr: Untrusted,
 }
 
+/// What comes before the command in the hint of a stored fault.
+const RERUN_LEAD: &str = " To see it again: referee rerun ";
+
 impl Fault {
+    /// The fault as it is stored. The command has no path, so that equal runs store equal faults.
+    pub fn with_rerun_hint(&self, game: u64, bot: &Untrusted) -> Fault {
+        let flags = format!("--game {game} --bot={}", text::shell_word(bot.raw()));
+        Fault { hint: format!("{}{RERUN_LEAD}{flags}", self.hint.raw()).into(), ..self.clone() }
+    }
+
+    /// The hint without that command, for those who cannot run it or are given it in full.
+    pub fn advice(&self) -> Untrusted {
+        self.hint.raw().split(RERUN_LEAD).next().unwrap_or_default().into()
+    }
+
     /// Whether it counts towards `strikes`: a timeout or a failed start that lost the game.
     pub fn is_strike(&self) -> bool {
         self.message == Message::Hello || (self.reason == Reason::Timeout && self.message != Message::End)

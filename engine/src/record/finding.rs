@@ -1,11 +1,13 @@
 //! What `referee check` found at each step.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Fault, LogEntry};
+use super::fault::Fault;
+use super::log::LogEntry;
+use crate::text::Explanation;
 
-/// In the order in which they are reported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// The steps of a check, in the order in which they are reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     Build,
@@ -21,32 +23,45 @@ pub enum Step {
     OtherRules,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Grade {
     Passed,
-    /// A league under the rules that were checked does not need it.
+    /// A problem that does not matter in a tournament under the rules that were checked.
     Warning,
     Failed,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub step: Step,
     #[serde(rename = "result")]
     pub grade: Grade,
-    /// Inert. The first line is a summary, and any others explain it.
-    pub detail: String,
+    pub detail: Explanation,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
     /// The lines exchanged and logged just before a fault.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub log: Vec<LogEntry>,
 }
 
+impl Step {
+    /// Such as `whole games`.
+    pub fn title(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().replace('_', " ")
+    }
+}
+
 impl Finding {
-    pub fn new(step: Step, grade: Grade, detail: impl Into<String>) -> Finding {
+    pub fn new(step: Step, grade: Grade, detail: impl Into<Explanation>) -> Finding {
         Finding { step, grade, detail: detail.into(), fault: None, log: Vec::new() }
+    }
+
+    /// What went wrong, with the end of the bot's stderr and the hint where there are any.
+    pub fn explanation(&self) -> Explanation {
+        let Some(fault) = &self.fault else { return self.detail.clone() };
+        let details = fault.hint.lines().chain(fault.stderr.lines()).collect();
+        Explanation { details, ..self.detail.clone() }.bounded()
     }
 
     pub fn worst(findings: &[Finding]) -> Grade {

@@ -1,32 +1,37 @@
 //! One game, from the fleets to the last shot.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use referee_game::protocol::Reason;
-use referee_game::{BySide, Cell, Duel, Fleet, Rules, ShotResult, Side};
+use referee_game::{BySide, Cell, Direction, Duel, Fleet, Placement, Rules, ShotResult, Side};
 
-use super::{Fault, LogEntry, Message};
+use super::fault::{Fault, Message};
+use super::heat::Heat;
+use super::log::LogEntry;
 
 /// A match that the schedule calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fixture {
-    /// From 1, in schedule order.
+    /// Counted from 1, in schedule order.
     pub id: u64,
-    /// In a Swiss, the stage. Two bots meet at most once in a round, which keeps their seeds apart.
+    /// The round, or the Swiss stage. Two bots meet at most once in a round, so no two matches share their seeds.
     pub round: u32,
-    /// Indices into the run's bots. The first shoots first in odd games.
+    /// Indices into the run's bots. The first opens the match.
     pub bots: [usize; 2],
-    /// A tied knockout match goes on beyond these.
+    /// The number of scheduled games. A tied knockout match plays more.
     pub games: u32,
-    /// The id of its first game; the others follow on.
+    /// The id of its first game. The other games have the ids that follow.
     pub first_game: u64,
+    /// Whether the first bot sinks the second one's fleets, and is never shot at.
+    pub is_solo: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shot {
     pub by: Side,
     pub cell: Cell,
-    /// The truth, whatever was announced.
+    /// What the shot really did, whatever the shooter was told.
     pub result: ShotResult,
     pub took: Duration,
 }
@@ -41,7 +46,7 @@ pub struct Overhead {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GameRecord {
-    /// From 1, in schedule order.
+    /// Counted from 1, in schedule order.
     pub id: u64,
     pub round: u32,
     pub match_id: u64,
@@ -57,10 +62,35 @@ pub struct GameRecord {
     pub shots: Vec<Shot>,
     pub overhead: BySide<Overhead>,
     pub log: Vec<LogEntry>,
+    /// By the index of the shot.
+    pub heat: BTreeMap<usize, Heat>,
+    pub is_solo: bool,
+}
+
+/// The side that a match's first bot has in a game of that match, counted from 1. The bots take turns to shoot first.
+pub fn home_side(game: u32, is_solo: bool) -> Side {
+    if is_solo || game % 2 == 1 { Side::First } else { Side::Second }
+}
+
+/// A cell as one number. Results files hold these numbers, so they must never change.
+pub fn cell_number(rules: &Rules, cell: Cell) -> usize {
+    cell.row() * rules.columns + cell.column()
+}
+
+/// A ship's position as one number, which results files hold too.
+pub fn ship_number(rules: &Rules, ship: Placement) -> usize {
+    cell_number(rules, ship.at) * 2 + usize::from(ship.direction == Direction::Vertical)
+}
+
+impl Fixture {
+    /// A match that belongs to no schedule.
+    pub fn single(bots: [usize; 2], games: u32) -> Fixture {
+        Fixture { id: 1, round: 1, bots, games, first_game: 1, is_solo: false }
+    }
 }
 
 impl GameRecord {
-    /// A game of a match before anything has happened, which stands as a forfeit by both.
+    /// A game in which nothing has happened yet. Until it is played, it counts as a forfeit by both bots.
     pub fn unplayed(fixture: &Fixture, game: u32) -> GameRecord {
         let [home, away] = fixture.bots;
         GameRecord {
@@ -68,7 +98,7 @@ impl GameRecord {
             round: fixture.round,
             match_id: fixture.id,
             game,
-            bots: if game % 2 == 1 { BySide::new(home, away) } else { BySide::new(away, home) },
+            bots: BySide::from_fn(|side| if side == home_side(game, fixture.is_solo) { home } else { away }),
             winner: None,
             reason: Reason::Forfeit,
             faults: Vec::new(),
@@ -76,13 +106,37 @@ impl GameRecord {
             shots: Vec::new(),
             overhead: BySide::default(),
             log: Vec::new(),
+            heat: BTreeMap::new(),
+            is_solo: fixture.is_solo,
         }
+    }
+
+    /// The side of the bot that opened the match.
+    pub fn home(&self) -> Side {
+        home_side(self.game, self.is_solo)
+    }
+
+    /// Adds this game to a match's score, in which the bot that opened the match comes first.
+    pub fn add_to_score(&self, mut wins: [u32; 2]) -> [u32; 2] {
+        if let Some(winner) = self.winner {
+            wins[usize::from(winner != self.home())] += 1;
+        }
+        wins
+    }
+
+    pub fn side_of(&self, bot: usize) -> Option<Side> {
+        Side::BOTH.into_iter().find(|&side| self.bots[side] == bot)
+    }
+
+    pub fn fault_by(&self, side: Side) -> Option<&Fault> {
+        self.faults.iter().find(|fault| fault.by == side)
     }
 
     /// The game before its first shot, if both fleets were placed.
     pub fn opening(&self, rules: &Rules) -> Option<Duel> {
         let BySide([Some(first), Some(second)]) = &self.fleets else { return None };
-        Some(Duel::new(rules, BySide::new(first.clone(), second.clone())))
+        let start = if self.is_solo { Duel::solo } else { Duel::new };
+        Some(start(rules, BySide::new(first.clone(), second.clone())))
     }
 
     /// Fills in the shots by playing them, and checks that they lead to the recorded result.
@@ -112,26 +166,33 @@ impl GameRecord {
         if is_consistent { Ok(()) } else { Err("its winner and reason do not follow from its shots and faults".into()) }
     }
 
-    /// A fault at `end` changes no result.
+    /// The faults that lost the game. A fault at `end` comes too late to change the result.
     pub fn losing_faults(&self) -> impl Iterator<Item = &Fault> {
         self.faults.iter().filter(|fault| fault.message != Message::End)
     }
 
+    /// How many cells of the winner's fleet were never hit. `None` unless it won by sinking the other.
+    pub fn margin(&self) -> Option<usize> {
+        let winner = self.winner.filter(|_| self.reason == Reason::Sunk && !self.is_solo)?;
+        let cells: usize = self.fleets[winner].as_ref()?.placements().iter().map(|ship| ship.length).sum();
+        Some(cells - self.shots_by(!winner).filter(|shot| shot.result != ShotResult::Miss).count())
+    }
+
+    /// The levels of the heat map that came with the shot of this index, if one did.
+    pub fn heat_levels(&self, rules: &Rules, shot: usize) -> Option<Vec<u8>> {
+        Some(self.levels_before(rules, self.heat.get(&shot)?, self.shots.get(shot)?.by, shot))
+    }
+
+    /// The levels of a heat map that a side made when this many shots had been fired.
+    pub fn levels_before(&self, rules: &Rules, heat: &Heat, by: Side, fired: usize) -> Vec<u8> {
+        let mut is_open = vec![true; rules.rows * rules.columns];
+        for earlier in self.shots.iter().take(fired).filter(|earlier| earlier.by == by) {
+            is_open[cell_number(rules, earlier.cell)] = false;
+        }
+        heat.levels(rules, |cell| is_open[cell_number(rules, cell)])
+    }
+
     pub fn shots_by(&self, side: Side) -> impl Iterator<Item = &Shot> {
         self.shots.iter().filter(move |shot| shot.by == side)
-    }
-}
-
-/// In JSON a side is 0 or 1.
-pub mod side_as_index {
-    use referee_game::Side;
-    use serde::{Deserialize, Deserializer, Serializer, de};
-
-    pub fn serialize<S: Serializer>(side: &Side, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u8(side.index() as u8)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Side, D::Error> {
-        Side::BOTH.get(usize::deserialize(deserializer)?).copied().ok_or_else(|| de::Error::custom("`by` is 0 or 1"))
     }
 }

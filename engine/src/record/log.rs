@@ -1,16 +1,19 @@
 //! What a bot wrote to stderr, and when.
 
+use std::fmt;
+
 use referee_game::Side;
 use serde::{Deserialize, Serialize};
 
-use super::Message;
+use super::fault::Message;
+use crate::text::Untrusted;
 
 /// The request that a bot was answering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Moment {
     /// `None` after the match, while the bot exits.
     pub message: Option<Message>,
-    /// For `shoot`: which of the bot's own shots in this game, from 1. Else 0.
+    /// For `shoot`, the number of the bot's shot in this game, counted from 1. Otherwise 0.
     pub shot: u32,
 }
 
@@ -27,7 +30,7 @@ pub enum Stream {
 }
 
 impl Stream {
-    /// What stands before each of its lines.
+    /// The character that is printed before each of its lines.
     pub fn mark(self) -> char {
         match self {
             Stream::Stderr => '|',
@@ -40,11 +43,41 @@ impl Stream {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LogEntry {
-    #[serde(with = "super::game::side_as_index")]
+    #[serde(with = "super::side_as_index")]
     pub by: Side,
     #[serde(flatten)]
     pub moment: Moment,
     pub stream: Stream,
-    /// A bot's own text, unescaped.
-    pub text: String,
+    pub text: Untrusted,
+    /// On the note of a retry: the time that the bot was then told it had left.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_ms: Option<u64>,
+}
+
+impl LogEntry {
+    /// How the note of a retry begins. The rest of it is the `error` that the bot was sent.
+    pub const RETRY: &str = "asked again: ";
+
+    pub fn retry_error(&self) -> Option<&str> {
+        self.text.raw().strip_prefix(LogEntry::RETRY).filter(|_| self.stream == Stream::Note)
+    }
+}
+
+/// What the bots logged as they exited at the end of a match.
+#[derive(Default)]
+pub struct ExitLogs {
+    /// The id of the last game that was played, which the entries are stored with.
+    pub game: u64,
+    /// Each entry, with the index of the bot that logged it.
+    pub entries: Vec<(usize, LogEntry)>,
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Moment { message: None, .. } => formatter.write_str("exit"),
+            Moment { message: Some(message), shot: 0 } => message.fmt(formatter),
+            Moment { shot, .. } => write!(formatter, "shot {shot}"),
+        }
+    }
 }

@@ -1,17 +1,20 @@
-//! What a game leaves behind. The runner makes these, the store keeps them, and the views show them.
+//! Records of games and their results. `play` makes them, and `store` keeps them.
 
+mod bench;
 mod fault;
 mod finding;
 mod game;
+mod heat;
 mod log;
-mod numbering;
-mod practice;
+mod program;
+pub(crate) mod side_as_index;
 mod tally;
 
+pub use bench::{BenchResult, FaultCount};
 pub use fault::{FAULT_REASONS, Fault, Message};
 pub use finding::{Finding, Grade, Step};
-pub use game::{Fixture, GameRecord, Overhead, Shot, side_as_index};
-pub use log::{LogEntry, Moment, Stream};
-pub use numbering::{cell_number, ship_number};
-pub use practice::{Practice, Trouble};
-pub use tally::{MatchScore, Tally};
+pub use game::{Fixture, GameRecord, Overhead, Shot, cell_number, home_side, ship_number};
+pub use heat::Heat;
+pub use log::{ExitLogs, LogEntry, Moment, Stream};
+pub use program::{Change, Files, Fingerprint};
+pub use tally::{MatchScore, Tally, Trial};

@@ -5,7 +5,9 @@ use std::ops::AddAssign;
 use referee_game::Side;
 use referee_game::protocol::Reason;
 
-use super::{FAULT_REASONS, GameRecord};
+use super::fault::FAULT_REASONS;
+use super::game::GameRecord;
+use crate::spec::Values;
 
 /// The score of one match, finished or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,9 +16,25 @@ pub struct MatchScore {
     pub round: u32,
     pub bots: [usize; 2],
     pub wins: [u32; 2],
-    /// More than the wins add up to, where both bots lost a game.
+    /// The games played. This exceeds the sum of `wins` if both bots lost a game.
     pub games: u32,
     pub is_finished: bool,
+}
+
+impl MatchScore {
+    /// Its games that one bot or the other won, which are those that are rated.
+    pub fn rated_games(&self) -> u32 {
+        self.wins[0] + self.wins[1]
+    }
+}
+
+/// A match of `referee tune`, with the values that the tuned bot has in it.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub match_id: u64,
+    pub values: Values,
+    /// Once the match is finished: its score, and the tuned bot's totals.
+    pub result: Option<(MatchScore, Tally)>,
 }
 
 /// One bot's totals over some games.
@@ -29,8 +47,8 @@ pub struct Tally {
     pub moves: u64,
     pub move_micros: u64,
     pub forfeits: u64,
-    /// By [`FAULT_REASONS`].
-    pub faults: [u64; 6],
+    /// The number of faults for each of the [`FAULT_REASONS`].
+    pub faults: [u64; FAULT_REASONS.len()],
 }
 
 impl Tally {

@@ -1,10 +1,10 @@
 //! Each challenger meets each bot of a panel, and nobody else.
 
-use super::Pairing;
-use crate::config::Settings;
+use super::types::Pairing;
+use crate::spec::Settings;
 
 /// The challengers and the panel. Unless a panel is named, the first bot challenges all the others.
-pub fn camps(settings: &Settings) -> [Vec<usize>; 2] {
+pub fn groups(settings: &Settings) -> [Vec<usize>; 2] {
     let is_challenger = |&bot: &usize| match &settings.panel[..] {
         [] => bot == 0,
         panel => !panel.contains(&settings.bots[bot].name),
@@ -13,15 +13,15 @@ pub fn camps(settings: &Settings) -> [Vec<usize>; 2] {
     [challengers, panel]
 }
 
-/// Each pairing with its round. They come in waves of one match for each challenger, so a run that stops halfway has
-/// treated them alike. All of them open against the same bots of the panel, and that swaps from round to round.
+/// Each pairing with its round. All challengers meet one panel bot before any meets the next, so a run that stops
+/// halfway has treated them alike. Who opens alternates from one panel bot to the next, and from round to round.
 pub(super) fn pairings(settings: &Settings) -> impl Iterator<Item = Pairing> + Send + use<> {
-    let [challengers, panel] = camps(settings);
+    let [challengers, panel] = groups(settings);
     let per_round = challengers.len() * panel.len();
-    let places = (1..=settings.rounds).flat_map(move |round| (0..per_round).map(move |place| (round, place)));
-    places.map(move |(round, place)| {
-        let wave = place / challengers.len();
-        let (challenger, judge) = (challengers[place % challengers.len()], panel[wave]);
-        (round, if (wave + round as usize) % 2 == 1 { [challenger, judge] } else { [judge, challenger] })
+    let indices = (1..=settings.rounds).flat_map(move |round| (0..per_round).map(move |index| (round, index)));
+    indices.map(move |(round, index)| {
+        let panel_index = index / challengers.len();
+        let (challenger, opponent) = (challengers[index % challengers.len()], panel[panel_index]);
+        (round, if (panel_index + round as usize) % 2 == 1 { [challenger, opponent] } else { [opponent, challenger] })
     })
 }

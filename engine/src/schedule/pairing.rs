@@ -1,4 +1,4 @@
-//! Pairing one Swiss stage from the top down, never so that the rest need more rematches than they must.
+//! Pairing one Swiss stage from the top down, with as few rematches as possible.
 //!
 //! Only the size of a maximum matching is ever used, so the pairings do not depend on which one is found.
 
@@ -11,7 +11,7 @@ pub struct History {
     /// Once every two bots have met, only a third meeting counts as a rematch, and so on.
     fewest_meetings: u32,
     /// The most opponents that would be a rematch for any one bot.
-    most_barred: usize,
+    most_rematches: usize,
 }
 
 impl History {
@@ -22,23 +22,23 @@ impl History {
             meetings[b][a] += 1;
         }
         let fewest_meetings = (0..bots).flat_map(|bot| &meetings[bot][..bot]).copied().min().unwrap_or(0);
-        let mut barred = vec![0; bots];
-        pairs.filter(|&[a, b]| meetings[a][b] > fewest_meetings).flatten().for_each(|bot| barred[bot] += 1);
-        History { meetings, fewest_meetings, most_barred: barred.into_iter().max().unwrap_or(0) }
+        let mut rematches = vec![0; bots];
+        pairs.filter(|&[a, b]| meetings[a][b] > fewest_meetings).flatten().for_each(|bot| rematches[bot] += 1);
+        History { meetings, fewest_meetings, most_rematches: rematches.into_iter().max().unwrap_or(0) }
     }
 
     fn is_rematch(&self, a: usize, b: usize) -> bool {
         self.meetings[a][b] > self.fewest_meetings
     }
 
-    /// The fewest rematches with which `bots` can be paired, leaving out those at the places `without`.
+    /// The fewest rematches with which `bots` can be paired, leaving out those at the indices `without`.
     fn rematches(&self, bots: &[usize], without: &[usize]) -> usize {
         let count = bots.len() - without.len();
         // By Dirac's theorem all can be paired if each may meet half of them, so a large field needs no search.
-        if count / 2 > self.most_barred {
+        if count / 2 > self.most_rematches {
             return 0;
         }
-        let rest: Vec<usize> = (0..bots.len()).filter(|place| !without.contains(place)).map(|at| bots[at]).collect();
+        let rest: Vec<usize> = (0..bots.len()).filter(|index| !without.contains(index)).map(|at| bots[at]).collect();
         let pairs = (0..count).flat_map(|a| (0..a).map(move |b| (a, b)));
         let allowed = pairs.filter(|&(a, b)| !self.is_rematch(rest[a], rest[b]));
         let graph = UnGraph::<(), ()>::from_edges(allowed.map(|(a, b)| (NodeIndex::new(a), NodeIndex::new(b))));
@@ -46,11 +46,11 @@ impl History {
     }
 }
 
-/// Takes out the lowest bot that is due a bye, unless another's absence would save a rematch.
+/// Removes the lowest-ranked bot that is due a bye, unless removing another would save a rematch.
 pub fn give_bye(order: &mut Vec<usize>, history: &History, is_due: impl Fn(usize) -> bool) {
-    let due = (0..order.len()).rev().filter(|&place| is_due(order[place]));
-    if let Some(place) = due.min_by_key(|&place| history.rematches(order, &[place])) {
-        order.remove(place);
+    let due = (0..order.len()).rev().filter(|&index| is_due(order[index]));
+    if let Some(index) = due.min_by_key(|&index| history.rematches(order, &[index])) {
+        order.remove(index);
     }
 }
 
@@ -60,14 +60,15 @@ pub fn pair(mut waiting: Vec<usize>, history: &History, points: impl Fn(usize) -
     while let [top, _, ..] = waiting[..] {
         let equals = waiting.partition_point(|&bot| points(bot) == points(top));
         let middle = (equals / 2).max(1);
-        let mut wishes: Vec<usize> = (middle..equals).chain((1..middle).rev()).chain(equals..waiting.len()).collect();
-        wishes.sort_by_key(|&place| history.meetings[top][waiting[place]]);
-        let cost = |place: usize| usize::from(history.is_rematch(top, waiting[place]));
-        let costs_no_more = |&place: &usize| cost(place) + history.rematches(&waiting, &[0, place]) == rematches;
-        // Its partner in any best pairing passes, so one is always found.
-        let place = wishes.into_iter().find(costs_no_more).unwrap_or(1);
-        rematches = rematches.saturating_sub(cost(place));
-        pairs.push([top, waiting.remove(place)]);
+        let mut candidates: Vec<usize> =
+            (middle..equals).chain((1..middle).rev()).chain(equals..waiting.len()).collect();
+        candidates.sort_by_key(|&index| history.meetings[top][waiting[index]]);
+        let cost = |index: usize| usize::from(history.is_rematch(top, waiting[index]));
+        let costs_no_more = |&index: &usize| cost(index) + history.rematches(&waiting, &[0, index]) == rematches;
+        // The top bot's partner in any best pairing passes this test, so one is always found.
+        let index = candidates.into_iter().find(costs_no_more).unwrap_or(1);
+        rematches = rematches.saturating_sub(cost(index));
+        pairs.push([top, waiting.remove(index)]);
         waiting.remove(0);
     }
     pairs

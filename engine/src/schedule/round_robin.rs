@@ -1,6 +1,6 @@
 //! Everyone meets everyone, by the circle method.
 //!
-//! The pairings come in waves in which no bot plays twice, so a run that stops
+//! The pairings come in batches in which no bot plays twice, so a run that stops
 //! halfway has given every bot about the same number of matches.
 
 /// Each pairing with its round. Who opens a match is balanced within a round, and swaps from round to round.
@@ -14,15 +14,15 @@ pub fn pairings(bots: usize, rounds: u32) -> impl Iterator<Item = (u32, [usize; 
 }
 
 fn one_round(bots: usize) -> impl Iterator<Item = [usize; 2]> {
-    // One seat stays put while the others turn. In an odd field it is empty, and whoever faces it rests.
+    // One position is fixed while the others rotate. With an odd number of bots it is empty, and its opponent rests.
     let fixed = bots.next_multiple_of(2).saturating_sub(1);
-    let waves = (0..fixed).flat_map(move |wave| {
-        (0..=fixed / 2).map(move |table| match table {
-            0 => [wave, fixed],
-            _ => [(wave + table) % fixed, (wave + fixed - table) % fixed],
+    let pairs = (0..fixed).flat_map(move |rotation| {
+        (0..=fixed / 2).map(move |offset| match offset {
+            0 => [rotation, fixed],
+            _ => [(rotation + offset) % fixed, (rotation + fixed - offset) % fixed],
         })
     });
-    waves.map(|[a, b]| [a.min(b), a.max(b)]).filter(move |&[_, high]| high < bots)
+    pairs.map(|[a, b]| [a.min(b), a.max(b)]).filter(move |&[_, high]| high < bots)
 }
 
 #[cfg(test)]

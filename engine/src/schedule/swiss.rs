@@ -1,18 +1,19 @@
 //! The Swiss system: in each stage, bots meet others with the same points.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::pairing::{self, History};
-use super::{Finished, Pairing, halvings};
-use crate::config::Settings;
+use super::types::{Finished, Pairing, rounds_to_one};
 use crate::record::MatchScore;
+use crate::spec::Settings;
 
 const WIN: u64 = 2;
 const DRAW: u64 = 1;
 
 /// One bot's results. Points are counted in halves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Card {
+pub struct Score {
     half_points: u64,
     opponents_half_points: u64,
     wins: u64,
@@ -20,7 +21,7 @@ pub struct Card {
     pub byes: u64,
 }
 
-impl Card {
+impl Score {
     pub fn points(&self) -> f64 {
         self.half_points as f64 / WIN as f64
     }
@@ -31,20 +32,20 @@ impl Card {
     }
 
     /// Points, then the tie-breaks: Buchholz, and the share of games won. Greater is better.
-    pub fn merit(&self) -> [u64; 3] {
+    pub fn rank_key(&self) -> [u64; 3] {
         let share = (u128::from(self.wins) << 62).checked_div(self.games.into()).unwrap_or(0);
         [self.half_points, self.opponents_half_points, share as u64]
     }
 }
 
-/// By default, as many as leave one bot unbeaten at most.
+/// The number of stages. The default is just enough to leave at most one bot unbeaten.
 pub fn stages(settings: &Settings) -> u32 {
-    settings.stages.unwrap_or_else(|| halvings(settings.bots.len()))
+    settings.stages.unwrap_or_else(|| rounds_to_one(settings.bots.len()))
 }
 
-/// By bot. A bye counts once its stage is over.
-pub fn cards(bots: usize, finished: &Finished) -> Vec<Card> {
-    score(bots, &played(bots, finished, u64::MAX), stages_over(bots, finished))
+/// The score of each bot, indexed by bot. A bye counts once its stage is over.
+pub fn scores(bots: usize, finished: &Finished) -> Vec<Score> {
+    add_up(bots, &played(bots, finished, u64::MAX), stages_over(bots, finished))
 }
 
 /// The id, stage and bots of each match of the first stage that is not over.
@@ -53,57 +54,76 @@ pub(super) fn next_stage(bots: usize, stages: u32, finished: &Finished) -> Vec<(
     if over >= stages {
         return Vec::new();
     }
-    // What is finished of this stage must not change its pairings.
+    // Only earlier stages count, so that a stage's pairings stay the same while it is played.
     let last_id = u64::from(over) * (bots / 2) as u64;
     let earlier = played(bots, finished, last_id);
-    let cards = score(bots, &earlier, over);
+    let scores = add_up(bots, &earlier, over);
     let mut order: Vec<usize> = (0..bots).collect();
-    order.sort_by_key(|&bot| Reverse(cards[bot].merit()));
+    order.sort_by_key(|&bot| Reverse(scores[bot].rank_key()));
 
-    let history = History::new(bots, earlier.iter().map(|score| score.bots));
+    let history = History::new(bots, earlier.iter().map(|result| result.bots));
     if bots % 2 == 1 {
-        let fewest_byes = cards.iter().map(|card| card.byes).min();
-        pairing::give_bye(&mut order, &history, |bot| Some(cards[bot].byes) == fewest_byes);
+        let fewest_byes = scores.iter().map(|score| score.byes).min();
+        pairing::give_bye(&mut order, &history, |bot| Some(scores[bot].byes) == fewest_byes);
     }
     let mut openings = vec![0; bots];
-    earlier.iter().for_each(|score| openings[score.bots[0]] += 1);
-    let pairs = pairing::pair(order, &history, |bot| cards[bot].half_points);
-    let seated = pairs.into_iter().map(|[a, b]| (over + 1, if openings[a] <= openings[b] { [a, b] } else { [b, a] }));
-    (last_id + 1..).zip(seated).collect()
+    earlier.iter().for_each(|result| openings[result.bots[0]] += 1);
+    let pairs = pairing::pair(order, &history, |bot| scores[bot].half_points);
+    let pairings = pairs.into_iter().map(|[a, b]| (over + 1, if openings[a] <= openings[b] { [a, b] } else { [b, a] }));
+    (last_id + 1..).zip(pairings).collect()
+}
+
+/// The points for a match in which a bot won `own` games, and its opponent `other`.
+pub fn points(own: u32, other: u32) -> f64 {
+    half_points(own, other) as f64 / WIN as f64
+}
+
+fn half_points(own: u32, other: u32) -> u64 {
+    match own {
+        _ if own > other => WIN,
+        1.. if own == other => DRAW,
+        _ => 0,
+    }
+}
+
+/// The bot that sat out each stage that is over, if one did.
+pub fn byes(bots: usize, finished: &Finished) -> Vec<Option<usize>> {
+    let mut idle = vec![BTreeSet::from_iter(0..bots); stages_over(bots, finished) as usize];
+    for result in finished.values() {
+        let stage = idle.get_mut((result.round as usize).wrapping_sub(1));
+        stage.into_iter().for_each(|idle| result.bots.iter().for_each(|bot| _ = idle.remove(bot)));
+    }
+    idle.iter().map(|idle| idle.first().copied()).collect()
 }
 
 fn stages_over(bots: usize, finished: &Finished) -> u32 {
-    let unbroken = finished.keys().zip(1..).take_while(|&(&id, expected)| id == expected).count();
-    unbroken.checked_div(bots / 2).unwrap_or(0) as u32
+    let consecutive = finished.keys().zip(1..).take_while(|&(&id, expected)| id == expected).count();
+    consecutive.checked_div(bots / 2).unwrap_or(0) as u32
 }
 
-/// The matches up to `last_id`, but for any with a bot that only a damaged file could name.
+/// The finished matches up to `last_id`. It skips any with an unknown bot, which only a damaged file has.
 fn played(bots: usize, finished: &Finished, last_id: u64) -> Vec<&MatchScore> {
-    let scores = finished.range(..=last_id).map(|(_, score)| score);
-    scores.filter(|score| score.bots.iter().all(|&bot| bot < bots)).collect()
+    let results = finished.range(..=last_id).map(|(_, result)| result);
+    results.filter(|result| result.bots.iter().all(|&bot| bot < bots)).collect()
 }
 
-fn score(bots: usize, matches: &[&MatchScore], stages_over: u32) -> Vec<Card> {
-    let mut cards = vec![Card { byes: stages_over.into(), ..Card::default() }; bots];
-    let seats = || matches.iter().flat_map(|score| [(score, 0), (score, 1)]);
-    for (score, seat) in seats() {
-        let (card, own, other) = (&mut cards[score.bots[seat]], score.wins[seat], score.wins[1 - seat]);
-        card.half_points += match own {
-            _ if own > other => WIN,
-            1.. if own == other => DRAW,
-            _ => 0,
-        };
-        card.wins += u64::from(own);
-        card.games += u64::from(score.games);
-        card.byes = card.byes.saturating_sub((score.round <= stages_over).into());
+fn add_up(bots: usize, matches: &[&MatchScore], stages_over: u32) -> Vec<Score> {
+    let mut scores = vec![Score { byes: stages_over.into(), ..Score::default() }; bots];
+    let participants = || matches.iter().flat_map(|result| [(result, 0), (result, 1)]);
+    for (result, index) in participants() {
+        let (score, own, other) = (&mut scores[result.bots[index]], result.wins[index], result.wins[1 - index]);
+        score.half_points += half_points(own, other);
+        score.wins += u64::from(own);
+        score.games += u64::from(result.games);
+        score.byes = score.byes.saturating_sub((result.round <= stages_over).into());
     }
-    for card in &mut cards {
-        card.half_points += card.byes * WIN;
+    for score in &mut scores {
+        score.half_points += score.byes * WIN;
         // A bye counts as an opponent as good as the bot itself, so that it costs nothing in the tie-break.
-        card.opponents_half_points = card.byes * card.half_points;
+        score.opponents_half_points = score.byes * score.half_points;
     }
-    for (score, seat) in seats() {
-        cards[score.bots[seat]].opponents_half_points += cards[score.bots[1 - seat]].half_points;
+    for (result, index) in participants() {
+        scores[result.bots[index]].opponents_half_points += scores[result.bots[1 - index]].half_points;
     }
-    cards
+    scores
 }

@@ -8,19 +8,23 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::knockout::{Bracket, MOST_FURTHER_GAMES};
-use super::*;
-use crate::config::{BotSpec, Draft, Kind};
+use super::knockout::{Bracket, MAX_FURTHER_GAMES};
+use super::matches::{needs_further_game, pending, total_matches};
+use super::swiss;
+use super::types::Finished;
+use crate::config::Draft;
+use crate::record::{Fixture, MatchScore};
+use crate::spec::{BotSpec, Kind, ScheduleKind, Settings};
 
 const GAMES: u32 = 2;
 
-fn field(bots: usize, schedule: Format) -> Settings {
-    let bots = (0..bots).map(|bot| BotSpec { name: bot.to_string(), kind: Kind::Builtin("random".into()) });
+fn field(bots: usize, schedule: ScheduleKind) -> Settings {
+    let bots = (0..bots).map(|bot| BotSpec::new(bot.to_string().into(), Kind::Builtin("random".into())));
     Draft { schedule: Some(schedule), games: Some(GAMES), ..Draft::default() }.resolve(bots.collect()).unwrap()
 }
 
 fn swiss_field(bots: usize, stages: u32) -> Settings {
-    Settings { stages: Some(stages), ..field(bots, Format::Swiss) }
+    Settings { stages: Some(stages), ..field(bots, ScheduleKind::Swiss) }
 }
 
 /// A result that follows from `luck` and the fixture alone. Now and then both bots lose a game.
@@ -68,7 +72,7 @@ fn pairs(fixtures: &[Fixture]) -> Vec<[usize; 2]> {
     fixtures.iter().map(|fixture| unordered(fixture.bots)).collect()
 }
 
-/// By trying every pairing.
+/// Finds the fewest rematches by trying every pairing.
 fn fewest_rematches(bots: &[usize], met: &HashSet<[usize; 2]>) -> usize {
     let [first, rest @ ..] = bots else { return 0 };
     let with = |partner: &usize| {
@@ -79,15 +83,15 @@ fn fewest_rematches(bots: &[usize], met: &HashSet<[usize; 2]>) -> usize {
 }
 
 fn any_settings() -> impl Strategy<Value = Settings> {
-    (2..14usize, prop::sample::select(Format::NAMED), 1..4u32, 1..16u32, 0..13usize).prop_map(
-        |(bots, (_, format), rounds, stages, panel)| match format {
-            Format::RoundRobin => Settings { rounds, ..field(bots, format) },
-            Format::Gauntlet => {
-                let panel = (0..panel % bots).map(|bot| bot.to_string()).collect();
-                Settings { rounds, panel, ..field(bots, format) }
+    (2..14usize, prop::sample::select(ScheduleKind::NAMED), 1..4u32, 1..16u32, 0..13usize).prop_map(
+        |(bots, (_, kind), rounds, stages, panel)| match kind {
+            ScheduleKind::RoundRobin => Settings { rounds, ..field(bots, kind) },
+            ScheduleKind::Gauntlet => {
+                let panel = (0..panel % bots).map(|bot| bot.to_string().into()).collect();
+                Settings { rounds, panel, ..field(bots, kind) }
             }
-            Format::Swiss => swiss_field(bots, stages),
-            Format::Knockout => field(bots, format),
+            ScheduleKind::Swiss => swiss_field(bots, stages),
+            ScheduleKind::Knockout => field(bots, kind),
         },
     )
 }
@@ -116,11 +120,11 @@ proptest! {
 
     #[test]
     fn a_gauntlet_sets_each_challenger_against_each_of_the_panel_both_ways(
-        on_panel in prop::collection::vec(any::<bool>(), 2..12).prop_filter("two camps", |on| on.contains(&true) && on.contains(&false)),
+        on_panel in prop::collection::vec(any::<bool>(), 2..12).prop_filter("two groups", |on| on.contains(&true) && on.contains(&false)),
     ) {
         let bots = on_panel.len();
-        let panel = (0..bots).filter(|&bot| on_panel[bot]).map(|bot| bot.to_string()).collect();
-        let (fixtures, _) = run(&Settings { panel, rounds: 2, ..field(bots, Format::Gauntlet) }, by_seed, |all| all);
+        let panel = (0..bots).filter(|&bot| on_panel[bot]).map(|bot| bot.to_string().into()).collect();
+        let (fixtures, _) = run(&Settings { panel, rounds: 2, ..field(bots, ScheduleKind::Gauntlet) }, by_seed, |all| all);
         let mut played: Vec<[usize; 2]> = fixtures.iter().map(|fixture| fixture.bots).collect();
         played.sort_unstable();
         let across = (0..bots).flat_map(|a| (0..bots).map(move |b| [a, b])).filter(|&[a, b]| on_panel[a] != on_panel[b]);
@@ -144,28 +148,28 @@ proptest! {
             met.extend(stage);
             resting.into_iter().for_each(|bot| byes[bot] += 1);
         }
-        prop_assert!(swiss::cards(bots, &finished).iter().map(|card| card.byes).eq(byes));
+        prop_assert!(swiss::scores(bots, &finished).iter().map(|score| score.byes).eq(byes));
     }
 
     #[test]
     fn a_knockout_leaves_one_bot_and_nobody_plays_on_after_a_loss(bots in 2..140usize, luck: u64) {
-        let settings = field(bots, Format::Knockout);
+        let settings = field(bots, ScheduleKind::Knockout);
         let (fixtures, finished) = run(&settings, by_luck(&settings, luck), |all| all);
         let mut alive: HashSet<usize> = (0..bots).collect();
         for &MatchScore { bots: [a, b], wins, .. } in finished.values() {
             prop_assert!(alive.contains(&a) && alive.contains(&b));
             alive.remove(&if wins[0] == wins[1] { a.max(b) } else if wins[0] < wins[1] { a } else { b });
         }
-        let reaches = Bracket::new(bots, &finished).reaches(bots);
+        let progress = Bracket::new(bots, &finished).progress(bots);
         prop_assert_eq!(alive.len(), 1);
-        prop_assert_eq!(alive, (0..bots).filter(|&bot| reaches[bot].is_unbeaten).collect());
+        prop_assert_eq!(alive, (0..bots).filter(|&bot| progress[bot].is_unbeaten).collect());
         let opening: HashSet<usize> = fixtures.iter().filter(|tie| tie.round == 1).flat_map(|tie| tie.bots).collect();
         prop_assert_eq!(opening, (bots.next_power_of_two() - bots..bots).collect(), "the top seeds have the byes");
     }
 
     #[test]
     fn without_an_upset_each_knockout_round_sets_the_best_against_the_worst(bots in 2..140usize) {
-        for Fixture { round, bots: [a, b], .. } in run(&field(bots, Format::Knockout), by_seed, |all| all).0 {
+        for Fixture { round, bots: [a, b], .. } in run(&field(bots, ScheduleKind::Knockout), by_seed, |all| all).0 {
             prop_assert_eq!(a + b + 1, bots.next_power_of_two() >> (round - 1));
         }
     }
@@ -173,12 +177,12 @@ proptest! {
 
 #[test]
 fn without_a_panel_the_first_bot_meets_the_rest() {
-    assert_eq!(pairs(&run(&field(4, Format::Gauntlet), by_seed, |all| all).0), [[0, 1], [0, 2], [0, 3]]);
+    assert_eq!(pairs(&run(&field(4, ScheduleKind::Gauntlet), by_seed, |all| all).0), [[0, 1], [0, 2], [0, 3]]);
 }
 
 #[test]
 fn swiss_sets_the_upper_half_of_equal_bots_against_the_lower() {
-    let played = pairs(&run(&field(8, Format::Swiss), by_seed, |all| all).0);
+    let played = pairs(&run(&field(8, ScheduleKind::Swiss), by_seed, |all| all).0);
     assert_eq!(played[..4], [[0, 4], [1, 5], [2, 6], [3, 7]]);
     assert_eq!(played[4..8], [[0, 2], [1, 3], [4, 6], [5, 7]]);
     assert_eq!((played[8], played.len()), ([0, 1], 12));
@@ -189,7 +193,7 @@ fn swiss_points_count_wins_draws_and_byes_and_buchholz_the_opponents() {
     let stage =
         |id: u64, bots, wins| (id, MatchScore { id, round: id as u32, bots, wins, games: 2, is_finished: true });
     let finished = Finished::from([stage(1, [0, 1], [2, 0]), stage(2, [2, 0], [1, 1]), stage(3, [1, 2], [0, 0])]);
-    let figures: Vec<_> = swiss::cards(3, &finished).iter().map(|card| (card.points(), card.buchholz())).collect();
+    let figures: Vec<_> = swiss::scores(3, &finished).iter().map(|score| (score.points(), score.buchholz())).collect();
     assert_eq!(figures, [(2.5, 5.0), (1.0, 5.0), (1.5, 5.0)]);
 }
 
@@ -211,9 +215,9 @@ fn a_thousand_bots_are_paired_quickly_and_without_a_rematch() {
 
 #[test]
 fn only_a_knockout_plays_on_after_a_tie_and_in_twos_up_to_the_cap() {
-    let knockout = field(2, Format::Knockout);
-    let scores = [(0, [2, 0]), (0, [1, 1]), (1, [2, 1]), (2, [3, 1]), (2, [2, 2]), (MOST_FURTHER_GAMES, [11, 11])];
+    let knockout = field(2, ScheduleKind::Knockout);
+    let scores = [(0, [2, 0]), (0, [1, 1]), (1, [2, 1]), (2, [3, 1]), (2, [2, 2]), (MAX_FURTHER_GAMES, [11, 11])];
     let go_on = scores.map(|(further, wins)| needs_further_game(&knockout, further, wins));
     assert_eq!(go_on, [false, true, true, false, true, false]);
-    assert!(!needs_further_game(&field(2, Format::Swiss), 0, [1, 1]));
+    assert!(!needs_further_game(&field(2, ScheduleKind::Swiss), 0, [1, 1]));
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-const MOST_SHARDS: u32 = 100_000;
+const MAX_SHARDS: u32 = 100_000;
 
 /// `2/8` is the second of eight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,20 +15,21 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Matches are dealt like cards, but each deal begins at another shard. Otherwise one shard could get every
-    /// match of a slow bot, as pairings repeat at a fixed step. Stored runs depend on this never changing.
+    /// Each block of `count` matches gives one match to every shard, starting at a shard that varies by block.
+    /// Pairings repeat at a fixed step, so a fixed start could give one shard every match of a slow bot.
+    /// Stored runs depend on this never changing.
     pub fn holds(self, match_id: u64) -> bool {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
         let count = u64::from(self.count.max(1));
-        let (deal, card) = ((match_id - 1) / count, (match_id - 1) % count);
-        let first = ((deal.wrapping_mul(GOLDEN_RATIO) >> 32) * count) >> 32;
-        (first + card) % count + 1 == u64::from(self.index)
+        let (block, offset) = ((match_id - 1) / count, (match_id - 1) % count);
+        let first = ((block.wrapping_mul(GOLDEN_RATIO) >> 32) * count) >> 32;
+        (first + offset) % count + 1 == u64::from(self.index)
     }
 
-    pub(super) fn share_of(self, matches: u64) -> u64 {
+    pub fn share_of(self, matches: u64) -> u64 {
         let count = u64::from(self.count.max(1));
-        let last_deal = matches - matches % count + 1..=matches;
-        matches / count + u64::from(last_deal.into_iter().any(|id| self.holds(id)))
+        let last_block = matches - matches % count + 1..=matches;
+        matches / count + u64::from(last_block.into_iter().any(|id| self.holds(id)))
     }
 }
 
@@ -38,7 +39,7 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Shard, Self::Err> {
         let numbers = text.split_once('/').map(|(index, count)| (index.trim().parse(), count.trim().parse()));
         match numbers {
-            Some((Ok(index @ 1..), Ok(count @ ..=MOST_SHARDS))) if index <= count => Ok(Shard { index, count }),
+            Some((Ok(index @ 1..), Ok(count @ ..=MAX_SHARDS))) if index <= count => Ok(Shard { index, count }),
             _ => Err("write I/N, such as 2/8, with I from 1 to N, and N at most 100,000"),
         }
     }

@@ -1,4 +1,4 @@
-//! One bot's habits, summed over its games in memory that does not grow with them.
+//! How one bot places and shoots, summed over its games in constant memory.
 
 use referee_game::protocol::Reason;
 use referee_game::{Cell, Rules, Side};
@@ -7,34 +7,30 @@ use crate::record::{FAULT_REASONS, GameRecord, cell_number};
 
 #[derive(Clone)]
 pub struct Profile {
+    pub games: u64,
     /// How many of its wins by sinking took each number of shots.
     pub wins_by_shots: Vec<u64>,
     /// The cells under its ships.
-    pub fleets: Heat,
+    pub fleets: CellCounts,
     /// The cells of its first [`Profile::early_shots`] in each game.
-    pub openings: Heat,
-    /// By [`FAULT_REASONS`]: the first game with such a fault.
+    pub openings: CellCounts,
+    /// For each of the [`FAULT_REASONS`], the id of the first game with such a fault.
     pub first_faults: [Option<u64>; FAULT_REASONS.len()],
 }
 
 /// In how many games each cell was chosen, row by row.
 #[derive(Clone)]
-pub struct Heat {
+pub struct CellCounts {
     pub cells: Vec<u64>,
-    /// The games in which any cell was.
+    /// The number of games in which any cell was chosen.
     pub games: u64,
 }
 
 impl Profile {
     pub fn new(rules: &Rules) -> Profile {
         let cells = rules.rows * rules.columns;
-        let cold = Heat { cells: vec![0; cells], games: 0 };
-        Profile {
-            wins_by_shots: vec![0; cells + 1],
-            fleets: cold.clone(),
-            openings: cold,
-            first_faults: Default::default(),
-        }
+        let (wins_by_shots, empty) = (vec![0; cells + 1], CellCounts { cells: vec![0; cells], games: 0 });
+        Profile { games: 0, wins_by_shots, fleets: empty.clone(), openings: empty, first_faults: Default::default() }
     }
 
     /// A tenth of the board: few enough that a search pattern shows before hits lead the bot away from it.
@@ -42,8 +38,9 @@ impl Profile {
         (rules.rows * rules.columns).div_ceil(10)
     }
 
-    /// Games are added in schedule order.
+    /// Games must be added in schedule order, so that `first_faults` finds the first ones.
     pub fn add(&mut self, rules: &Rules, game: &GameRecord, side: Side) {
+        self.games += 1;
         let ships = game.fleets[side].iter().flat_map(|fleet| fleet.placements());
         self.fleets.add(rules, ships.flat_map(|ship| ship.cells()));
         self.openings.add(rules, game.shots_by(side).take(Profile::early_shots(rules)).map(|shot| shot.cell));
@@ -58,7 +55,7 @@ impl Profile {
     }
 }
 
-impl Heat {
+impl CellCounts {
     fn add(&mut self, rules: &Rules, cells: impl Iterator<Item = Cell>) {
         let mut cells = cells.peekable();
         self.games += u64::from(cells.peek().is_some());

@@ -1,93 +1,110 @@
-//! Opening a results file, and refusing one that is not whole, not ours, or too new.
+//! Opening a results file, and refusing one that is truncated, from another program, or too new.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
-use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
+use super::waiting;
 use crate::error::{Error, Result, cause};
+use crate::spec::LADDER_FILE;
+use crate::system::has_locks;
 use crate::text;
 
 /// "RFRE", in the header of every results file.
 pub(super) const APPLICATION_ID: u32 = 0x5246_5245;
-pub(super) const FORMAT_VERSION: u32 = 1;
-const PATIENCE: Duration = Duration::from_secs(30);
+pub(super) const FORMAT_VERSION: u32 = 2;
+const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+
+/// Whether this is an SQLite file. A pipe is not looked into, as that would drain it.
+pub fn is_database(path: &Path) -> bool {
+    path.is_file() && read_header(path).is_ok_and(|header| header.starts_with(SQLITE_MAGIC))
+}
+
+fn read_header(path: &Path) -> io::Result<Vec<u8>> {
+    let mut header = Vec::new();
+    File::open(path)?.take(100).read_to_end(&mut header).map(|_| header)
+}
 
 /// Checks the header by hand, as SQLite may write to a file that it is asked to open.
 pub(super) fn check(path: &Path) -> Result<()> {
     let refuse = |why: &str| Error::Input(format!("{} {why}", text::path(path)));
     let unreadable = |error| refuse(&format!("cannot be read: {}\nName a results file (.db).", cause(&error)));
     if !path.metadata().map_err(unreadable)?.is_file() {
-        return Err(refuse("is not a file\nName a results file (.db)."));
+        let is_ladder = path.join(LADDER_FILE).exists();
+        let why = if is_ladder {
+            "is a ladder, and not a run\n`referee ladder run` plays it."
+        } else {
+            "is no results file and no ladder\nName a .db file, or a ladder's folder."
+        };
+        return Err(refuse(why));
     }
-    let mut header = Vec::new();
-    let file = File::open(path).map_err(unreadable)?;
-    (&file).take(100).read_to_end(&mut header).map_err(unreadable)?;
+    let header = read_header(path).map_err(unreadable)?;
     let number =
         |at: usize, size: usize| header.iter().skip(at).take(size).fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+    // The offsets are those of SQLite's 100-byte header.
+    let page_size = if number(16, 2) == 1 { 65_536 } else { number(16, 2) };
+    let (stated_size, version, application_id) = (page_size * number(28, 4), number(60, 4), number(68, 4));
     if header.is_empty() {
         return Err(refuse("is empty: its run ended before play began\nRemove it, and start the run again."));
     }
-    if !header.starts_with(b"SQLite format 3\0") || (header.len() == 100 && number(68, 4) != u64::from(APPLICATION_ID))
-    {
+    if !header.starts_with(SQLITE_MAGIC) || (header.len() == 100 && application_id != u64::from(APPLICATION_ID)) {
         return Err(refuse("is not a referee results file\nName a .db file that a tournament or a match wrote."));
     }
-    if number(60, 4) > FORMAT_VERSION.into() {
-        let versions = format!("it has format {}, and this one reads up to {FORMAT_VERSION}", number(60, 4));
+    if version > FORMAT_VERSION.into() {
+        let versions = format!("it has format {version}, and this one reads up to {FORMAT_VERSION}");
         return Err(refuse(&format!("is from a later referee: {versions}\nUpgrade referee to open it.")));
     }
     // In the middle of a commit the header may run ahead of the file; the journal then puts that right.
     let is_mid_commit = Path::new(&format!("{}-journal", path.display())).exists();
-    if header.len() < 100
-        || (!is_mid_commit && file.metadata().map_err(unreadable)?.len() < number(16, 2) * number(28, 4))
-    {
+    if header.len() < 100 || (!is_mid_commit && path.metadata().map_err(unreadable)?.len() < stated_size) {
         return Err(refuse("is cut short\nCopy it again from where it was written."));
     }
     Ok(())
 }
 
-/// A reader too opens for writing where it may, to roll back a commit that a kill cut off.
+/// Even a reader opens the file for writing if it can, so that SQLite can roll back an interrupted commit.
 pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
-    // With "./" in front, SQLite takes no name for a URI or for ":memory:".
-    let connection = Connection::open_with_flags(
-        Path::new(".").join(path),
-        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-    )?;
-    connection.busy_timeout(PATIENCE)?;
+    // With "./" in front, SQLite cannot mistake the name for a URI or for ":memory:".
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    // No referee writes to a filesystem without locks, so a reader there needs none.
+    let name = Path::new(".").join(path);
+    let mut connection = match File::open(path).is_ok_and(|file| !has_locks(&file)) {
+        true => Connection::open_with_flags_and_vfs(name, flags, "unix-none")?,
+        false => Connection::open_with_flags(name, flags)?,
+    };
+    connection.busy_handler(Some(waiting::as_reader))?;
     Ok(connection)
 }
 
 pub(super) fn damaged(path: &Path, why: impl std::fmt::Display) -> Error {
-    Error::Input(format!("{} is damaged: {}\nUse another copy of it.", text::path(path), text::inert(&why.to_string())))
+    let why = text::escape(&why.to_string());
+    Error::Input(format!("{} is damaged: {why}\nUse another copy of it.", text::path(path)))
 }
 
 pub(super) fn read_error(path: &Path, error: rusqlite::Error) -> Error {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy) => {
-            Error::Failed(format!("{} stays locked\nIf its run is suspended, continue it.", text::path(path)))
-        }
+    let name = text::path(path);
+    Error::Failed(match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy) => format!(
+            "{name} stays locked\nIf its run is suspended, continue it. If a program such as sqlite3 has it open, close that."
+        ),
         Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::SystemIoFailure | ErrorCode::DiskFull) => {
-            Error::Failed(format!(
-                "cannot read {}: {error}\nCopy it, and any -journal beside it, to a writable folder.",
-                text::path(path)
-            ))
+            format!("cannot read {name}: {error}\nCopy it, and any -journal beside it, to a writable folder.")
         }
-        _ => damaged(path, error),
-    }
+        _ => return damaged(path, error),
+    })
 }
 
 pub(super) fn write_error(path: &Path, error: rusqlite::Error) -> Error {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy) => Error::Failed(format!(
-            "cannot write {}: another program keeps it locked\nClose that program.",
-            text::path(path)
-        )),
-        Some(ErrorCode::DatabaseCorrupt) => damaged(path, error),
-        _ => Error::Failed(format!(
-            "cannot write {}: {error}\nCheck that the disk has room and the folder is writable.",
-            text::path(path)
-        )),
-    }
+    let is_reported =
+        error.sqlite_error().is_some_and(|error| error.extended_code.get() == ffi::SQLITE_READONLY_DBMOVED);
+    let has_moved = is_reported || !path.exists();
+    let why = match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt) => return damaged(path, error),
+        _ if has_moved => "it was moved, renamed or deleted during the run".into(),
+        Some(ErrorCode::DatabaseBusy) => "another program keeps it locked\nClose that program.".into(),
+        _ => format!("{error}\nCheck that the disk has room and the folder is writable."),
+    };
+    Error::Failed(format!("cannot write {}: {why}", text::path(path)))
 }

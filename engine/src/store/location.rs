@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, cause};
-use crate::text;
+use crate::text::{self, Untrusted};
 
 pub const FOLDER: &str = "results";
 
@@ -15,26 +15,37 @@ pub fn newest() -> Result<PathBuf> {
     let files = paths.filter(|path| path.extension().is_some_and(|ending| ending == "db"));
     let written =
         files.filter_map(|path| Some((path.metadata().ok().filter(|file| file.len() > 0)?.modified().ok()?, path)));
-    written.max().map(|(_, path)| path).ok_or_else(|| {
-        Error::Input(format!(
-            "there are no results in {FOLDER}/\nName a results file, or play first: referee match parity hunt"
-        ))
-    })
+    let advice = "Name a results file, or play first: referee match parity hunt";
+    let (_, path) =
+        written.max().ok_or_else(|| Error::Input(format!("there are no results in {FOLDER}/\n{advice}")))?;
+    Ok(path)
+}
+
+/// A shell leaves the `~` of `--out=~/a` as it is, and a folder named `~` is dangerous to remove.
+pub fn check_no_tilde(out: &Path) -> Result<()> {
+    if out.starts_with("~") && !Path::new("~").exists() {
+        let advice = "Write --out ~/... with a space instead of =, or write the path out.";
+        return Err(Error::Input(format!(
+            "cannot write {}: the shell did not expand its ~\n{advice}",
+            text::path(out)
+        )));
+    }
+    Ok(())
 }
 
 /// A new, empty file. It is made before any work starts, so that a bad path costs nothing,
 /// and it is removed again unless results are written to it.
 pub struct Destination {
     path: PathBuf,
-    file: Option<File>,
+    file: File,
+    is_kept: bool,
 }
 
 impl Destination {
-    /// `out`, which must not exist; else a fresh name under `results/`.
-    pub fn create(out: Option<&Path>, run_name: &str) -> Result<Destination> {
-        let plain = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
-        let stem: String = run_name.chars().take(40).map(plain).collect();
-        let stem = format!("{}-{}", stem.trim_matches('-'), jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
+    /// Creates `out`, which must not exist yet, or else a file with a fresh name under `results/`.
+    pub fn create(out: Option<&Path>, run_name: &Untrusted) -> Result<Destination> {
+        out.map_or(Ok(()), check_no_tilde)?;
+        let stem = format!("{}-{}", text::file_stem(run_name), jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
         let mut path = out.map_or_else(|| Path::new(FOLDER).join(format!("{stem}.db")), Path::to_owned);
         let refuse = |path: &Path, why: &str| Error::Input(format!("cannot write {}: {why}", text::path(path)));
         let unwritable =
@@ -43,14 +54,12 @@ impl Destination {
         let mut attempt = 1;
         loop {
             match File::options().read(true).write(true).create_new(true).open(&path) {
-                Ok(file) => return Ok(Destination { path, file: Some(file) }),
+                Ok(file) => return Ok(Destination { path, file, is_kept: false }),
                 Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(unwritable(&path, error)),
                 Err(_) if out.is_some() => {
-                    let advice = "Choose another --out, or carry on an interrupted run with `referee resume`.";
-                    return Err(refuse(
-                        &path,
-                        &format!("it already exists, and results are never overwritten\n{advice}"),
-                    ));
+                    let why = "it already exists, and results are never overwritten\n\
+                               Choose another --out, or carry on an interrupted run with `referee resume`.";
+                    return Err(refuse(&path, why));
                 }
                 Err(_) => attempt += 1,
             }
@@ -63,18 +72,18 @@ impl Destination {
     }
 
     pub(super) fn file(&self) -> Result<File> {
-        let file = self.file.as_ref().map_or(Err(ErrorKind::NotFound.into()), File::try_clone);
+        let file = self.file.try_clone();
         file.map_err(|error| Error::Shortage(format!("cannot open {}: {}", text::path(&self.path), cause(&error))))
     }
 
     pub(super) fn keep(mut self) {
-        self.file = None;
+        self.is_kept = true;
     }
 }
 
 impl Drop for Destination {
     fn drop(&mut self) {
-        if self.file.is_some() {
+        if !self.is_kept {
             let _ = fs::remove_file(&self.path);
         }
     }

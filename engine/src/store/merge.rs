@@ -1,98 +1,120 @@
 //! Checking that shards make up one whole run.
 
+use crate::record::{Change, Fingerprint};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Reader;
-use crate::config::{Kind, Settings};
+use super::reader::Reader;
+use super::summary::Summary;
 use crate::error::{Error, Result};
-use crate::schedule::Shard;
+use crate::spec::{Kind, Settings, Shard};
 use crate::text;
 
 /// A longer list of missing shards is cut short.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
-/// The run that the shards are parts of.
-pub struct Whole {
+/// What one shard's file says about the run that it is a part of.
+pub struct ShardFile {
+    /// The settings of the whole run, which name no shard.
     pub settings: Settings,
-    pub fingerprints: Vec<String>,
+    pub fingerprints: Vec<Fingerprint>,
+    /// In what `check_shards` returns, those of all the shards.
+    pub changes: Vec<Change>,
+    shard: Shard,
+    is_complete: bool,
 }
 
+/// Returns the first shard, which the others agree with.
 /// The error names every shard that is missing, unfinished, doubled or mismatched.
-pub fn check_shards(paths: &[PathBuf], allows_other_programs: bool) -> Result<Whole> {
-    let (mut whole, mut problems) = (None::<(Whole, u32, String)>, Vec::new());
+pub fn check_shards(paths: &[PathBuf], allows_other_programs: bool) -> Result<ShardFile> {
+    let (mut first, mut problems) = (None::<(ShardFile, String)>, Vec::new());
     let mut found: BTreeMap<u32, &Path> = BTreeMap::new();
     for path in paths {
-        let (shard, part, is_complete) = match read_part(path) {
-            Ok(read) => read,
+        let file = match ShardFile::read(path) {
+            Ok(file) => file,
             Err(error) => {
                 problems.push(error.to_string().replace('\n', "\n  "));
                 continue;
             }
         };
-        let name = text::path(path);
-        let difference = whole.as_ref().and_then(|(whole, count, first)| {
-            let what = (shard.count != *count).then(|| "the number of shards".to_owned());
-            Some((what.or_else(|| whole.difference(&part, allows_other_programs))?, first))
-        });
-        if let Some((what, first)) = difference {
-            problems.push(format!("{name} is mismatched: it differs from {first} in {what}"));
+        let (name, shard) = (text::path(path), file.shard);
+        if let Some((first, first_name)) = &first
+            && let Some(what) = first.difference(&file, allows_other_programs)
+        {
+            problems.push(format!("{name} is mismatched: it differs from {first_name} in {what}"));
             continue;
         }
         if let Some(other) = found.insert(shard.index, path) {
             problems.push(format!("shard {shard} is doubled: {} and {name}", text::path(other)));
         }
-        if !is_complete {
-            let file = text::shell_word(&path.to_string_lossy());
-            problems.push(format!("shard {shard} is unfinished: run `referee resume {file}`"));
+        if !file.is_complete {
+            let word = text::shell_word(&path.to_string_lossy());
+            problems.push(format!("shard {shard} is unfinished: run `referee resume {word}`"));
         }
-        whole.get_or_insert((part, shard.count, name));
+        match &mut first {
+            Some((first, _)) => first.changes.extend(file.changes),
+            None => first = Some((file, name)),
+        }
     }
-    if let Some((_, count, _)) = whole {
-        let mut missing = (1..=count).filter(|index| !found.contains_key(index));
-        problems.extend(missing.by_ref().take(MOST_LISTED).map(|index| format!("shard {index}/{count} is missing")));
-        problems
-            .extend(Some(missing.count()).filter(|&more| more > 0).map(|more| format!("and {more} more are missing")));
+    let count = first.as_ref().map_or(0, |(file, _)| file.shard.count);
+    let mut missing = (1..=count).filter(|index| !found.contains_key(index));
+    problems.extend(missing.by_ref().take(MAX_LISTED).map(|index| format!("shard {index}/{count} is missing")));
+    if let more @ 1.. = missing.count() {
+        problems.push(format!("and {more} more are missing"));
     }
-    match whole {
-        Some((whole, ..)) if problems.is_empty() => Ok(whole),
+    match first {
+        Some((file, _)) if problems.is_empty() => Ok(file),
         _ => Err(Error::Input(format!("the shards do not make one whole run\n- {}", problems.join("\n- ")))),
     }
 }
 
-fn read_part(path: &Path) -> Result<(Shard, Whole, bool)> {
-    let results = Reader::open(path)?;
-    let mut settings = results.settings().clone();
-    let shard = settings.shard.take();
-    let shard =
-        shard.ok_or_else(|| Error::Input(format!("{} is no shard: it was run without --shard", text::path(path))))?;
-    Ok((shard, Whole { settings, fingerprints: results.fingerprints()? }, results.summary()?.is_complete))
-}
+impl ShardFile {
+    fn read(path: &Path) -> Result<ShardFile> {
+        let results = Reader::open(path)?;
+        let mut settings = results.settings().clone();
+        let Some(shard) = settings.shard.take() else {
+            return Err(Error::Input(format!("{} is no shard: it was run without --shard", text::path(path))));
+        };
+        let (fingerprints, Summary { is_complete, changes, .. }) = (results.fingerprints()?, results.summary()?);
+        Ok(ShardFile { settings, fingerprints, changes, shard, is_complete })
+    }
 
-impl Whole {
-    fn difference(&self, other: &Whole, allows_other_programs: bool) -> Option<String> {
-        let [ours, theirs] = [self, other].map(|run| what_decides_games(&run.settings));
+    fn difference(&self, other: &ShardFile, allows_other_programs: bool) -> Option<String> {
+        if self.shard.count != other.shard.count {
+            return Some("the number of shards".into());
+        }
+        let [ours, theirs] = [self, other].map(|file| portable_settings(&file.settings));
         if let Some((key, _)) = ours.as_object()?.iter().find(|&(key, value)| theirs[key] != *value) {
             return Some(format!("`{key}`"));
         }
         let mut bots = self.settings.bots.iter().zip(self.fingerprints.iter().zip(&other.fingerprints));
-        let (bot, _) = bots.find(|(_, (ours, theirs))| ours != theirs && !allows_other_programs)?;
-        Some(format!("the program of {}\n  If both play alike, give --allow-other-programs.", text::inert(&bot.name)))
+        let (bot, (ours, theirs)) =
+            bots.find(|(_, (ours, theirs))| !ours.is_same_program(theirs) && !allows_other_programs)?;
+        let file = ours.differing_file(theirs).map(|file| format!(" ({file})")).unwrap_or_default();
+        Some(format!("the program of {}{file}\n  If both play alike, give --allow-other-programs.", bot.name))
     }
 }
 
-/// The settings without the paths, which may differ between machines.
-fn what_decides_games(settings: &Settings) -> Value {
-    let mut portable = Settings { file: None, excluded: Vec::new(), ..settings.clone() };
+/// The settings without those that may differ between machines, and without the anchor, which changes no game.
+fn portable_settings(settings: &Settings) -> Value {
+    let mut portable = Settings {
+        file: None,
+        excluded: Vec::new(),
+        skipped: Vec::new(),
+        roster: None,
+        anchor: None,
+        no_pin: false,
+        ..settings.clone()
+    };
     for bot in &mut portable.bots {
         if let Kind::Command(command) = &mut bot.kind {
             command.dir.clear();
         }
     }
-    let is_confined = portable.sandbox.take().is_some();
+    let is_sandboxed = portable.sandbox.take().is_some();
     let mut value = json!(portable);
-    value["sandbox"] = is_confined.into();
+    value["sandbox"] = is_sandboxed.into();
     value
 }

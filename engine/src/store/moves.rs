@@ -5,11 +5,12 @@
 //! hello, place and end. Then each shot as cell and microseconds. A cell is
 //! row * columns + column. Who shot and what was hit follow from the rules.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use referee_game::{Cell, Direction, Fleet, Rules, Side};
 
-use crate::record::{GameRecord, Overhead, cell_number, ship_number};
+use crate::record::{GameRecord, Heat, Overhead, cell_number, ship_number};
 
 pub(super) fn pack(game: &GameRecord, rules: &Rules) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(32 + 3 * game.shots.len());
@@ -38,12 +39,9 @@ pub(super) fn pack(game: &GameRecord, rules: &Rules) -> Vec<u8> {
 /// Fills in a record that has its result and faults, and checks the whole against the rules.
 pub(super) fn unpack(bytes: &[u8], rules: &Rules, game: &mut GameRecord) -> Result<(), String> {
     let mut numbers = Numbers(bytes);
-    let cell = |index: u64| {
-        let columns = rules.columns as u64;
-        usize::try_from(index / columns)
-            .ok()
-            .and_then(|row| Cell::new(row, (index % columns) as usize))
-            .ok_or("a cell is off the board")
+    let cell = |number: u64| {
+        let number = usize::try_from(number).unwrap_or(usize::MAX);
+        Cell::new(number / rules.columns, number % rules.columns).ok_or("a cell is off the board")
     };
     for side in Side::BOTH {
         if numbers.next()? != 0 {
@@ -63,10 +61,23 @@ pub(super) fn unpack(bytes: &[u8], rules: &Rules, game: &mut GameRecord) -> Resu
     game.replay(rules, shots)
 }
 
+pub(super) fn pack_heat(game: &GameRecord) -> Vec<u8> {
+    let words = game.heat.iter().flat_map(|(&shot, heat)| {
+        [(shot as u32).to_le_bytes()].into_iter().chain(heat.cells().iter().map(|value| value.to_le_bytes()))
+    });
+    words.flatten().collect()
+}
+
+pub(super) fn unpack_heat(bytes: &[u8], rules: &Rules) -> BTreeMap<usize, Heat> {
+    let maps = bytes.as_chunks::<4>().0.chunks_exact(1 + rules.rows * rules.columns);
+    let cells = |map: &[[u8; 4]]| Heat::from_cells(map[1..].iter().map(|&word| f32::from_le_bytes(word)));
+    maps.map(|map| (u32::from_le_bytes(map[0]) as usize, cells(map))).collect()
+}
+
 struct Numbers<'a>(&'a [u8]);
 
 impl Numbers<'_> {
-    /// Seven bytes hold seventeen years in microseconds, and keep sums of times from overflowing.
+    /// Reads at most seven bytes. That is enough for 17 years in microseconds, and sums of times cannot overflow.
     fn next(&mut self) -> Result<u64, &'static str> {
         let last = self.0.iter().take(7).position(|byte| byte & 0x80 == 0).ok_or("its moves are cut short")?;
         let (number, rest) = self.0.split_at(last + 1);

@@ -1,4 +1,4 @@
--- Results format 1. docs/results.md describes it.
+-- Results format 2. docs/results.md describes it.
 
 CREATE TABLE run (
     referee_version TEXT NOT NULL,
@@ -10,7 +10,14 @@ CREATE TABLE run (
 CREATE TABLE bots (
     id          INTEGER PRIMARY KEY,  -- from 0, as in settings
     name        TEXT NOT NULL,
-    fingerprint TEXT NOT NULL
+    fingerprint TEXT NOT NULL,
+    files       TEXT  -- JSON: each file's path and hash; null for a builtin, and in a run that began in format 1
+) STRICT;
+
+-- The bots whose programs changed during the run.
+CREATE TABLE changes (
+    bot  INTEGER PRIMARY KEY,
+    file TEXT  -- the name of the first file that was seen to change
 ) STRICT;
 
 CREATE TABLE matches (
@@ -43,25 +50,16 @@ CREATE TABLE tallies (
     PRIMARY KEY (match, bot)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE games (
-    id     INTEGER PRIMARY KEY,
-    match  INTEGER NOT NULL,
-    winner INTEGER,  -- a side: 0 shot first, 1 second; null when both lost
-    reason TEXT NOT NULL,
-    moves  BLOB NOT NULL  -- fleets, shots and times
+-- Written only if the settings have `heat`.
+CREATE TABLE heat (
+    game INTEGER PRIMARY KEY,
+    maps BLOB NOT NULL  -- for each map, little-endian: its shot's index in 32 bits, then a 32-bit float for each cell
 ) STRICT;
 
-CREATE TABLE faults (
-    game  INTEGER NOT NULL,
-    bot   INTEGER NOT NULL,
-    fault TEXT NOT NULL  -- JSON, as in an exported game
+-- Written only by `referee tune`: the tuned bot's values in this match, and in later ones that have no row.
+CREATE TABLE trials (
+    match  INTEGER PRIMARY KEY,
+    params TEXT NOT NULL  -- JSON
 ) STRICT;
-CREATE INDEX faults_by_game ON faults (game);
-CREATE INDEX faults_by_bot ON faults (bot, game);
 
-CREATE TABLE logs (
-    game  INTEGER NOT NULL,
-    bot   INTEGER NOT NULL,
-    entry TEXT NOT NULL  -- JSON, as in an exported game
-) STRICT;
-CREATE INDEX logs_by_game ON logs (game);
+-- The tables games, faults and logs follow, as in games.sql.

@@ -1,71 +1,69 @@
-//! Turning numbers and other people's text into something safe to print.
+//! Numbers, times and lists as people read them.
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// Whether a character can steer a terminal, or reorder the text around it.
-pub fn is_active(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The text on one line, with every active character spelt as an escape.
-pub fn inert(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\n' | '\r' | '\t' => safe.extend(character.escape_default()),
-            '\0'..='\x1f' | '\x7f' => safe.push_str(&format!("\\x{:02x}", character as u8)),
-            _ if is_active(character) => safe.extend(character.escape_unicode()),
-            _ => safe.push(character),
-        }
-    }
-    safe
-}
-
-/// Each line of a log, made inert.
-pub fn inert_lines(text: &str) -> impl Iterator<Item = String> {
-    text.lines().map(|line| inert(&line.replace('\t', "    ")))
-}
-
-/// Text from bytes, with those that are not UTF-8 spelt as escapes.
-pub fn from_bytes(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
-    }
-    text
-}
-
-pub fn path(path: &Path) -> String {
-    inert(&path.to_string_lossy())
-}
-
-/// One word of a command that a person can paste into a shell.
-pub fn shell_word(word: &str) -> String {
-    inert(&shlex::try_quote(word).unwrap_or(word.into()))
-}
-
 /// Fits text into `width` columns by cutting out its middle, as names often differ at the end.
 pub fn shorten(text: &str, width: usize) -> String {
-    fn take(characters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
-        let fits =
-            |character: &char| room.checked_sub(character.width().unwrap_or(1)).map(|left| room = left).is_some();
+    fn take(characters: impl Iterator<Item = char>, mut columns: usize) -> Vec<char> {
+        let fits = |character: &char| {
+            columns.checked_sub(character.width().unwrap_or(1).max(1)).map(|left| columns = left).is_some()
+        };
         characters.take_while(fits).collect()
     }
-    if text.width() <= width {
+    // Characters with no width count too, or a text could be of any length.
+    if text.width() <= width && text.len() <= 16 * width {
         return text.to_owned();
     }
-    let room = width.saturating_sub(2);
-    let (head, tail) = (take(text.chars(), room - room / 3), take(text.chars().rev(), room / 3));
+    let columns = width.saturating_sub(2);
+    let (head, tail) = (take(text.chars(), columns - columns / 3), take(text.chars().rev(), columns / 3));
     head.into_iter().chain(['.', '.']).chain(tail.into_iter().rev()).collect()
+}
+
+/// Fits each text into `width` columns, so that different texts still look different.
+pub fn shorten_apart<'a>(texts: impl IntoIterator<Item = &'a str>, width: usize) -> BTreeMap<&'a str, String> {
+    let mut alike: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+    for text in texts {
+        alike.entry(shorten(text, width)).or_default().insert(text);
+    }
+    let mut taken: BTreeSet<String> = alike.keys().cloned().collect();
+    let mut short = BTreeMap::new();
+    for (usual, group) in alike {
+        let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
+        // In sorted order, what the first and the last share is shared by all.
+        let shared =
+            first.char_indices().zip(last.chars()).find(|((_, a), b)| a != b).map_or(first.len(), |((at, _), _)| at);
+        let word_start = first[..shared].trim_end_matches(char::is_alphanumeric).len();
+        let start = if shared - word_start < width / 3 { word_start } else { shared };
+        for &text in &group {
+            if group.len() == 1 || text == usual {
+                short.insert(text, usual.clone());
+                continue;
+            }
+            let from_difference = format!("..{}", shorten(&text[start..], width.saturating_sub(2)));
+            let numbered = (short.len() + 1..).map(|number| {
+                let mark = format!("#{number}");
+                shorten(text, width.saturating_sub(mark.len())) + &mark
+            });
+            let chosen = [from_difference].into_iter().chain(numbered).find(|form| taken.insert(form.clone()));
+            short.insert(text, chosen.unwrap_or_default());
+        }
+    }
+    short
+}
+
+/// Two texts, such as the names in a game, each fitted so that they look different if they are.
+pub fn shorten_pair(pair: [&str; 2], width: usize) -> [String; 2] {
+    let short = shorten_apart(pair, width);
+    pair.map(|text| short[text].clone())
 }
 
 /// `1,234,567`.
 pub fn thousands(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    let digits = number.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
 /// `1 game`, `2,000 games`, `3 matches`.
@@ -88,20 +86,52 @@ pub fn duration(time: Duration) -> String {
     }
 }
 
+/// In UTC, as in RFC 3339.
+pub fn time_now() -> String {
+    format!("{:.0}", jiff::Timestamp::now())
+}
+
+/// Reads a length of time such as `90s`, `1h30m` or `2d`. The error is advice.
+pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let span =
+        text.trim().parse::<jiff::Span>().and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
+    let time = span.ok().and_then(|time| Duration::try_from(time).ok()).filter(|time| !time.is_zero());
+    time.ok_or("give a length of time with its unit, such as 90s, 10m, 8h or 2d")
+}
+
 /// `a, b or c`.
 pub fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    list(words, "or")
+}
+
+/// The words with commas between them, and `last_joint` before the last.
+pub fn list<'a>(words: impl IntoIterator<Item = &'a str>, last_joint: &str) -> String {
     match words.into_iter().collect::<Vec<_>>().split_last() {
         Some((last, [])) => (*last).to_owned(),
-        Some((last, others)) => format!("{} or {last}", others.join(", ")),
+        Some((last, others)) => format!("{} {last_joint} {last}", others.join(", ")),
         None => String::new(),
     }
 }
 
-/// The known word that a misspelt one most likely means.
+/// The known word that a misspelt or partial one most likely means.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.to_lowercase().chars().take(64).collect();
-    let scored = known.into_iter().map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate));
+    let score = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        // The word may be only one part of a long name.
+        let parts = candidate.split(|character: char| !character.is_alphanumeric());
+        let of_parts = parts.map(|part| 0.95 * strsim::jaro_winkler(&word, part)).fold(0.0, f64::max);
+        let as_piece = if word.len() > 2 && candidate.contains(&word) { 0.85 } else { 0.0 };
+        strsim::jaro_winkler(&word, &candidate).max(of_parts).max(as_piece)
+    };
+    let scored = known.into_iter().map(|candidate| (score(candidate), candidate));
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// Rounds to `decimals` places. Adding zero turns -0 into 0.
+pub fn rounded(number: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (number * scale).round() / scale + 0.0
 }
 
 #[cfg(test)]
@@ -109,14 +139,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escape_codes_and_direction_overrides_become_visible() {
-        assert_eq!(inert("a\x1b[2J\u{9b}\u{202e}é\n"), "a\\x1b[2J\\u{9b}\\u{202e}é\\n");
-        assert_eq!(from_bytes(b"caf\xe9"), "caf\\xe9");
-    }
-
-    #[test]
     fn a_long_name_keeps_both_its_ends() {
         assert_eq!(shorten("submission-number-12", 11), "submis..-12");
         assert_eq!(shorten("戦艦戦艦戦艦戦艦", 9), "戦艦..艦");
+    }
+
+    #[test]
+    fn names_that_would_be_cut_alike_show_where_they_differ() {
+        let names = ["battleship-alice-final", "battleship-bruno-final", "hunt"];
+        assert_eq!(Vec::from_iter(shorten_apart(names, 14).into_values()), ["..alice-final", "..bruno-final", "hunt"]);
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn different_texts_never_look_alike(texts in proptest::collection::btree_set("[aé.#1-]{0,3}a{0,12}[ab]a{0,12}", 1..30), width in 6..20usize) {
+            let short = shorten_apart(texts.iter().map(String::as_str), width);
+            assert_eq!(BTreeSet::from_iter(short.values()).len(), texts.len());
+            assert!(short.values().all(|text| text.width() <= width));
+        }
     }
 }

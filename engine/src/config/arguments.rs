@@ -1,0 +1,90 @@
+//! Bots as they are given on the command line.
+
+use std::path::{self, Path};
+
+use referee_bots::Builtin;
+
+use super::bots::default_name;
+use super::command::{Intake, absolute_folder, split};
+use super::params;
+use super::variant::Variant;
+use crate::error::{Error, Result};
+use crate::prepare;
+use crate::prepare::intake::{self, Original};
+use crate::spec::{BOT_FILE, BotSpec, Command, Kind};
+use crate::text::{self, Untrusted};
+
+/// Reads each argument as a builtin, a submission or a command, in that order. Repeated names get `-2`, `-3`, ...
+pub fn bots_from_arguments(arguments: &[String]) -> Result<Vec<BotSpec>> {
+    let here = absolute_folder(Path::new(""))?;
+    let unnumbered: Vec<BotSpec> = arguments.iter().map(|argument| read(argument, &here)).collect::<Result<_>>()?;
+    let mut bots: Vec<BotSpec> = Vec::new();
+    for (bot, argument) in unnumbered.iter().zip(arguments) {
+        let has_namesake = unnumbered.iter().any(|other| other.name == bot.name && other.kind != bot.kind);
+        add_bot(&mut bots, BotSpec { argument: has_namesake.then(|| argument.as_str().into()), ..bot.clone() });
+    }
+    Ok(bots)
+}
+
+/// Adds a bot, with a number after its name if that is taken.
+pub fn add_bot(bots: &mut Vec<BotSpec>, bot: BotSpec) {
+    let numbered = (2..).map(|number| Untrusted::from(format!("{}-{number}", bot.name.raw())));
+    let name = [bot.name.clone()].into_iter().chain(numbered).find(|name| bots.iter().all(|bot| bot.name != *name));
+    bots.push(BotSpec { name: name.unwrap_or_default(), ..bot });
+}
+
+fn read(argument: &str, here: &Path) -> Result<BotSpec> {
+    if let Some(builtin) = Builtin::named(argument) {
+        return Ok(BotSpec::new(builtin.name.into(), Kind::Builtin(builtin.name.into())));
+    }
+    if let Some(Variant { path, name, suffix, values }) = Variant::parse(argument)? {
+        let mut command = take(&path, &name, here)?;
+        for (parameter, value) in &values {
+            params::set(&mut command.params, parameter, value).map_err(|(problem, advice)| {
+                Error::Input(format!("{}: {problem}; {advice}", text::escape(argument)))
+            })?;
+        }
+        return Ok(BotSpec::new(Untrusted::name(&format!("{}{suffix}", name.raw())), Kind::Command(command)));
+    }
+    let mut path = Path::new(argument);
+    if path.ends_with(BOT_FILE) && path.is_file() {
+        path = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    }
+    // A file that can be run as it stands is a command.
+    let is_program = || prepare::locate(&[argument.to_owned()], here, &Default::default()).is_ok();
+    if path.is_dir() || path.is_file() && intake::is_submission(path) && !is_program() {
+        let name = intake::name_of(&if path.is_dir() { absolute_folder(path)? } else { path.to_owned() });
+        let name = if name.is_empty() { "bot".into() } else { name };
+        return take(path, &name, here).map(|command| BotSpec::new(name, Kind::Command(command)));
+    }
+    let command = read_command(argument, here)?;
+    Ok(BotSpec::new(default_name(&command), Kind::Command(command)))
+}
+
+fn take(path: &Path, name: &Untrusted, here: &Path) -> Result<Command> {
+    let taken = Intake { beside: here, given: None }.take(&Original::InContext(path.to_owned()), name)?;
+    taken.map_err(|why| Error::Input(format!("{} cannot run: {why}", text::path(path))))
+}
+
+pub(super) fn read_command(argument: &str, here: &Path) -> Result<Command> {
+    let path = Path::new(argument);
+    let argv = match path.is_file() {
+        true => vec![argument.to_owned()],
+        false => split(argument)
+            .map_err(|(problem, advice)| Error::Input(format!("{}: {advice}", text::escape(&problem))))?,
+    };
+    let command = Command { argv, dir: here.to_owned(), ..Command::default() };
+    let is_one_word = command.argv.len() <= 1 && !argument.contains(path::is_separator) && !path.exists();
+    if is_one_word && prepare::locate(&command.argv, here, &command.env).is_err() {
+        let builtins = || Builtin::ALL.iter().map(|builtin| builtin.name);
+        let guess =
+            text::closest(argument, builtins()).map(|name| format!("Did you mean {name}? ")).unwrap_or_default();
+        return Err(Error::Input(format!(
+            "`{}` is not a builtin, a file or folder in {}, or a program on PATH\n{guess}A builtin is {}.",
+            text::escape(argument),
+            text::path(here),
+            text::alternatives(builtins())
+        )));
+    }
+    Ok(command)
+}

@@ -1,0 +1,176 @@
+//! A bot's command: from a table's keys, from a `bot.toml`, or from what intake makes of a submission.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::source::{MAX_BOT_FILE_KIB, Source};
+use super::table::{Field, Table};
+use super::{keys, params};
+use crate::error::{Error, Result, cause};
+use crate::prepare::intake::{self, COPIES_FOLDER, Original, Recipe, Submission};
+use crate::spec::{BOT_FILE, Command, Values};
+use crate::system::RealPath;
+use crate::text::{self, Explanation, Untrusted};
+
+/// Where submissions are copied to, and how they are run.
+#[derive(Clone, Copy)]
+pub(super) struct Intake<'a> {
+    /// The folder that gets the folder of copies.
+    pub(super) beside: &'a Path,
+    /// The organiser's `[entry]`.
+    pub(super) given: Option<&'a Command>,
+}
+
+impl Intake<'_> {
+    /// The inner error is what is wrong with the submission. The outer is the referee's own.
+    pub(super) fn take(self, original: &Original, name: &Untrusted) -> Result<Result<Command, Explanation>> {
+        let refusal = |error: Error| Explanation::from(error.to_string());
+        if let Original::Alone(dir) | Original::InContext(dir) = original
+            && dir.join(BOT_FILE).is_file()
+        {
+            let command = absolute_folder(dir).and_then(|dir| read_bot_file(&dir));
+            return Ok(command.and_then(|command| require_command(command, BOT_FILE)).map_err(refusal));
+        }
+        let read = Submission::read(original, self.given)
+            .and_then(|submission| Ok((of_submission(&submission, self.given).map_err(refusal)?, submission)));
+        let (command, submission) = match read {
+            Ok(read) => read,
+            Err(why) => return Ok(Err(why)),
+        };
+        let copy = intake::copy_into(&self.beside.join(COPIES_FOLDER), name, &submission)?;
+        Ok(Ok(command.inside(&copy)))
+    }
+}
+
+/// A submission's command. Its `dir` is from the top of the submission.
+pub(super) fn of_submission(submission: &Submission, given: Option<&Command>) -> Result<Command> {
+    let dir = PathBuf::from(submission.folder());
+    let (command, chosen) = match submission.recipe() {
+        Recipe::BotFile(name) => {
+            let is_usual = name == BOT_FILE && submission.folder().is_empty();
+            let source = Source::of_bytes(&dir.join(name), submission.file(name), MAX_BOT_FILE_KIB)?;
+            (require_command(of_bot_file(&dir, &source)?, name)?, (!is_usual).then(|| format!("follows its {name}")))
+        }
+        Recipe::Given => (Command { dir, ..given.cloned().unwrap_or_default() }, Some("follows [entry]".into())),
+        Recipe::Recognised { build, argv } => {
+            let quoted = |words| format!("`{}`", text::shorten(&text::shell_command(words), 200));
+            let built = build.as_deref().map(|build| format!("is built with {} and ", quoted(build)));
+            let chosen = format!("has no {BOT_FILE}, so it {}runs {}", built.unwrap_or_default(), quoted(argv));
+            (Command { argv: argv.clone(), build: build.clone(), dir, ..Command::default() }, Some(chosen))
+        }
+    };
+    let place = Some(submission.folder()).filter(|folder| !folder.is_empty()).map(|folder| format!(" in {folder}"));
+    Ok(Command { chosen: chosen.map(|chosen| (chosen + &place.unwrap_or_default()).into()), ..command })
+}
+
+/// Makes these values the defaults in a submission's `bot.toml`.
+pub(super) fn set_defaults(submission: &mut Submission, values: &Values) -> Result<()> {
+    let name = match submission.recipe() {
+        _ if values.is_empty() => return Ok(()),
+        Recipe::BotFile(name) => name.clone(),
+        _ => return Err(Error::Input(format!("it has no {BOT_FILE}, so it has no parameters"))),
+    };
+    let source = Source::of_bytes(Path::new(&name), submission.file(&name), MAX_BOT_FILE_KIB)?;
+    params::with_defaults(&source, values).map(|text| submission.replace_file(&name, text.into()))
+}
+
+pub(super) fn absolute_folder(folder: &Path) -> Result<PathBuf> {
+    let refuse = |why: &str| Error::Input(format!("cannot use the folder {}: {why}", text::path(folder)));
+    let folder = Path::new(".").join(folder).real_path().map_err(|error| refuse(&cause(&error)))?;
+    if folder.to_str().is_some() { Ok(folder) } else { Err(refuse("its path is not UTF-8\nRename it.")) }
+}
+
+/// What a folder's `bot.toml` says, if it has one.
+pub(super) fn read_bot_file(dir: &Path) -> Result<Command> {
+    let path = dir.join(BOT_FILE);
+    // Reading a named pipe would hang.
+    match path.is_file() {
+        true => of_bot_file(dir, &Source::read(&path, MAX_BOT_FILE_KIB)?),
+        false => Ok(Command { dir: dir.to_owned(), ..Command::default() }),
+    }
+}
+
+fn of_bot_file(dir: &Path, source: &Source) -> Result<Command> {
+    let mut command = Command { dir: dir.to_owned(), ..Command::default() };
+    let parsed = source.parse()?;
+    let table = Table::new(source, &parsed, keys::IN_BOT_FILE)?;
+    apply_command_keys(&mut command, &table)?;
+    table.read("command", |field| params::check_placeholders(&command.params, &command.argv, field))?;
+    Ok(command)
+}
+
+fn require_command(command: Command, file: &str) -> Result<Command> {
+    if command.argv.is_empty() {
+        let advice = "It needs a line such as: command = \"python3 bot.py\"";
+        return Err(Error::Input(format!("{} has no `command`\n{advice}", text::path(&command.dir.join(file)))));
+    }
+    Ok(command)
+}
+
+/// Reads the organiser's `[entry]`.
+pub(super) fn read_entry(field: Field<'_>) -> Result<Command> {
+    let mut command = Command::default();
+    apply_command_keys(&mut command, &field.table(keys::IN_BOT_FILE)?)?;
+    if command.argv.is_empty() {
+        return Err(field.error("[entry] has no `command`", "add a line: command = \"python3 bot.py\""));
+    }
+    Ok(command)
+}
+
+pub(super) fn apply_command_keys(command: &mut Command, table: &Table<'_>) -> Result<()> {
+    if let Some(field) = table.get("command") {
+        command.argv = read_argv(field)?;
+    }
+    if let Some(field) = table.get("build") {
+        command.build = Some(read_argv(field)?);
+    }
+    for variable in table.read("env", |env| env.pairs())?.unwrap_or_default() {
+        if variable.key.is_empty() || variable.key.contains(['=', '\0']) {
+            return Err(variable.error(&format!("{:?} cannot name an environment variable", variable.key), ""));
+        }
+        command.env.insert(variable.key.to_owned(), variable.scalar()?);
+    }
+    table.read("params", |field| params::apply(&mut command.params, field)).map(drop)
+}
+
+fn read_argv(field: Field<'_>) -> Result<Vec<String>> {
+    let argv = if field.is_text() {
+        split(field.text()?).map_err(|(problem, advice)| field.error(&problem, advice))?
+    } else {
+        field.list("a command in quotes, or a list of its words")?.iter().map(Field::scalar).collect::<Result<_>>()?
+    };
+    if argv.first().is_none_or(String::is_empty) { Err(field.error("the command is empty", "")) } else { Ok(argv) }
+}
+
+/// Splits as a shell would, and refuses what only a shell could run. The error is a problem and advice.
+pub(super) fn split(command: &str) -> Result<Vec<String>, (String, &'static str)> {
+    let unclosed = || ("the command has an unclosed quote".into(), "close it, or put a backslash before it");
+    let words = if cfg!(windows) { split_keeping_backslashes(command) } else { shlex::split(command) };
+    let words = words.ok_or_else(unclosed)?;
+    let unquoted: HashSet<&str> = command.split_whitespace().collect();
+    let is_operator = |word: &str| {
+        let is_redirection = word.trim_start_matches(['1', '2', '&']).starts_with(['<', '>']);
+        (is_redirection || matches!(word, "|" | "||" | "&" | "&&" | ";")) && unquoted.contains(word)
+    };
+    if let Some(operator) = words.iter().find(|word| is_operator(word)) {
+        let problem = format!("commands run without a shell, so `{operator}` would not work");
+        return Err((
+            problem,
+            if cfg!(windows) { "put the command in a .cmd file" } else { "wrap the command in sh -c '...'" },
+        ));
+    }
+    if words.iter().any(|word| word.starts_with(['“', '‘', '„'])) {
+        return Err(("the command has curly quotes".into(), "retype them as straight ones"));
+    }
+    if command.contains('\u{a0}') {
+        return Err(("the command has a non-breaking space".into(), "retype its spaces"));
+    }
+    Ok(words)
+}
+
+/// As on Windows, a backslash is part of a path unless it stands before a double quote.
+fn split_keeping_backslashes(command: &str) -> Option<Vec<String>> {
+    // No argument can hold a zero, so it takes the backslash's place for a moment.
+    let hidden = command.replace('\\', "\0").replace("\0\"", "\\\"");
+    Some(shlex::split(&hidden)?.iter().map(|word| word.replace('\0', "\\")).collect())
+}

@@ -1,0 +1,138 @@
+//! What the matches of `referee tune` show: the best values, how much each matters, and the test's evidence.
+
+use serde_json::Number;
+
+use crate::error::Result;
+use crate::record::{MatchScore, Trial};
+use crate::schedule::Evidence;
+use crate::spec::{Objective, Param, SequentialTest, Settings, TuningPlan, Values};
+use crate::stats::tuning::{Effect, Sample, Search};
+use crate::store::{Reader, Summary};
+
+/// A run of `referee tune`, finished or not.
+pub struct Tuning {
+    pub plan: TuningPlan,
+    /// The one that matters most comes first.
+    pub params: Vec<TunedParam>,
+    /// Of the best values against the defaults.
+    pub evidence: Evidence,
+    pub trials: Vec<Trial>,
+}
+
+pub struct TunedParam {
+    pub name: String,
+    pub declared: Param,
+    pub best: Number,
+    /// In Elo, or in shots if those are the objective.
+    pub effect: Effect,
+}
+
+impl Tuning {
+    pub fn read(results: &Reader, plan: TuningPlan, summary: &Summary) -> Result<Tuning> {
+        let (space, trials) = (Space::new(results.settings(), plan), results.trials()?);
+        let mut params = space.conclude(&trials);
+        // These are the values that were tested, whatever another version or machine would make of the search.
+        if let Some(tested) = trials.iter().find(|trial| trial.match_id > plan.search_matches) {
+            params.iter_mut().for_each(|it| it.best = tested.values.get(&it.name).unwrap_or(&it.best).clone());
+        }
+        params.sort_by(|a, b| b.effect.size.total_cmp(&a.effect.size));
+        let finished = summary.scores.iter().filter(|score| score.is_finished);
+        Ok(Tuning { plan, params, evidence: new_test(results.settings(), plan, finished), trials })
+    }
+
+    pub fn best_values(&self) -> Values {
+        self.params.iter().map(|param| (param.name.clone(), param.best.clone())).collect()
+    }
+
+    /// Whether any game of the search told something of the tuned bot: it sank a fleet, or lost without a fault.
+    pub fn is_measured(&self) -> bool {
+        let searched = self.trials.iter().filter(|trial| trial.match_id <= self.plan.search_matches);
+        searched.filter_map(|trial| trial.result).any(|(score, tally)| {
+            let lost_by_fault = tally.forfeits + tally.faults.iter().sum::<u64>();
+            tally.sinkings > 0 || u64::from(score.games - score.wins[0]) > lost_by_fault
+        })
+    }
+
+    /// The trials in which the tuned bot made a fault.
+    pub fn faulty_trials(&self) -> impl Iterator<Item = &Trial> {
+        self.trials.iter().filter(|trial| trial.result.is_some_and(|(_, tally)| tally.faults.iter().any(|&it| it > 0)))
+    }
+}
+
+/// The tuned bot's values in a match. All the matches of the test have those of its first.
+pub fn values_in_match(trials: &[Trial], match_id: u64) -> Values {
+    let earlier = &trials[..trials.partition_point(|trial| trial.match_id <= match_id)];
+    earlier.last().map(|trial| trial.values.clone()).unwrap_or_default()
+}
+
+pub(super) fn new_test<'a>(
+    settings: &Settings,
+    plan: TuningPlan,
+    scores: impl Iterator<Item = &'a MatchScore>,
+) -> Evidence {
+    let mut evidence = Evidence::new(SequentialTest::USUAL, settings.games, []);
+    scores.for_each(|score| add_to_test(&mut evidence, plan, score));
+    evidence
+}
+
+pub(super) fn add_to_test(evidence: &mut Evidence, plan: TuningPlan, score: &MatchScore) {
+    if score.id > plan.search_matches {
+        evidence.add(&MatchScore { id: score.id - plan.search_matches, ..*score });
+    }
+}
+
+/// The parameters that have a range, as the coordinates of a search.
+pub(super) struct Space<'a> {
+    settings: &'a Settings,
+    plan: TuningPlan,
+    params: Vec<(&'a String, &'a Param)>,
+}
+
+impl<'a> Space<'a> {
+    pub(super) fn new(settings: &'a Settings, plan: TuningPlan) -> Space<'a> {
+        let command = settings.bots.get(TuningPlan::TUNED).and_then(|bot| bot.command());
+        let params = command.iter().flat_map(|command| &command.params).filter(|(_, param)| param.range.is_some());
+        Space { settings, plan, params: params.collect() }
+    }
+
+    pub(super) fn values_at(&self, point: &[f64]) -> Values {
+        self.params.iter().zip(point).map(|(&(name, param), &at)| (name.clone(), param.value_at(at))).collect()
+    }
+
+    pub(super) fn search(&self, trials: &[Trial]) -> Search {
+        let searched = trials.iter().filter(|trial| trial.match_id <= self.plan.search_matches);
+        Search::new(&Vec::from_iter(searched.filter_map(|trial| self.sample(trial))), self.params.len())
+    }
+
+    pub(super) fn best_values(&self, trials: &[Trial]) -> Values {
+        self.conclude(trials).into_iter().map(|param| (param.name, param.best)).collect()
+    }
+
+    /// A parameter with no clear effect keeps its default, as any other value would be chosen by noise.
+    fn conclude(&self, trials: &[Trial]) -> Vec<TunedParam> {
+        let search = self.search(trials);
+        let point = search.best();
+        let conclude = |(axis, &(name, param)): (usize, &(&String, &Param))| {
+            let effect = search.effect(&point, axis);
+            let best = if effect.is_clear { param.value_at(point[axis]) } else { param.value.clone() };
+            TunedParam { name: name.clone(), declared: param.clone(), best, effect }
+        };
+        self.params.iter().enumerate().map(conclude).collect()
+    }
+
+    fn sample(&self, trial: &Trial) -> Option<Sample> {
+        let (result, tally) = trial.result?;
+        let (games, wins) = (f64::from(result.games.max(1)), f64::from(result.wins[0]));
+        let score = match self.plan.objective {
+            Objective::Wins => 400.0 * ((wins + 0.5) / ((games - wins).max(0.0) + 0.5)).log10(),
+            Objective::Shots => {
+                // A game that it lost by a fault counts as shooting every cell. One that the placer lost is left out.
+                let (cells, lost) = ((self.settings.rules.rows * self.settings.rules.columns) as f64, games - wins);
+                let counted = Some(tally.sinkings as f64 + lost).filter(|&counted| counted > 0.0)?;
+                -(tally.sinking_shots as f64 + lost * cells) / counted
+            }
+        };
+        let point = self.params.iter().map(|&(name, param)| Some(param.position_of(trial.values.get(name)?)));
+        Some(Sample { point: point.collect::<Option<_>>()?, score, group: result.round.into() })
+    }
+}

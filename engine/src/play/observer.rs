@@ -1,0 +1,26 @@
+//! How far the work has come, for a progress bar.
+
+use crate::schedule::Evidence;
+
+/// Follows the work from the thread that started it.
+pub trait Observer {
+    /// Called often, also when the number has not changed.
+    fn progress(&mut self, games: u64);
+
+    /// In a sequential test, this is called instead of `progress`.
+    fn evidence(&mut self, _evidence: &Evidence, _games: u64) {}
+
+    /// On a ladder, this is called instead of `progress`.
+    fn placing(&mut self, _progress: LadderProgress) {}
+
+    fn warn(&mut self, warning: &str);
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LadderProgress {
+    /// How many of the active versions are placed.
+    pub placed: usize,
+    pub active: usize,
+    /// The games of this run.
+    pub games: u64,
+}

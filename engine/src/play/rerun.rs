@@ -1,0 +1,125 @@
+//! `referee rerun`: feeding a transcript to a bot, and comparing its answers with the stored ones.
+
+use std::time::{Duration, Instant};
+
+use referee_game::protocol::{self, FleetChoice};
+use referee_game::{Fleet, Side};
+
+use super::bot::Bot;
+use super::heat_reply;
+use super::match_loop::EXIT_TIMEOUT;
+use super::player::{Player, Timed, TurnError};
+use super::transcript::{Answer, Prompt, Transcript};
+use crate::error::Result;
+use crate::record::{Fault, GameRecord, Heat, LogEntry, Message, Moment};
+use crate::spec::Settings;
+
+/// One answer, beside the stored one.
+#[derive(Clone)]
+pub struct Difference {
+    pub game: GameRecord,
+    pub side: Side,
+    pub moment: Moment,
+    /// How many shots both sides had fired before it.
+    pub fired: usize,
+    pub stored: Answer,
+    pub now: Answer,
+    pub took: Duration,
+    pub heat: Option<Heat>,
+}
+
+#[derive(Default)]
+pub struct Rerun {
+    /// How many messages the bot was sent, and how many it answered otherwise.
+    pub messages: u64,
+    pub differences: u64,
+    pub first: Option<Difference>,
+    /// The first in the game that was asked for, if `first` is in an earlier one.
+    pub first_in_last_game: Option<Difference>,
+    /// The bot's last answer, if that was a fault. It may be the stored fault again.
+    pub fault: Option<Difference>,
+    /// The ways in which the messages may differ from what was really sent.
+    pub doubts: Vec<&'static str>,
+}
+
+/// `on_log` gets what the bot logs, with the id of the game. Only a failure stops the feeding early.
+pub fn rerun(
+    transcript: &Transcript<'_>,
+    settings: &Settings,
+    mut bot: Bot<'_>,
+    on_log: &mut dyn FnMut(u64, Vec<LogEntry>),
+) -> Result<Rerun> {
+    let (mut rerun, mut has_failed, last_game) = (Rerun::default(), false, *transcript.games.end());
+    rerun.doubts = transcript.walk(true, &mut |prompt| {
+        if has_failed {
+            return Ok(());
+        }
+        let answered = ask(&mut bot, transcript, settings, &prompt);
+        on_log(prompt.game.id, bot.take_log());
+        let ((now, heat), took) = match answered {
+            Ok(answered) => answered,
+            Err(TurnError::Illegal(why)) => ((Answer::Illegal(why.into()), None), Duration::ZERO),
+            Err(error) => {
+                ((Answer::Failure(Fault { by: prompt.side, ..error.into_fault()? }.into()), None), Duration::ZERO)
+            }
+        };
+        has_failed = matches!(now, Answer::Failure(_));
+        let (is_fault, differs) = (has_failed || matches!(now, Answer::Illegal(_)), !is_same(&prompt.stored, &now));
+        let Prompt { game, side, moment, fired, stored, .. } = prompt;
+        let difference = || {
+            let (game, stored, now, heat) = (game.clone(), stored.clone(), now.clone(), heat.clone());
+            Difference { game, side, moment, fired, stored, now, took, heat }
+        };
+        rerun.messages += 1;
+        rerun.differences += u64::from(differs);
+        rerun.fault = is_fault.then(difference);
+        match &rerun.first {
+            None if differs => rerun.first = Some(difference()),
+            Some(first) if differs && first.game.id != last_game && game.id == last_game => {
+                rerun.first_in_last_game.get_or_insert_with(difference);
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    bot.dismiss();
+    bot.await_exit(Instant::now() + EXIT_TIMEOUT)?;
+    on_log(last_game, bot.take_log());
+    Ok(rerun)
+}
+
+fn ask(
+    bot: &mut Bot<'_>,
+    transcript: &Transcript<'_>,
+    settings: &Settings,
+    prompt: &Prompt<'_>,
+) -> Timed<(Answer, Option<Heat>)> {
+    let (rules, Prompt { line, moment, .. }) = (&settings.rules, prompt);
+    match moment.message {
+        Some(Message::Place) => {
+            let (choice, took) = bot.relay(*moment, line, |line| protocol::parse_fleet(line, rules))?;
+            let fleet = match choice {
+                FleetChoice::Placed(fleet) => fleet,
+                FleetChoice::Random => Fleet::random(rules, transcript.seeds.for_fleet(prompt.game.game, prompt.side)),
+            };
+            Ok(((Answer::Fleet(fleet), None), took))
+        }
+        Some(Message::Shoot) => {
+            let ((cell, heat), took) = bot.relay(*moment, line, |line| heat_reply::parse(line, rules))?;
+            let illegal = prompt.duel.and_then(|duel| duel.clone().fire(cell).err());
+            let answer = illegal.map_or(Answer::Shot(cell), |why| Answer::Illegal(why.to_string().into()));
+            Ok(((answer, bot.accept_heat(heat)), took))
+        }
+        _ => {
+            let ((), took) = bot.relay(*moment, line, protocol::parse_acknowledgement)?;
+            Ok(((Answer::Acknowledgement, None), took))
+        }
+    }
+}
+
+fn is_same(stored: &Answer, now: &Answer) -> bool {
+    match (stored, now) {
+        (Answer::Failure(stored), Answer::Failure(now)) => stored.reason == now.reason,
+        _ => stored == now,
+    }
+}

@@ -1,0 +1,37 @@
+//! Fitting a garbage collector to `memory_mb`.
+//!
+//! Java, Node and Go size their heaps from the machine's memory. Left alone, they pass a smaller limit with garbage
+//! that they would have collected. A size that the bot sets for itself comes later, and so wins.
+
+use referee_process::Launch;
+
+use super::languages::Language;
+use crate::spec::Command;
+
+/// What a runtime needs besides its heap, apart from a share of the heap's size.
+const RUNTIME_MB: u64 = 48;
+
+pub(super) fn fit(launch: &mut Launch, command: &Command, memory_mb: u64) {
+    let heap_mb = (memory_mb - memory_mb / 8).saturating_sub(RUNTIME_MB).max(memory_mb / 4).max(4);
+    let java = format!("-XX:ErgoHeapSizeLimit={heap_mb}m");
+    let mut options = vec![("NODE_OPTIONS", format!("--max-old-space-size={heap_mb}"))];
+    // The variable also reaches a JVM that a script starts, but the JVM then says so on stderr.
+    match Language::of_interpreter(&command.argv[0]) {
+        Some(language) if language.names[0] == "java" => launch.arguments.insert(0, java),
+        _ => options.push(("JAVA_TOOL_OPTIONS", java)),
+    }
+    let is_sandboxed = launch.policy.is_some();
+    let given =
+        |name: &str| command.env.get(name).cloned().or_else(|| std::env::var(name).ok().filter(|_| !is_sandboxed));
+    for (name, option) in options {
+        launch.env.insert(name.into(), given(name).map_or(option.clone(), |given| format!("{option} {given}")));
+    }
+    launch.env.insert("GOMEMLIMIT".into(), given("GOMEMLIMIT").unwrap_or(format!("{heap_mb}MiB")));
+}
+
+/// Whether a crashed bot's stderr says that it filled its heap.
+pub fn ran_out_of_heap(stderr: &str) -> bool {
+    ["java.lang.OutOfMemoryError: Java heap space", "JavaScript heap out of memory"]
+        .iter()
+        .any(|words| stderr.contains(words))
+}

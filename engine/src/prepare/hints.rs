@@ -1,0 +1,188 @@
+//! Likely causes of a failed start or build, from the command, the bot's folder and what it wrote to stderr.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use referee_process::{Launch, Program};
+use walkdir::WalkDir;
+
+use super::languages::Language;
+use crate::text;
+
+/// A command may run in a home folder, which must not be searched whole.
+const MAX_FILES_SEARCHED: usize = 2_000;
+const BOT_MAY: &str = "a bot may read its own folder and the installed languages, and write only to its TMPDIR. \
+                       It has no network, /proc or /dev/shm, and none of your environment";
+const BUILD_MAY: &str = "a build may read the installed languages, and write only to its own folder and its TMPDIR. \
+                         It has no network, so it can download nothing";
+/// How programs report what the sandbox refuses them.
+#[rustfmt::skip]
+const DENIALS: &[&str] = &[
+    "Permission denied", "permission denied", "not permitted", "EACCES", "EPERM", "AccessDenied", "Read-only file system",
+    "name resolution", "EAI_AGAIN", "UnknownHost", "Address family not supported", "Could not resolve",
+];
+
+const NO_NETWORK: &str = "The sandbox has no network. Put the packages that it needs in the bot's folder.";
+
+/// The words that one line has when a toolchain meets something that the sandbox cannot allow, and the cause.
+#[rustfmt::skip]
+const KNOWN_DENIALS: &[(&[&str], &str)] = &[
+    (&["pthread_getattr_np failed"],
+        "Mono needs /proc/self/maps, which only a command's first process may read in the sandbox. \
+         Run mono or mcs directly, or with `exec` from a script."),
+    (&["pyenv: cannot rehash"],
+        "pyenv cannot rewrite its shims in the sandbox. Run pip directly, from bash, or in a virtual environment."),
+    (&["No matching distribution found"], NO_NETWORK),
+    (&["ENOTCACHED"], NO_NETWORK),
+    (&["/etc/", "ermission denied"],
+        "Most of /etc is closed in the sandbox, as it may hold secrets. The organiser can add a file to `sandbox_read`."),
+];
+
+/// A hint for a bot that failed before it answered `hello`, if its command is known to cause that.
+pub fn for_failed_start(launch: &Launch) -> Option<String> {
+    let Program::At(program) = &launch.program else { return None };
+    let has = |flags: &[&str]| launch.arguments.iter().any(|word| flags.contains(&word.as_str()));
+    match program.file_stem()?.to_str()? {
+        name @ ("npm" | "yarn" | "pnpm") if !has(&["--silent", "-s"]) => {
+            Some(format!("{name} prints its own lines to stdout. Add --silent after `{name}`, or run node itself."))
+        }
+        name @ ("conda" | "mamba") if has(&["run"]) && !has(&["--no-capture-output", "--live-stream"]) => {
+            Some(format!("`{name} run` does not pass stdin on to the bot. Add --no-capture-output after `run`."))
+        }
+        name @ ("mvn" | "gradle" | "gradlew") if !has(&["--quiet", "-q"]) => {
+            Some(format!("{name} prints its own lines to stdout. Use it in `build`, and run java itself in `command`."))
+        }
+        "docker" | "podman" if !has(&["-i", "--interactive"]) && has(&["run"]) => {
+            Some("A container gets stdin only with -i. Add it after `run`.".into())
+        }
+        _ => unexpanded(program, &launch.arguments),
+    }
+}
+
+/// A hint for a bot that crashed, from the end of its stderr. `usual` is the hint to give otherwise.
+pub fn for_crash(launch: &Launch, stderr: &str, usual: &str) -> String {
+    let is_sandboxed = launch.policy.is_some();
+    match missing_package(&launch.dir, stderr, is_sandboxed) {
+        Some(hint) => hint,
+        None if !is_sandboxed => usual.into(),
+        None if let Some(hint) = known_denial(stderr) => hint.into(),
+        None if is_denial(stderr) => {
+            format!(
+                "The sandbox refused it something, so it can work outside and still fail here. In the sandbox {BOT_MAY}."
+            )
+        }
+        None => format!("{usual} If it works outside the sandbox: inside, {BOT_MAY}."),
+    }
+}
+
+pub(super) fn for_failed_build(argv: &[String], output: &str, is_sandboxed: bool) -> Option<String> {
+    let is_refused = is_sandboxed && (is_denial(output) || output.contains("offline"));
+    let refused = || is_refused.then(|| format!("It may work outside the sandbox. Inside, {BUILD_MAY}."));
+    let known = || known_denial(output).filter(|_| is_sandboxed).map(str::to_owned);
+    unexpanded(Path::new(argv.first()?), &argv[1..]).or_else(known).or_else(refused)
+}
+
+fn known_denial(output: &str) -> Option<&'static str> {
+    let is_shown = |words: &[&str]| output.lines().any(|line| words.iter().all(|word| line.contains(word)));
+    KNOWN_DENIALS.iter().find(|(words, _)| is_shown(words)).map(|&(_, hint)| hint)
+}
+
+fn is_denial(output: &str) -> bool {
+    DENIALS.iter().any(|denial| output.contains(denial))
+}
+
+/// A hint about a word that only a shell would expand. A shell's own script is left alone.
+fn unexpanded(program: &Path, arguments: &[String]) -> Option<String> {
+    let is_shell = Language::of_interpreter(&program.to_string_lossy()).is_some_and(|it| it.names[0] == "shell");
+    // Java expands a `*` in its class path itself.
+    let is_class_path = |index: usize| index > 0 && matches!(&*arguments[index - 1], "-cp" | "-classpath");
+    let mut words = arguments.iter().enumerate().filter(|(index, word)| !is_class_path(*index) && !word.contains(' '));
+    words.find_map(|(_, word)| needs_shell(word)).filter(|_| !is_shell)
+}
+
+fn needs_shell(word: &str) -> Option<String> {
+    let is_windows_variable = word.starts_with('%') && word[1..].contains('%');
+    (word.starts_with('~') || word.contains(['$', '*']) || is_windows_variable).then(|| {
+        let word = text::shorten(&text::escape(word), 60);
+        format!("Commands run without a shell, so nothing expands `{word}`. Write it out, or use sh -c '...'.")
+    })
+}
+
+fn missing_package(dir: &Path, stderr: &str, is_sandboxed: bool) -> Option<String> {
+    let starts = ["No module named '", "Cannot find module '", "Cannot find package '"];
+    let name = starts.iter().find_map(|start| stderr.split_once(start)?.1.split_once('\''))?.0;
+    let own_name = name.rsplit('/').next()?.split('.').next()?;
+    let is_namesake = |file: &String| {
+        let stem = Path::new(file).file_stem().unwrap_or_default();
+        stem != own_name && stem.eq_ignore_ascii_case(own_name)
+    };
+    let shown = text::shorten(own_name, 60);
+    if let Some(file) = files_in(dir).find(is_namesake) {
+        return Some(format!("It imports `{shown}`, but the file is `{file}`. Letter case matters here."));
+    }
+    if name.contains('/') && !name.starts_with('@') {
+        return Some(format!("It imports `{shown}`, which is not among its files."));
+    }
+    let list = ["requirements.txt", "pyproject.toml", "package.json"].into_iter().find(|list| dir.join(list).is_file());
+    let list = list.map(|list| format!(" The referee does not install what {list} lists.")).unwrap_or_default();
+    let hidden = if is_sandboxed { " The sandbox hides packages that were installed with --user." } else { "" };
+    Some(format!(
+        "It needs `{shown}`, which is not installed.{list} Put it in the bot's folder, or have it installed.{hidden}"
+    ))
+}
+
+/// For a file that a command names and that is not there: what is there instead, to end a sentence, and the fix.
+pub(super) fn for_missing_file(word: &str, dir: &Path) -> Option<(String, String)> {
+    if let Some(hint) = needs_shell(word) {
+        return Some((", as no shell expands it".into(), hint));
+    }
+    let wanted = word.trim_start_matches("./");
+    let name_of = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    let stem_of = |path: &str| name_of(path).split('.').next().map(str::to_owned);
+    let files: Vec<String> = files_in(dir).collect();
+    let find = |is_alike: &dyn Fn(&str) -> bool, fix: &str| {
+        let file = files.iter().find(|file| is_alike(file))?;
+        Some((format!(", but there is `{}`", text::escape(file)), fix.to_owned()))
+    };
+    let is_build_source =
+        |file: &str| !wanted.contains('.') && Language::of_file(Path::new(file)).is_some() && !file.ends_with(".exe");
+    find(&|file| file.eq_ignore_ascii_case(wanted), "Letter case matters here: make the two names the same.")
+        .or_else(|| {
+            find(&|file| without_slashes(file) == without_slashes(wanted), "Write paths with /, not with a backslash.")
+        })
+        .or_else(|| find(&|file| name_of(file) == name_of(wanted), "Give that path in the command."))
+        .or_else(|| find(&|file| file.ends_with(".ipynb"), "A notebook cannot run as a bot: export it as a script."))
+        .or_else(|| {
+            find(
+                &|file| file.ends_with(".exe") && !cfg!(windows),
+                "That is built for Windows. Add a `build` command for the source.",
+            )
+        })
+        .or_else(|| {
+            find(
+                &|file| stem_of(file) == stem_of(wanted) && !is_build_source(file),
+                "Rename it, or change the command.",
+            )
+        })
+        .or_else(|| {
+            find(
+                &|file| Path::new(file).extension().is_some_and(|it| Some(it) == Path::new(wanted).extension()),
+                "Change the command, if that is the bot.",
+            )
+        })
+}
+
+/// What is left of a Windows path once TOML has read `\b` as a backspace, or the command's splitting has dropped `\`.
+fn without_slashes(path: &str) -> String {
+    let escapes = [('\x08', 'b'), ('\t', 't'), ('\n', 'n'), ('\r', 'r'), ('\x0c', 'f'), ('\x1b', 'e')];
+    let letter = |character| escapes.iter().find(|(escape, _)| *escape == character).map_or(character, |pair| pair.1);
+    path.trim_start_matches('.').chars().filter(|character| !matches!(character, '/' | '\\')).map(letter).collect()
+}
+
+/// The files in and below a folder, by their paths from it.
+fn files_in(dir: &Path) -> impl Iterator<Item = String> {
+    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = WalkDir::new(dir).min_depth(1).max_depth(4).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(move |entry| !is_hidden(entry)).take(MAX_FILES_SEARCHED).flatten();
+    let files = entries.filter(|entry| !entry.file_type().is_dir());
+    files.filter_map(move |entry| Some(entry.path().strip_prefix(dir).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/")))
+}

@@ -1,0 +1,53 @@
+//! Writing a submission to the disk, where it can be built and run.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use referee_process::sys;
+
+use super::submission::Submission;
+use crate::error::{Error, Result, cause};
+use crate::text::{self, Untrusted};
+
+/// Where the copies go: beside the tournament file, or else in the current folder.
+pub const COPIES_FOLDER: &str = ".referee";
+
+/// Writes a copy into `copies`, and returns its top folder.
+///
+/// A copy is named after its content. So a later run finds it built, and a new version leaves the old one's runs alone.
+pub fn copy_into(copies: &Path, name: &Untrusted, submission: &Submission) -> Result<PathBuf> {
+    let unique = blake3::keyed_hash(submission.hash().as_bytes(), name.raw().as_bytes());
+    let copy = copies.join(format!("{}-{}", text::file_stem(name), &unique.to_hex()[..16]));
+    write_once(&copy, name, |draft| write_files(draft, submission)).map(|()| copy)
+}
+
+/// Has `fill` write the folder `copy`, unless it is there already.
+pub(super) fn write_once(copy: &Path, name: &Untrusted, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+    let Some(copies) = copy.parent().filter(|_| !copy.is_dir()) else { return Ok(()) };
+    let write = || {
+        fs::create_dir_all(copies)?;
+        if copies.ends_with(COPIES_FOLDER) {
+            fs::write(copies.join(".gitignore"), "*\n")?;
+        }
+        // It gets its name only when it is whole, as a shard may be looking for it.
+        let draft = tempfile::tempdir_in(copies)?;
+        fill(draft.path())?;
+        fs::rename(draft.path(), copy).or_else(|error| if copy.is_dir() { Ok(()) } else { Err(error) })
+    };
+    write().map_err(|error| {
+        let (copies, cause) = (text::path(copies), cause(&error));
+        Error::Input(format!("cannot copy {name} to {copies}: {cause}\nIt needs a writable folder with room."))
+    })
+}
+
+fn write_files(folder: &Path, submission: &Submission) -> io::Result<()> {
+    submission.files.folders.iter().try_for_each(|inner| fs::create_dir(folder.join(inner)))?;
+    for (path, file) in &submission.files.by_path {
+        let path = folder.join(path);
+        fs::write(&path, &file.bytes)?;
+        if file.is_executable {
+            sys::make_executable(&path)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! Deciding which of a submission's files is the bot. Where the evidence leaves several, it names them.
+
+use std::collections::BTreeSet;
+
+use super::files::{Files, Refusal, ancestors, file_name, has_suffix, listed, parent, relative, shown, stem};
+use super::recipe::{Choice, Recipe, argument, command, program};
+use super::{archive, java, mains, project, source};
+use crate::prepare::binary;
+use crate::spec::{BOT_FILE, Command};
+
+/// How many archives may lie one inside the other.
+const MAX_NESTING: usize = 3;
+/// How many archives that lie side by side are opened.
+const MAX_ARCHIVES: usize = 4;
+const ADD_BOT_FILE: &str = "add a bot.toml that says how to run it, as in: command = \"PROGRAM FILE\"";
+
+/// `given` is the organiser's command for submissions that have no `bot.toml`.
+pub(super) fn choose(files: &mut Files, given: Option<&Command>) -> Result<Choice, Refusal> {
+    unpack_inner_archives(files)?;
+    java::repair(files);
+    let choice = match (find_bot_file(files)?, given) {
+        (Some(choice), _) => choice,
+        (None, Some(_)) if files.own().next().is_none() => return Err(nothing_to_run(files)),
+        (None, Some(given)) => Choice { folder: folder_for(files, given)?, recipe: Recipe::Given },
+        (None, None) => recognise(files)?,
+    };
+    project::detach_from_workspace(files, &choice.folder);
+    Ok(choice)
+}
+
+/// An archive is opened only if no bot lies beside it, as it may be a backup or data.
+fn unpack_inner_archives(files: &mut Files) -> Result<(), Refusal> {
+    for depth in 0.. {
+        let archives = Vec::from_iter(files.own().filter(|path| archive::is_archive(path)).map(str::to_owned));
+        if archives.is_empty() || files.own().any(is_bot_file) || !sure_bots(files).is_empty() {
+            break;
+        }
+        if archives.len() > MAX_ARCHIVES {
+            return Err(format!("it holds many archives: {}\nHand in only one.", listed(&archives)));
+        }
+        if depth == MAX_NESTING {
+            return Err(format!("its archives are nested over {MAX_NESTING} deep\nPack the bot's folder only once."));
+        }
+        for path in &archives {
+            let bytes = files.by_path.remove(path).map(|file| file.bytes).unwrap_or_default();
+            // Several archives each get a folder, so that none overwrites another's files.
+            let folder = if archives.len() == 1 { parent(path) } else { path };
+            archive::unpack(&bytes, folder, files).map_err(|why| format!("{}: {why}", shown(path)))?;
+        }
+    }
+    Ok(())
+}
+
+/// The programs that read their input, in a submission whose code knows of the protocol's `shot`.
+fn sure_bots(files: &Files) -> Vec<String> {
+    let found = mains::find(files);
+    let knows_protocol = |main: &String| {
+        let mut code = files.inside(parent(main)).filter(|path| source::language(path).is_some());
+        code.any(|path| files.text(path).contains("shot"))
+    };
+    found.paths.into_iter().take(MAX_ARCHIVES).filter(|main| found.read_input && knows_protocol(main)).collect()
+}
+
+/// Notepad adds `.txt` unseen, and Windows ignores letter case.
+fn is_bot_file(path: &str) -> bool {
+    file_name(path).to_lowercase().trim_end_matches(".txt") == BOT_FILE
+}
+
+fn find_bot_file(files: &Files) -> Result<Option<Choice>, Refusal> {
+    let found = outermost(files.own().filter(|path| is_bot_file(path)).collect());
+    let exact = Vec::from_iter(found.iter().copied().filter(|path| file_name(path) == BOT_FILE));
+    match if exact.is_empty() { &found[..] } else { &exact[..] } {
+        [] => Ok(None),
+        // A starter that was left in a subfolder must not play in place of the student's own bot.
+        [path]
+            if let Some(other) = sure_bots(files)
+                .into_iter()
+                .find(|it| relative(it, parent(path)).is_none() && files.text(it).contains("shot")) =>
+        {
+            Err(format!("it holds several bots: {}\nHand in only one.", listed([*path, &other])))
+        }
+        [path] => Ok(Some(Choice { folder: parent(path).into(), recipe: Recipe::BotFile(file_name(path).into()) })),
+        several => Err(format!("it holds several bots: {}\nHand in only one.", listed(several))),
+    }
+}
+
+/// Leaves out the files that lie in a folder below one of the others.
+fn outermost(mut paths: Vec<&str>) -> Vec<&str> {
+    let folders: BTreeSet<&str> = paths.iter().map(|path| parent(path)).collect();
+    paths.retain(|path| !ancestors(parent(path)).skip(1).any(|above| folders.contains(above)));
+    paths
+}
+
+/// The folder that holds the source file which the organiser's command names, or else the folder that holds it all.
+fn folder_for(files: &mut Files, given: &Command) -> Result<String, Refusal> {
+    let words = given.build.iter().flatten().chain(&given.argv).map(|word| word.trim_start_matches("./"));
+    let Some(named) = words.clone().find(|word| source::language(word).is_some()) else {
+        return Ok(common_folder(files));
+    };
+    if let [only] = &Vec::from_iter(files.own().map(str::to_owned))[..]
+        && source::language(only).map(|language| language.names)
+            == source::language(named).map(|language| language.names)
+    {
+        files.rename(only, named);
+    }
+    let is_named = |path: &&str| path.strip_suffix(named).is_some_and(|above| above.is_empty() || above.ends_with('/'));
+    match outermost(files.own().filter(is_named).collect())[..] {
+        [] => Ok(common_folder(files)),
+        [path] => Ok(path[..path.len() - named.len()].trim_end_matches('/').to_owned()),
+        ref several => Err(format!("it holds several bots: {}\nHand in only one.", listed(several))),
+    }
+}
+
+/// The deepest folder that holds all the code.
+fn common_folder(files: &Files) -> String {
+    let is_code = |path: &&str| {
+        source::language(path).is_some()
+            || stem(path).eq_ignore_ascii_case("makefile")
+            || has_suffix(path, &["toml", "json", "xml"])
+    };
+    let mut folder = files.own().find(is_code).map_or("", parent);
+    for path in files.own().filter(is_code) {
+        while relative(path, folder).is_none() {
+            folder = parent(folder);
+        }
+    }
+    folder.to_owned()
+}
+
+fn recognise(files: &mut Files) -> Result<Choice, Refusal> {
+    let is_project_file = |path: &&str| !project::programs(files, path).is_empty();
+    let projects = outermost(files.own().filter(is_project_file).collect());
+    let mut programs: Vec<(String, Choice)> = projects.iter().flat_map(|path| project::programs(files, path)).collect();
+    if programs.is_empty() {
+        let mains = mains::find(files).paths;
+        if let [main] = &mains[..] {
+            programs.extend(mains::choice(files, main).map(|choice| (main.clone(), choice)));
+        } else if !mains.is_empty() {
+            return Err(several_candidates(&mains));
+        }
+    }
+    if programs.is_empty() {
+        programs.extend(files.own().filter_map(|path| Some((path.to_owned(), ready_to_run(files, path)?))));
+    }
+    match programs.len() {
+        0 | 1 => programs.pop().map(|(_, choice)| choice).ok_or_else(|| nothing_to_run(files)),
+        _ => Err(several_candidates(&Vec::from_iter(programs.into_iter().map(|(name, _)| name)))),
+    }
+}
+
+/// A jar, a script with a `#!` line, or a binary for this system.
+fn ready_to_run(files: &Files, path: &str) -> Option<Choice> {
+    let (bytes, folder) = (&files.by_path[path].bytes, parent(path));
+    if has_suffix(path, &["jar"]) {
+        return Some(Choice::runs(folder, None, command("java -jar", [argument(path, folder)])));
+    }
+    let is_binary =
+        bytes.starts_with(b"\x7fELF") && !has_suffix(path, &["o", "so"]) && binary::foreign(bytes).is_none();
+    (is_binary || bytes.starts_with(b"#!")).then(|| Choice::runs(folder, None, vec![program(file_name(path))]))
+}
+
+fn several_candidates(names: &[String]) -> Refusal {
+    format!("several programs could be the bot: {}\nRemove the others, or {ADD_BOT_FILE}", listed(names))
+}
+
+/// Says what was found instead of a bot.
+fn nothing_to_run(files: &Files) -> Refusal {
+    let find = |is_wanted: &dyn Fn(&str) -> bool| files.own().find(|path| is_wanted(path)).map(shown);
+    let foreign = files.own().find_map(|path| Some((shown(path), binary::foreign(&files.by_path[path].bytes)?)));
+    if let Some(path) = find(&|path| has_suffix(path, &["ipynb"])) {
+        format!("{path} is a notebook, which cannot run as a bot\nExport it as a script (.py), and hand that in.")
+    } else if let Some(path) = find(&is_source_saved_as_text) {
+        format!("{path} has an extra suffix, perhaps from an editor\nRename it, so that it ends as source code does.")
+    } else if let Some((path, system)) = foreign {
+        format!("{path} {}", binary::explain(system))
+    } else if let Some(path) = find(&|path| has_suffix(path, &["c", "cpp", "cc", "cxx", "java", "rs"])) {
+        format!("no file has a `main` function, not even {path}\nHand in the whole program.")
+    } else if let Some(path) = find(&|path| source::language(path).is_some()) {
+        format!("{path} is empty, or in a language that needs a bot.toml\nCheck it, or {ADD_BOT_FILE}")
+    } else if files.own().next().is_some() {
+        format!("it holds no program, only {}\nHand in the bot's source code.", listed(files.own()))
+    } else {
+        "it is empty\nHand in the bot's source code.".into()
+    }
+}
+
+/// Such as `bot.py.txt`.
+pub(super) fn is_source_saved_as_text(path: &str) -> bool {
+    has_suffix(path, &["txt", "rtf"]) && source::language(&path[..path.len() - ".txt".len()]).is_some()
+}

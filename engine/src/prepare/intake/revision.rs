@@ -1,0 +1,50 @@
+//! A bot as it was at a git revision, copied apart from the working tree.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::copy::write_once;
+use crate::error::{Error, Result, cause};
+use crate::text::{self, Untrusted};
+
+/// Copies the folder `bot`, or the folder of that file, into `copies`. Returns the path of `bot` there.
+pub fn copy_revision(copies: &Path, name: &Untrusted, bot: &Path, revision: &str) -> Result<PathBuf> {
+    let refuse = |why: &str| Error::Input(format!("cannot use {}@{}: {why}", text::path(bot), text::escape(revision)));
+    let file = bot.file_name().filter(|_| bot.is_file());
+    let folder = Path::new(".").join(bot.parent().filter(|_| file.is_some()).unwrap_or(bot));
+    let git = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        // A hook has these set, relative to another folder.
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        git.current_dir(&folder).args(arguments).stdin(Stdio::null());
+        git
+    };
+    let resolve = |object: &str, missing: &str| {
+        let output = git(&["rev-parse", "--verify", "--quiet", "--end-of-options", object]).output();
+        let output = output.map_err(|error| refuse(&format!("git cannot be run: {}\nInstall git.", cause(&error))))?;
+        let [id, complaint] = [output.stdout, output.stderr].map(|bytes| text::from_bytes(&bytes));
+        match text::escape_lines(&complaint).next() {
+            _ if output.status.success() => Ok(id.trim().to_owned()),
+            Some(complaint) => Err(refuse(&format!("git says: {complaint}\nThe bot must be in a git repository."))),
+            None => Err(refuse(missing)),
+        }
+    };
+    let unknown = "git knows no such commit\n`git log --oneline` lists them. In CI, fetch more than the last one.";
+    let commit = resolve(&format!("{revision}^{{commit}}"), unknown)?;
+    let absent = "it is not in that commit\nCommit it, or name a later revision.";
+    resolve(&format!("{commit}:./{}", file.unwrap_or_default().to_string_lossy()), absent)?;
+    let tree = resolve(&format!("{commit}:./"), absent)?;
+
+    let copy = copies.join(format!("{}-{tree:.16}", text::file_stem(name)));
+    write_once(&copy, name, |draft| {
+        let mut archive = git(&["archive", "--format=tar", &commit]).stdout(Stdio::piped()).spawn()?;
+        let unpacked = archive.stdout.take().map_or(Ok(()), |mut stream| {
+            tar::Archive::new(&mut stream).unpack(draft)?;
+            io::copy(&mut stream, &mut io::sink()).map(drop)
+        });
+        let status = archive.wait()?;
+        unpacked.and(if status.success() { Ok(()) } else { Err(io::Error::other("git archive failed")) })
+    })?;
+    Ok(file.map_or(copy.clone(), |file| copy.join(file)))
+}

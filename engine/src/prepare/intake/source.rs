@@ -1,0 +1,57 @@
+//! What can be told from a source file without compiling it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::files::{Files, file_name, has_suffix, stem};
+use crate::prepare::languages::Language;
+
+pub(super) fn language(path: &str) -> Option<&'static Language> {
+    Language::of_file(Path::new(&file_name(path).to_lowercase()))
+}
+
+/// The names that a source file imports, includes or opens. They may name no file at all.
+pub(super) fn references(files: &Files, path: &str) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    if language(path).is_none() || has_suffix(path, &["class", "jar", "so", "wasm", "dll", "exe"]) {
+        return names;
+    }
+    let (text, is_java) = (files.text(path), has_suffix(path, &["java"]));
+    for line in text.lines().map(str::trim_start) {
+        // Java uses the classes of its own package without importing them.
+        let is_import = ["import ", "from ", "mod ", "pub mod "].iter().any(|start| line.starts_with(start));
+        let is_code = !line.starts_with(['/', '*']);
+        names.extend(words(line).filter(|_| is_import || is_java && is_code).map(str::to_owned));
+        let quoted = line.split(['"', '\'']).skip(1).step_by(2).filter(|quoted| quoted.contains(['.', '/']));
+        for part in quoted.flat_map(|quoted| quoted.split('/')) {
+            // A header comes with the file that implements it.
+            let header = has_suffix(part, &["h", "hpp"]).then(|| stem(part));
+            names.extend([part].into_iter().chain(header).map(str::to_owned));
+        }
+    }
+    names
+}
+
+/// Whether a file or folder is among the `references`. Code is imported without its suffix.
+pub(super) fn is_named(path: &str, references: &BTreeSet<String>) -> bool {
+    references.contains(file_name(path)) || language(path).is_some() && references.contains(stem(path))
+}
+
+pub(super) fn is_test(path: &str) -> bool {
+    let (name, lower) = (stem(path), path.to_lowercase());
+    let is_test_word = |word: &str| matches!(word, "test" | "tests" | "conftest" | "spec");
+    lower.split(['/', '_', '-', '.']).any(is_test_word) || name.starts_with("Test") || name.ends_with("Test")
+}
+
+/// Whether it defines a function named `main`.
+pub(super) fn has_main(text: &str) -> bool {
+    let defines_main = |line: &str| {
+        let before = line.split_once('(').map_or("", |(before, _)| before).trim();
+        !before.starts_with(['/', '*']) && words(before).last() == Some("main") && !line.trim_end().ends_with(");")
+    };
+    text.lines().any(defines_main)
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
+}

@@ -1,0 +1,225 @@
+//! Who plays next on a ladder. It is asked each time that a worker is free, and never waits for a round to end.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use crate::record::MatchScore;
+
+/// A version counts as slow once its games take this many times as long as is usual.
+const SLOW: f64 = 2.0;
+
+/// An active version, as of the last time that the ratings were fitted.
+#[derive(Clone, Debug)]
+pub struct Contender {
+    pub version: usize,
+    /// The same for all versions of one bot.
+    pub bot: usize,
+    /// A guess will do for a version that has no rating yet.
+    pub elo: f64,
+    pub is_placed: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Activity {
+    matches: u32,
+    running: u32,
+    /// The time that its own moves took, and the games that this is over.
+    time: Duration,
+    timed_games: u64,
+}
+
+#[derive(Default)]
+pub struct Matchmaker {
+    contenders: Vec<Contender>,
+    activity: HashMap<usize, Activity>,
+    /// The matches of each two versions, finished or running.
+    meetings: HashMap<[usize; 2], u32>,
+    /// For each bot, how long the matches have taken that were played for its sake.
+    time_spent: HashMap<usize, Duration>,
+}
+
+impl Matchmaker {
+    pub fn new(scores: &[MatchScore]) -> Matchmaker {
+        let mut matchmaker = Matchmaker::default();
+        scores.iter().for_each(|score| matchmaker.count(score.bots));
+        matchmaker
+    }
+
+    pub fn set_contenders(&mut self, contenders: Vec<Contender>) {
+        // A bot that starts to wait now has no claim to the time that has been given out so far.
+        let waiting = self.contenders.iter().filter(|contender| !contender.is_placed);
+        let least = waiting.map(|contender| self.spent_on(contender)).min().unwrap_or_default();
+        for contender in contenders.iter().filter(|contender| !contender.is_placed) {
+            let spent = self.time_spent.entry(contender.bot).or_default();
+            *spent = least.max(*spent);
+        }
+        self.contenders = contenders;
+    }
+
+    /// The version that a match is played for, and its opponent. Placed versions get one only if `is_endless`.
+    pub fn next(&mut self, is_endless: bool) -> Option<[usize; 2]> {
+        let usual = self.usual_game_time();
+        let waiting = self.contenders.iter().filter(|contender| !contender.is_placed);
+        // Nobody gets a second worker while another waits for a first, and then the least time spent decides.
+        let first = waiting
+            .min_by_key(|it| (self.of(it).running, self.of(it).matches > 0, self.spent_on(it)))
+            .or_else(|| {
+                let share = |it: &Contender| f64::from(self.of(it).matches) * self.slowness(it, usual);
+                let free_first = |a: &&Contender, b: &&Contender| {
+                    self.of(a).running.cmp(&self.of(b).running).then(share(a).total_cmp(&share(b)))
+                };
+                self.contenders.iter().filter(|_| is_endless).min_by(free_first)
+            })?;
+        let others = self.contenders.iter().filter(|other| other.version != first.version);
+        let (_, second) =
+            others.map(|other| (self.value(first, other, usual), other)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let versions = [first.version, second.version];
+        self.count(versions);
+        versions.iter().for_each(|version| self.activity.entry(*version).or_default().running += 1);
+        Some(versions)
+    }
+
+    /// `versions` are as `next` gave them, and `took` is how long the whole match took.
+    pub fn finish(&mut self, versions: [usize; 2], took: Duration) {
+        for version in versions {
+            let running = &mut self.activity.entry(version).or_default().running;
+            *running = running.saturating_sub(1);
+        }
+        let first = self.contenders.iter().find(|contender| contender.version == versions[0]);
+        first.into_iter().for_each(|first| *self.time_spent.entry(first.bot).or_default() += took);
+    }
+
+    /// Takes note of the time that a version used for this many games.
+    pub fn add_time(&mut self, version: usize, time: Duration, games: u64) {
+        let activity = self.activity.entry(version).or_default();
+        (activity.time, activity.timed_games) = (activity.time.saturating_add(time), activity.timed_games + games);
+    }
+
+    /// What a match against this opponent is worth. An even match tells most, and a second one against the same
+    /// opponent much less than the first, as it shows the same matchup again.
+    fn value(&self, first: &Contender, opponent: &Contender, usual: f64) -> f64 {
+        let chance = 1.0 / (1.0 + 10f64.powf((opponent.elo - first.elo) / 400.0));
+        let meetings = f64::from(self.meetings.get(&key([first.version, opponent.version])).copied().unwrap_or(0));
+        let (activity, slowness) = (self.of(opponent), self.slowness(opponent, usual));
+        // A version that is or may be slow must not come to occupy every worker.
+        let may_be_slow = slowness > 1.0 || activity.timed_games == 0;
+        let crowding = if activity.running > 0 && may_be_slow { 1e3 } else { 1.0 };
+        (chance * (1.0 - chance)).sqrt() / ((meetings * slowness + 0.5 * slowness.sqrt()) * crowding)
+    }
+
+    /// At least 1. A slow version plays this many times less often, so that it gets no more of the time.
+    fn slowness(&self, contender: &Contender, usual: f64) -> f64 {
+        self.game_time(contender).map_or(1.0, |time| (time / (usual * SLOW)).max(1.0))
+    }
+
+    fn usual_game_time(&self) -> f64 {
+        let mut times: Vec<f64> = self.contenders.iter().filter_map(|contender| self.game_time(contender)).collect();
+        let middle = times.len().saturating_sub(1) / 2;
+        let median = if times.is_empty() { 0.0 } else { *times.select_nth_unstable_by(middle, f64::total_cmp).1 };
+        // Differences below this are not worth a worse pairing.
+        median.max(0.005)
+    }
+
+    fn game_time(&self, contender: &Contender) -> Option<f64> {
+        let Activity { time, timed_games, .. } = self.of(contender);
+        (timed_games > 0).then(|| time.as_secs_f64() / timed_games as f64)
+    }
+
+    fn count(&mut self, versions: [usize; 2]) {
+        *self.meetings.entry(key(versions)).or_default() += 1;
+        versions.iter().for_each(|version| self.activity.entry(*version).or_default().matches += 1);
+    }
+
+    fn of(&self, contender: &Contender) -> Activity {
+        self.activity.get(&contender.version).copied().unwrap_or_default()
+    }
+
+    fn spent_on(&self, contender: &Contender) -> Duration {
+        self.time_spent.get(&contender.bot).copied().unwrap_or_default()
+    }
+}
+
+fn key([a, b]: [usize; 2]) -> [usize; 2] {
+    [a.min(b), a.max(b)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn field(size: usize, unplaced: &[usize]) -> Vec<Contender> {
+        let contender = |version| Contender {
+            version,
+            bot: version,
+            elo: 30.0 * version as f64,
+            is_placed: !unplaced.contains(&version),
+        };
+        (0..size).map(contender).collect()
+    }
+
+    /// Plays on `workers` for 1,000 simulated seconds. Returns the time that each version's matches took.
+    fn simulate(
+        matchmaker: &mut Matchmaker,
+        workers: usize,
+        millis_a_game: impl Fn(usize) -> u64,
+    ) -> HashMap<usize, u64> {
+        let (mut now, mut running, mut times) = (0, Vec::new(), HashMap::new());
+        while now < 1_000_000 {
+            while running.len() < workers {
+                let versions = matchmaker.next(true).unwrap();
+                let took = 100 * versions.map(&millis_a_game).iter().sum::<u64>();
+                running.push((now + took, took, versions));
+            }
+            running.sort_unstable();
+            let (end, took, versions) = running.remove(0);
+            now = end;
+            matchmaker.finish(versions, Duration::from_millis(took));
+            for version in versions {
+                matchmaker.add_time(version, Duration::from_millis(100 * millis_a_game(version)), 100);
+                *times.entry(version).or_default() += took;
+            }
+        }
+        times
+    }
+
+    #[test]
+    fn a_new_version_comes_first_and_meets_the_whole_field_but_its_neighbours_most() {
+        let mut matchmaker = Matchmaker::default();
+        matchmaker.set_contenders(field(20, &[19]));
+        let mut met = [0; 19];
+        for _ in 0..60 {
+            let versions @ [first, second] = matchmaker.next(false).unwrap();
+            matchmaker.finish(versions, Duration::ZERO);
+            assert_eq!(first, 19);
+            met[second] += 1;
+        }
+        assert!(met[0] >= 1 && met[18] > met[0] && met[18] <= 6, "{met:?}");
+        matchmaker.set_contenders(field(20, &[]));
+        assert!(matchmaker.next(false).is_none() && matchmaker.next(true).is_some());
+    }
+
+    #[test]
+    fn a_slow_version_does_not_take_the_others_time() {
+        for (workers, unplaced) in [(1, &[0, 1, 2, 3][..]), (4, &[0, 1, 2, 3]), (2, &[])] {
+            let mut matchmaker = Matchmaker::default();
+            matchmaker.set_contenders(field(10, unplaced));
+            let times = simulate(&mut matchmaker, workers, |version| if version == 0 { 300 } else { 3 });
+            let share = times[&0] as f64 / (1e6 * workers as f64);
+            assert!((0.02..0.6).contains(&share), "{workers} workers, {unplaced:?}: {share}");
+        }
+    }
+
+    #[test]
+    fn a_bot_gains_no_time_by_sending_new_versions() {
+        let (mut matchmaker, mut turns) = (Matchmaker::default(), 0);
+        for round in 0..100 {
+            let mut contenders = field(6, &[0, 1, 2]);
+            contenders[0].version = 100 + round / 5;
+            matchmaker.set_contenders(contenders);
+            let versions = matchmaker.next(false).unwrap();
+            matchmaker.finish(versions, Duration::from_secs(1));
+            turns += u32::from(versions[0] >= 100);
+        }
+        assert!((30..=36).contains(&turns), "{turns}");
+    }
+}

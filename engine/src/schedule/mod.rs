@@ -1,0 +1,18 @@
+//! Who meets whom. A schedule is a pure, lazy function from the finished matches to the next ones.
+
+pub mod gauntlet;
+pub mod knockout;
+mod matches;
+mod matchmaking;
+mod pairing;
+mod round_robin;
+mod sequential;
+pub mod swiss;
+#[cfg(test)]
+mod tests;
+mod types;
+
+pub use matches::*;
+pub use matchmaking::{Contender, Matchmaker};
+pub use sequential::{Evidence, MIN_MATCHES, Verdict};
+pub use types::Finished;

@@ -1,0 +1,18 @@
+//! The few platform services that code needs even if it starts no program.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use referee_process::sys::{has_locks, reserve_descriptors, suspend_self, try_lock};
+pub use referee_process::{Cancel, Pause, catch_interrupts, run_supervisor_if_asked, set_exit_message};
+
+pub trait RealPath {
+    /// Use this for `canonicalize`, whose result on Windows begins with `\\?\`. Many programs cannot work in such a folder.
+    fn real_path(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real_path(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
