@@ -1,10 +1,10 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const PAGE_SCRIPTS = "referee/src/**/*.js";
+// ESLint runs in the repository's root, so that it can check the JavaScript starter too.
+const PAGE_SCRIPTS = "web/scripts/**/*.js";
 
 export default [
-  { ignores: ["target/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   { ignores: [PAGE_SCRIPTS], languageOptions: { globals: globals.node } },

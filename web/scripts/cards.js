@@ -6,13 +6,13 @@ import { byId, count, html, percent, thousands, typed } from "./dom.js";
 
 /** @import { Card } from "./data.js" */
 
-/** A larger field shows one card at a time. */
-const MOST_CARDS = 12;
+/** With more bots than this, the page shows one card at a time. */
+const MAX_CARDS = 12;
 
 const cardChoice = typed("card-choice", HTMLSelectElement);
 
 export function setUpCards() {
-  if (run.cards.length <= MOST_CARDS) {
+  if (run.cards.length <= MAX_CARDS) {
     byId("cards").append(...run.cards.map(drawCard));
     return;
   }
@@ -32,7 +32,7 @@ export function setUpCards() {
 export function revealCard(bot) {
   const card = run.cards.find((candidate) => candidate.bot === bot);
   if (!card) return undefined;
-  if (run.cards.length <= MOST_CARDS) return byId(`bot-${bot}`);
+  if (run.cards.length <= MAX_CARDS) return byId(`bot-${bot}`);
   cardChoice.value = String(bot);
   byId("cards").replaceChildren(drawCard(card));
   return byId("bots");
@@ -47,13 +47,14 @@ function drawCard(card) {
     html("h3", {}, run.names[card.bot]),
     html("a", { href: `#games-${card.bot}` }, "Its games"),
   );
-  const parts = [heading, drawFigures(card), drawCharts(card), ...drawFaults(card), ...drawOpponents(card)];
+  const parts = [heading, drawFigures(card), ...(card.hasCharts ? [drawCharts(card)] : []), ...drawFaults(card), ...drawStages(card), ...drawOpponents(card)];
   return html("article", { class: "panel card", id: `bot-${card.bot}` }, ...parts);
 }
 
 /** @param {Card} card */
 function drawFigures(card) {
   const figures = Object.entries({
+    ...Object.fromEntries(card.standing),
     Elo: card.elo,
     Won: thousands(card.wins),
     Lost: thousands(card.losses),
@@ -67,9 +68,9 @@ function drawFigures(card) {
 
 /** @param {Card} card */
 function drawCharts({ histogram: wins, shotsPerWin, fleets, openings }) {
-  /** @type {(title: string, parts: Element[] | false, absence: string) => HTMLElement} */
-  const figure = (title, parts, absence) =>
-    html("figure", {}, html("figcaption", {}, title), ...(parts || [html("p", { class: "absent" }, absence)]));
+  /** @type {(title: string, parts: Element[] | false, emptyText: string) => HTMLElement} */
+  const figure = (title, parts, emptyText) =>
+    html("figure", {}, html("figcaption", {}, title), ...(parts || [html("p", { class: "absent" }, emptyText)]));
   const early = run.earlyShots === 1 ? "Its first shot" : `Its first ${run.earlyShots} shots`;
   const places = "Where its ships lie";
   return html(
@@ -89,11 +90,23 @@ function drawFaults({ bot, faults, forfeits }) {
     const game = gamesById.get(first);
     const fault = game?.faults?.find((one) => one.reason === reason && game.bots[one.by] === bot);
     const link = html("a", { href: `#game-${first}-end` }, `game ${first}`);
-    item.append(" First in ", ...(fault ? [link, `: it ${fault.deed}.`] : [`game ${first}.`]));
+    item.append(" First in ", ...(fault ? [link, `: it ${fault.description}.`] : [`game ${first}.`]));
     return item;
   });
   if (forfeits > 0) items.push(html("li", {}, `It struck out, and lost ${count(forfeits, "game")} unplayed.`));
   return items.length === 0 ? [] : [html("h4", {}, "Faults"), html("ul", { class: "faults" }, ...items)];
+}
+
+/** @param {Card} card */
+function drawStages({ stages }) {
+  const items = stages.map(({ stage, match, opponent, wins, points }) => {
+    const result =
+      opponent === null
+        ? "a bye"
+        : html("a", { href: `#match-${match}` }, `${wins[0]}–${wins[1]} against ${run.names[opponent]}`);
+    return html("li", {}, `Stage ${stage}: `, result, " ", html("small", {}, count(points, "point")));
+  });
+  return items.length === 0 ? [] : [html("h4", {}, "Stages"), html("ul", { class: "stages" }, ...items)];
 }
 
 /** @param {Card} card */
@@ -109,6 +122,6 @@ function drawOpponents({ bot, opponents, opponentsMet }) {
   });
   const best = opponents.length < opponentsMet ? `the best ${opponents.length} of ` : "";
   const summary = html("summary", {}, `Games won against ${best}its ${count(opponentsMet, "opponent")}`);
-  const isOpen = run.cards.length === 1 && opponents.length <= MOST_CARDS;
-  return [html("details", isOpen ? { open: "" } : {}, summary, html("ul", { class: "opponents" }, ...items))];
+  const isOpen = run.cards.length === 1 && opponents.length <= MAX_CARDS;
+  return [html("details", { id: `opponents-${bot}`, ...(isOpen && { open: "" }) }, summary, html("ul", { class: "opponents" }, ...items))];
 }

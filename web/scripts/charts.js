@@ -11,7 +11,7 @@ import { count, html, percent, svg, thousands } from "./dom.js";
  * @param {SVGElement[]} layers
  */
 export function board(description, layers) {
-  // A large board names every second line, in type that stays legible.
+  // A large board labels only every second row and column, so that the labels stay legible.
   const scale = Math.max(run.rows, run.columns, 6) / 10;
   const stride = scale > 1.5 ? 2 : 1;
   const margin = 0.8 * scale;

@@ -9,8 +9,9 @@ import { byId } from "./dom.js";
  * @property {number} columns
  * @property {{ name: string, length: number }[]} ships
  * @property {number} earlyShots How many of a game's shots count as its opening.
- * @property {{ from: number, width: number, count: number }} bins Of every histogram, in shots.
+ * @property {{ from: number, width: number, count: number }} bins The bins that all histograms share, in shots.
  * @property {string[]} names
+ * @property {string[]} shortNames Different bots still look different in these.
  * @property {Card[]} cards Best first.
  */
 
@@ -24,18 +25,30 @@ import { byId } from "./dom.js";
  * @property {string | null} elo
  * @property {string | null} shotsPerWin
  * @property {string | null} timePerMove
+ * @property {boolean} hasCharts Whether any of its games could be counted for them.
  * @property {number[]} histogram Wins by sinking, in each bin.
  * @property {Heat} fleets
  * @property {Heat} openings
  * @property {[reason: string, count: number, firstGame: number | null][]} faults
  * @property {[bot: number, wins: number, games: number][]} opponents Best first; in a huge field, only the best.
  * @property {number} opponentsMet
+ * @property {[title: string, figure: string][]} standing What its rank rests on, unless that is Elo.
+ * @property {Stage[]} stages Its result in each stage of a Swiss.
+ */
+
+/**
+ * @typedef {object} Stage
+ * @property {number} stage
+ * @property {number | null} match Null for a bye, as is the opponent.
+ * @property {number | null} opponent
+ * @property {number[]} wins Its own, and the opponent's.
+ * @property {number} points
  */
 
 /**
  * @typedef {object} Heat
  * @property {number} games
- * @property {number} peak The games in which the hottest cell was chosen.
+ * @property {number} peak The number of games in which the most frequent cell was chosen.
  * @property {string} levels A digit for each cell, relative to the peak.
  */
 
@@ -44,17 +57,19 @@ import { byId } from "./dom.js";
  * @property {number} id
  * @property {number} match
  * @property {number} game Its number in the match.
- * @property {number[]} bots By side.
- * @property {number | null} winner A side.
+ * @property {string} [stage] What its match is called in a Swiss or a knockout.
+ * @property {number[]} bots The bot on each side.
+ * @property {number | null} winner The side that won.
  * @property {string} outcome
- * @property {string[]} fleets By side; see `shipsOf`.
+ * @property {string[]} fleets Each side's fleet, packed; see `shipsOf`.
  * @property {string} shots See `shotsOf`.
  * @property {Fault[]} [faults]
  * @property {Passage[]} [log]
  * @property {boolean} [logLeftOut]
+ * @property {Record<number, string>} [heat] By the index of a shot: how much its bot liked each cell, from 0 to 9.
  */
 
-/** @typedef {{ by: number, reason: string, deed: string, evidence?: [label: string, quote: string][] }} Fault */
+/** @typedef {{ by: number, reason: string, description: string, evidence?: [label: string, quote: string][] }} Fault */
 /** @typedef {{ step: number, moment: string, stream: string, text: string }} Passage */
 /** @typedef {{ by: number, cell: number, result: string }} Shot */
 /** @typedef {{ name: string, length: number, cell: number, isVertical: boolean, sunkAt: number }} Ship */

@@ -4,26 +4,29 @@
 /** @typedef {Node | string} Child */
 
 /**
- * @template {Element} T
+ * @template {HTMLElement | SVGElement} T
  * @param {T} element
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-function furnish(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+function populate(element, attributes, children) {
+  const { style, ...others } = attributes;
+  for (const [name, value] of Object.entries(others)) element.setAttribute(name, String(value));
+  // A strict security policy refuses the attribute, but allows this.
+  if (style) element.style.cssText = String(style);
   element.append(...children);
   return element;
 }
 
 /** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => HTMLElement} */
-export const html = (tag, attributes = {}, ...children) => furnish(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) => populate(document.createElement(tag), attributes, children);
 
 /** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => SVGElement} */
 export const svg = (tag, attributes = {}, ...children) =>
-  furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /**
- * An element that the templates promise.
+ * Finds an element that the templates must provide, and checks its type.
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} kind

@@ -1,12 +1,13 @@
-// Starts the page, and leads links and keys to its parts.
+// Starts the page, and handles links and keys.
 
+import { readAddress, writeAddress } from "./address.js";
 import { revealCard, setUpCards } from "./cards.js";
 import { games, gamesById } from "./data.js";
 import { byId } from "./dom.js";
-import { listGamesOf, markGame, neighbourOf, setUpGameList } from "./game-list.js";
-import { currentGame, openGame, setUpViewer } from "./viewer.js";
+import { listState, markGame, neighbourOf, setFilter, setUpGameList } from "./game-list.js";
+import { currentGame, openGame, setUpViewer, viewerState } from "./viewer.js";
 
-/** @import { Game } from "./data.js" */
+/** @import { Address } from "./address.js" */
 
 /** @type {Record<string, string | undefined>} The control that each key presses. */
 const KEYS = {
@@ -18,50 +19,56 @@ const KEYS = {
   p: "previous-game",
   n: "next-game",
   f: "show-fleets",
+  h: "show-heat",
 };
 const SCROLLING_KEYS = [" ", "home", "end"];
 
-/** @type {(game: Game, step?: number) => void} */
-function showGame(game, step = 0) {
-  openGame(game, step);
-  markGame(game);
-  byId("missing-game").hidden = true;
-}
+/** Browsers refuse to change the address very often, as when a key is held down. The last change then comes later. */
+let retry = 0;
 
-/** @type {(game: Game | undefined, step: number, absence: string) => void} */
-function goToGame(game, step, absence) {
-  if (game) {
-    showGame(game, step);
-    byId("viewer").focus({ preventScroll: true });
-    byId("viewer").scrollIntoView();
-  } else {
-    byId("missing-game").textContent = absence;
-    byId("missing-game").hidden = false;
-    byId("replays").scrollIntoView();
+function saveAddress() {
+  window.clearTimeout(retry);
+  try {
+    if (currentGame()) history.replaceState(history.state, "", writeAddress({ ...viewerState(), ...listState() }));
+  } catch {
+    retry = window.setTimeout(saveAddress, 1000);
   }
 }
 
-function followAddress() {
-  const game = /^#game-(\d+)(?:-shot-(\d+)|-(end))?$/.exec(location.hash);
-  const pair = /^#games-(\d+(?:-\d+)?)$/.exec(location.hash);
+function followHash() {
+  const address = readAddress(location.hash);
   const card = /^#bot-(\d+)$/.exec(location.hash);
-  if (game) {
-    const step = game[3] ? Infinity : Number(game[2] ?? 0);
-    goToGame(gamesById.get(Number(game[1])), step, `Game ${game[1]} is not on this page.`);
-  } else if (pair) {
-    goToGame(listGamesOf(pair[1].split("-").map(Number))[0], 0, "None of those games is on this page.");
-  } else if (card) {
-    revealCard(Number(card[1]))?.scrollIntoView();
+  if (address) showAddress(address);
+  else if (card) revealCard(Number(card[1]))?.scrollIntoView();
+}
+
+/** @param {Address} address */
+function showAddress({ game: id, step, filter, page, hidesFleets }) {
+  const [first] = setFilter(filter);
+  const game = id === undefined ? first : gamesById.get(id);
+  byId("missing-game").hidden = Boolean(game);
+  if (!game) {
+    byId("missing-game").textContent = id ? `Game ${id} is not on this page.` : "None of those games is on this page.";
+    byId("replays").scrollIntoView();
+    return;
   }
+  // A place that is new in the history takes the switch as it is, and one that is come back to as it was.
+  openGame(game, step, hidesFleets || (history.state ? false : undefined));
+  markGame(game, page);
+  history.replaceState({}, "");
+  if (viewerState().hidesFleets !== hidesFleets) saveAddress();
+  byId("viewer").focus({ preventScroll: true });
+  byId("viewer").scrollIntoView();
 }
 
 /** @param {1 | -1} direction */
-function turnGame(direction) {
+function showNeighbour(direction) {
   const current = currentGame();
   const game = current && neighbourOf(current, direction);
   if (!game) return;
-  showGame(game);
-  history.replaceState(null, "", `#game-${game.id}`);
+  openGame(game, 0);
+  markGame(game);
+  saveAddress();
 }
 
 /** @param {KeyboardEvent} event */
@@ -69,25 +76,31 @@ function pressKey(event) {
   const [key, target, viewer] = [event.key.toLowerCase(), event.target, byId("viewer")];
   const control = KEYS[key];
   if (!control || event.altKey || event.ctrlKey || event.metaKey || !(target instanceof Element)) return;
-  // A key stays with the browser wherever it already has a use.
+  // Leave the key to the browser where the focused element already uses it.
   if (target.matches("select, .scroller") || (key === " " && target.matches("button, [type=checkbox]"))) return;
   const { top, bottom } = viewer.getBoundingClientRect();
-  const isInSight = top < window.innerHeight && bottom > 0;
-  if (!isInSight || (SCROLLING_KEYS.includes(key) && !viewer.contains(target))) return;
+  const isVisible = top < window.innerHeight && bottom > 0;
+  if (!isVisible || (SCROLLING_KEYS.includes(key) && !viewer.contains(target))) return;
   event.preventDefault();
   byId(control).click();
 }
 
 setUpCards();
-setUpViewer();
-setUpGameList();
-byId("previous-game").addEventListener("click", () => turnGame(-1));
-byId("next-game").addEventListener("click", () => turnGame(1));
+setUpViewer(saveAddress);
+setUpGameList(saveAddress);
+byId("previous-game").addEventListener("click", () => showNeighbour(-1));
+byId("next-game").addEventListener("click", () => showNeighbour(1));
 document.addEventListener("keydown", pressKey);
-window.addEventListener("hashchange", followAddress);
+window.addEventListener("hashchange", followHash);
+// While a game plays, the address lags behind it.
+window.addEventListener("beforeunload", () => readAddress(location.hash) && saveAddress());
 // A link to the address already shown changes nothing, so no event would follow it.
-document.addEventListener("click", ({ target }) => {
-  if (target instanceof Element && target.closest("a")?.hash === location.hash) followAddress();
+document.addEventListener("click", ({ target, defaultPrevented }) => {
+  if (!defaultPrevented && target instanceof Element && target.closest("a")?.href === location.href) followHash();
 });
-if (games.length > 0) showGame(games[0]);
-followAddress();
+setFilter({});
+if (games.length > 0) {
+  openGame(games[0], 0);
+  markGame(games[0]);
+}
+followHash();

@@ -1,8 +1,8 @@
 // The replay viewer: one game, at one step. Step n is the position after n shots.
 
-import { cellName, run, shipsOf, shotsOf } from "./data.js";
+import { run, shotsOf } from "./data.js";
 import { byId, html, typed } from "./dom.js";
-import { drawWaters } from "./waters.js";
+import { describeShot, drawBoard } from "./board.js";
 
 /** @import { Game, Shot } from "./data.js" */
 
@@ -10,6 +10,7 @@ const SHOT_MS = 220;
 
 const slider = typed("step", HTMLInputElement);
 const fleetSwitch = typed("show-fleets", HTMLInputElement);
+const heatSwitch = typed("show-heat", HTMLInputElement);
 
 /** @type {{ game: Game, shots: Shot[], step: number } | undefined} */
 let replay;
@@ -17,30 +18,66 @@ let replay;
 let timer;
 
 export const currentGame = () => replay?.game;
+export const viewerState = () => ({ game: replay?.game.id, step: replay?.step ?? 0, hidesFleets: !fleetSwitch.checked });
 
-export function setUpViewer() {
+/** @type {() => void} */
+let reportChange;
+
+/** @param {() => void} onChange Called when the replay has come to rest at another step. */
+export function setUpViewer(onChange) {
+  reportChange = onChange;
   byId("to-start").addEventListener("click", () => moveBy(-Infinity));
   byId("back").addEventListener("click", () => moveBy(-1));
   byId("play").addEventListener("click", togglePlay);
   byId("forward").addEventListener("click", () => moveBy(1));
   byId("to-end").addEventListener("click", () => moveBy(Infinity));
-  slider.addEventListener("input", () => moveBy(slider.valueAsNumber - (replay?.step ?? 0)));
-  fleetSwitch.addEventListener("change", () => showStep(replay?.step ?? 0));
+  slider.addEventListener("input", () => {
+    pause();
+    showStep(slider.valueAsNumber);
+  });
+  slider.addEventListener("change", onChange);
+  fleetSwitch.addEventListener("change", () => {
+    showStep(replay?.step ?? 0);
+    onChange();
+  });
+  heatSwitch.addEventListener("change", () => showStep(replay?.step ?? 0));
+  byId("shot-link").addEventListener("click", copyLink);
+  // A button that kept the focus after a click would take the next Space for itself.
+  byId("viewer").addEventListener("click", ({ target, detail }) => {
+    const isControl = target instanceof Element && target.closest("button, input, #shot-link");
+    if (isControl && detail > 0) byId("viewer").focus({ preventScroll: true });
+  });
+}
+
+/** @param {MouseEvent} event */
+async function copyLink(event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  moveBy(0);
+  try {
+    await navigator.clipboard.writeText(typed("shot-link", HTMLAnchorElement).href);
+    byId("copied").textContent = "Copied.";
+  } catch {
+    byId("copied").textContent = "Copy it from the address bar.";
+  }
 }
 
 /**
  * @param {Game} game
  * @param {number} step
+ * @param {boolean} [hidesFleets] By default, as it is.
  */
-export function openGame(game, step) {
+export function openGame(game, step, hidesFleets = !fleetSwitch.checked) {
   pause();
+  fleetSwitch.checked = !hidesFleets;
   replay = { game, shots: shotsOf(game), step };
   slider.max = String(replay.shots.length);
   byId("game-title").textContent = `Game ${game.id}`;
   byId("game-title").setAttribute("href", `#game-${game.id}`);
-  byId("game-place").textContent = `match ${game.match}, game ${game.game}`;
+  byId("game-place").textContent = `${game.stage ?? `match ${game.match}`}, game ${game.game}`;
   byId("game-faults").replaceChildren(...describeFaults(game));
   byId("game-log").replaceChildren(...describeLog(game));
+  byId("heat-switch").hidden = byId("heat-key").hidden = !game.heat;
   byId("viewer").hidden = false;
   showStep(step);
 }
@@ -49,12 +86,16 @@ export function openGame(game, step) {
 function moveBy(shots) {
   pause();
   showStep((replay?.step ?? 0) + shots);
+  reportChange();
 }
 
 function togglePlay() {
-  if (timer !== undefined || !replay) return pause();
+  if (timer !== undefined || !replay) return moveBy(0);
   if (replay.step === replay.shots.length) showStep(0);
-  timer = window.setInterval(() => showStep((replay?.step ?? 0) + 1), SHOT_MS);
+  timer = window.setInterval(() => {
+    showStep((replay?.step ?? 0) + 1);
+    if (replay?.step === replay?.shots.length) moveBy(0);
+  }, SHOT_MS);
   byId("play").textContent = "Pause";
 }
 
@@ -72,29 +113,20 @@ function showStep(wanted) {
   replay.step = step;
   slider.value = String(step);
   const fired = shots.slice(0, step);
-  byId("seas").replaceChildren(...[0, 1].map((side) => drawWaters(game, side, fired, fleetSwitch.checked)));
+  const view = { showsFleet: fleetSwitch.checked, showsHeat: heatSwitch.checked };
+  byId("seas").replaceChildren(...[0, 1].map((side) => drawBoard(game, side, fired, view)));
   const outcome = html("b", {}, step === shots.length ? game.outcome : "");
   byId("commentary").replaceChildren(html("span", {}, describeShot(game, shots, step)), " ", outcome);
   byId("shot-link").setAttribute("href", `#game-${game.id}-shot-${step}`);
   followLog(game, step);
-  if (step === shots.length) pause();
-}
-
-/** @type {(game: Game, shots: Shot[], step: number) => string} */
-function describeShot(game, shots, step) {
-  if (shots.length === 0) return "No shot was fired.";
-  if (step === 0) return `${run.names[game.bots[shots[0].by]]} shoots first.`;
-  const { by, cell, result } = shots[step - 1];
-  const wreck = shipsOf(game, 1 - by).find((ship) => ship.sunkAt === step);
-  const effect = wreck ? `${wreck.name} sunk` : result;
-  return `Shot ${step} of ${shots.length}: ${run.names[game.bots[by]]} fires at ${cellName(cell)}, ${effect}.`;
+  byId("copied").textContent = "";
 }
 
 /** @param {Game} game */
 function describeFaults(game) {
-  return (game.faults ?? []).map(({ by, deed, evidence = [] }) => {
+  return (game.faults ?? []).map(({ by, description, evidence = [] }) => {
     const quotes = evidence.flatMap(([label, quote]) => [html("dt", {}, label), html("dd", {}, quote)]);
-    const sentence = html("p", {}, html("b", { class: "bad" }, run.names[game.bots[by]]), ` ${deed}.`);
+    const sentence = html("p", {}, html("b", { class: "bad" }, run.names[game.bots[by]]), ` ${description}.`);
     return html("div", { class: "fault" }, sentence, html("dl", { class: "quotes" }, ...quotes));
   });
 }

@@ -1,26 +1,56 @@
 //! The page's style and script, each joined from its files.
 
 pub const STYLE: &str = concat!(
-    include_str!("style/page.css"),
-    include_str!("style/tables.css"),
-    include_str!("style/cards.css"),
-    include_str!("style/replays.css"),
+    include_str!("../styles/page.css"),
+    include_str!("../styles/tables.css"),
+    include_str!("../styles/cards.css"),
+    include_str!("../styles/replays.css"),
 );
 
-/// Each after those that it imports.
-const MODULES: [&str; 8] = [
-    include_str!("script/dom.js"),
-    include_str!("script/data.js"),
-    include_str!("script/charts.js"),
-    include_str!("script/cards.js"),
-    include_str!("script/waters.js"),
-    include_str!("script/viewer.js"),
-    include_str!("script/game-list.js"),
-    include_str!("script/main.js"),
-];
+macro_rules! scripts {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!("../scripts/", $path)))),*]
+    };
+}
 
-/// One module, as a page has no files to import. So an import takes one line, and top-level names are unique.
+/// The report's modules by name. Each comes after those that it imports.
+const MODULES: &[(&str, &str)] = scripts![
+    "dom.js",
+    "data.js",
+    "address.js",
+    "charts.js",
+    "cards.js",
+    "board.js",
+    "viewer.js",
+    "game-list.js",
+    "main.js"
+];
+/// What only the live site needs.
+const SITE_MODULES: &[(&str, &str)] = scripts![
+    "site/page.js",
+    "site/requests.js",
+    "site/entrant.js",
+    "site/placing.js",
+    "site/play.js",
+    "site/screen.js"
+];
+const SITE_STYLE: &str = include_str!("../styles/site.css");
+
+/// Joins the modules and drops their imports. So each import must be one line, and top-level names must be unique.
 pub fn script() -> String {
-    let lines = MODULES.into_iter().flat_map(|module| module.split_inclusive('\n'));
+    let lines = MODULES.iter().flat_map(|(_, module)| module.split_inclusive('\n'));
     lines.filter(|line| !line.starts_with("import ")).collect()
+}
+
+/// The media type and the text of a file that the site serves.
+pub fn for_site(name: &str) -> Option<(&'static str, &'static str)> {
+    match name {
+        "report.css" => Some(("text/css; charset=utf-8", STYLE)),
+        "site.css" => Some(("text/css; charset=utf-8", SITE_STYLE)),
+        _ => MODULES
+            .iter()
+            .chain(SITE_MODULES)
+            .find(|(path, _)| *path == name)
+            .map(|&(_, text)| ("text/javascript; charset=utf-8", text)),
+    }
 }

@@ -12,7 +12,7 @@ const league = play(
   "games = 10",
   ["random", "hunt", "parity"].map((name) => builtin(name)).concat(rude("rude", "oops")),
 );
-const swiss = play('schedule = "swiss"\ngames = 2', field(14));
+const swiss = play('schedule = "swiss"\ngames = 2', field(15));
 const knockout = play('schedule = "knockout"\ngames = 3', field(19));
 const hostile = play(`name = ${JSON.stringify(HOSTILE)}\ngames = 2\nschedule = "knockout"`, [
   rude(HOSTILE, HOSTILE),
@@ -110,8 +110,59 @@ test("a knockout's bracket has every match and its winner", () =>
     const ties = knockout.leaderboard.bracket;
     const winners = ties.filter((tie) => tie.match !== null).map((tie) => tie.winner);
     assert.equal(winners.length, 18);
-    assert.deepEqual([...(await texts(page, ".ties .won a")), ...(await texts(page, ".tree .won a"))], winners);
+    assert.deepEqual([...(await texts(page, ".ties .won > a")), ...(await texts(page, ".tree .won > a"))], winners);
   }));
+
+test("a score in the bracket leads to its games, and the final is called the final", () =>
+  visit(knockout.report(), async (page) => {
+    await page.click(".round:last-child .won b a");
+    await page.locator("#viewer:focus").waitFor();
+    assert.equal(await page.innerText("#game-place"), "Final, game 1");
+    assert.equal(await page.locator("#game-list a").count(), 3);
+    await page.click("#all-matches");
+    assert.equal(await page.locator("#game-list a").count(), 12);
+  }));
+
+test("a Swiss shows its stages and byes, and a bot's results add up to its points", () =>
+  visit(swiss.report(), async (page) => {
+    assert.deepEqual(await texts(page, "#stages i"), ["bye", "bye", "bye", "bye"]);
+    for (const { bot, points, buchholz, byes } of swiss.leaderboard.standings) {
+      await page.selectOption("#card-choice", String(Number(bot.slice(6)) - 1));
+      assert.deepEqual((await texts(page, ".card .figures dd")).slice(0, 2).map(Number), [points, buchholz]);
+      const earned = (await texts(page, ".card .stages small")).map(parseFloat);
+      assert.deepEqual([earned.length, earned.reduce((sum, one) => sum + one)], [4, points]);
+      assert.equal((await texts(page, ".card .stages li")).filter((line) => line.includes("a bye")).length, byes);
+    }
+  }));
+
+for (const width of [360, 768]) {
+  test(`a screen ${width} wide keeps Buchholz and the interval's figures`, () =>
+    visit(
+      swiss.report(),
+      async (page) => {
+        const [{ buchholz }] = swiss.leaderboard.standings;
+        const shown = await page.locator(".standings tbody tr").first().innerText();
+        assert(shown.includes(buchholz.toFixed(1)) && shown.includes(" to "), shown);
+      },
+      { viewport: { width, height: 800 } },
+    ));
+}
+
+test("long names that differ only at the end are not cut off anywhere", () => {
+  const names = ["alice", "bruno"].map((name) => builtin(`a-very-long-name-for-a-battleship-bot-by-${name}`, "hunt"));
+  return visit(
+    play('games = 2\nschedule = "knockout"', names).report(),
+    async (page) => {
+      for (const place of [".tie p > a", ".grid tbody th a", ".grid thead span", "#seas b", "#game-list span"]) {
+        const shown = await page.locator(place).evaluateAll((all) =>
+          all.map((it) => (it.scrollWidth > it.clientWidth + 1 && it.clientWidth > 0 ? "cut" : it.textContent)),
+        );
+        assert(/alice/.test(shown.join()) && /bruno/.test(shown.join()) && !shown.includes("cut"), `${place}: ${shown}`);
+      }
+    },
+    { viewport: { width: 360, height: 800 } },
+  );
+});
 
 test("names, faults and logs stay text", () =>
   visit(`${hostile.report(`--bot=${HOSTILE}`)}#game-2-end`, async (page) => {
@@ -126,7 +177,8 @@ test("names, faults and logs stay text", () =>
       "#commentary",
       "#passages",
     ]) {
-      assert((await page.textContent(selector))?.includes(HOSTILE), selector);
+      // Some of these shorten a name.
+      assert((await page.textContent(selector))?.includes(HOSTILE.slice(0, 11)), selector);
     }
     assert.equal(await page.locator("img").count(), 0);
     assert.equal(await page.locator("script").count(), 3);

@@ -127,20 +127,85 @@ test("every game has a link in the list, and the browser can go back", () =>
     await reaches(page, 15, 0);
   }));
 
-test("a figure of the grid leads to the games of that pair, and the list filters faults", () =>
+/** @param {Page} page */
+const listed = async (page) => (await texts(page, "#game-list small:first-child")).map(Number);
+
+test("each figure of the grid leads to the games that its row won, and the list filters results and faults", () =>
   visit(address, async (page) => {
-    const ofPair = league.games.filter(({ bots }) => !bots.includes("hunt"));
-    const listed = async () => (await texts(page, "#game-list small:first-child")).map(Number);
-    await page.click('.grid a[href="#games-1-2"]');
-    await page.locator("#viewer:focus").waitFor();
-    await reaches(page, ofPair[0].id, 0);
-    assert.deepEqual(
-      await listed(),
-      ofPair.map(({ id }) => id),
-    );
+    const ofPair = league.games.filter(({ bots }) => !bots.includes("rude"));
+    const wonBy = (/** @type {string} */ bot) => ofPair.filter(({ winner }) => winner === bot).map(({ id }) => id);
+    for (const [link, bot] of [["#games-0-1-won", "hunt"], ["#games-1-0-won", "parity"]]) {
+      await page.click(`.grid a[href="${link}"]`);
+      await reaches(page, wonBy(bot)[0], 0);
+      assert.deepEqual(await listed(page), wonBy(bot));
+    }
+    await page.selectOption("#filter-result", "lost");
+    assert.deepEqual(await listed(page), wonBy("hunt"));
+    await page.selectOption("#filter-result", "");
+    await page.selectOption("#filter-opponent", "2");
     await page.check("#filter-faults");
-    assert.deepEqual(await listed(), [ofPair[1].id]);
+    assert.deepEqual(await listed(page), [league.games.filter(({ bots }) => !bots.includes("hunt"))[1].id]);
   }));
+
+test("reload and Back bring back the filter, the page, the shot, the switch and the focus", () =>
+  visit(`${address}#game-3`, async (page) => {
+    const state = async () => [
+      await page.inputValue("#step"),
+      await page.innerText("#commentary"),
+      await page.inputValue("#filter-bot"),
+      await page.isChecked("#show-fleets"),
+      await page.locator(".ship").count(),
+      await listed(page),
+    ];
+    for (const key of ["ArrowRight", "ArrowRight", "f"]) await page.keyboard.press(key);
+    for (const change of [() => page.click("#later-games"), () => page.selectOption("#filter-bot", "2")]) {
+      await change();
+      const before = await state();
+      for (const leave of [
+        () => page.reload(),
+        () => page.goto("about:blank").then(() => page.goBack()),
+        () => page.click("#game-list li:last-child a").then(() => page.goBack()),
+      ]) {
+        await leave();
+        await reaches(page, 3, 2);
+        await page.locator("#viewer:focus").waitFor();
+        assert.deepEqual(await state(), before);
+      }
+    }
+  }));
+
+test("after a click on a button, Space plays", () =>
+  visit(`${address}#game-3`, async (page) => {
+    await page.click("#forward");
+    await page.keyboard.press("Space");
+    assert.equal(await page.innerText("#play"), "Pause");
+  }));
+
+test("the link to a shot is copied, and says so", () =>
+  visit(
+    `${address}#game-3-shot-5`,
+    async (page) => {
+      await page.click("#shot-link");
+      await page.getByText("Copied.").waitFor();
+      assert.equal(await page.evaluate(() => globalThis.navigator.clipboard.readText()), `${address}#game-3-shot-5`);
+    },
+    { permissions: ["clipboard-read", "clipboard-write"] },
+  ));
+
+for (const [width, height] of [[1280, 720], [360, 740], [740, 360]]) {
+  test(`the boards and the log are in sight together on a screen of ${width} by ${height}`, () =>
+    visit(
+      `${league.report("--bot", "rude")}#game-2-shot-3`,
+      async (page) => {
+        await page.locator("#viewer:focus").waitFor();
+        for (const part of await page.locator("#seas svg, #passages").all()) {
+          const box = (await part.boundingBox()) ?? assert.fail();
+          assert(box.y >= 0 && box.y + box.height <= height && box.x + box.width <= width, JSON.stringify(box));
+        }
+      },
+      { viewport: { width, height } },
+    ));
+}
 
 test("a link to a game that is not on the page says so", () =>
   visit(`${address}#game-999`, async (page) => {
@@ -152,7 +217,22 @@ test("an entrant's log follows the replay", () => {
   const firstOwnStep = shots.findIndex(({ by }) => bots[by] === "rude") + 1;
   return visit(`${league.report("--bot", "rude")}#game-${id}-shot-${firstOwnStep}`, async (page) => {
     assert.equal((await texts(page, "#passages dd:not(.faint)")).at(-1), "shoot 1 nonsense");
+    assert((await texts(page, "#passages dt")).includes(`shot ${firstOwnStep}`));
     assert.deepEqual(await texts(page, "#passages dd.faint"), ["shoot 2 nonsense", "shoot 3 nonsense"]);
     assert.match(await page.innerText(".fault"), /Answered\s+\{"shot":"nonsense"\}/);
+  });
+});
+
+test("a heat map is drawn on the board that was shot at, and a key hides it", () => {
+  const { games, report } = play("games = 1", [builtin("density"), builtin("hunt")], "--heat");
+  return visit(`${report()}#game-1-shot-2`, async (page) => {
+    await reaches(page, 1, 2);
+    const cells = games[0].shots[0].heat?.flat() ?? [];
+    const widths = await page.locator("#seas figure:nth-child(2) .liked").evaluateAll((all) => all.map((it) => it.getAttribute("width")));
+    const largest = widths.filter((width) => Number(width) > 0.9).length;
+    assert(widths.length > 50 && largest >= cells.filter((value) => value === Math.max(...cells)).length && largest < 30);
+    assert.equal(await page.locator("#seas figure:nth-child(1) .liked").count(), 0);
+    await page.keyboard.press("h");
+    assert.equal(await page.locator(".liked").count(), 0);
   });
 });

@@ -19,18 +19,18 @@ import { chromium } from "playwright-core";
  * @property {string | null} winner
  * @property {string} reason
  * @property {{ name: string, length: number, at: string, direction: string }[][]} fleets
- * @property {{ by: number, cell: string, result: string }[]} shots
+ * @property {{ by: number, cell: string, result: string, heat?: number[][] }[]} shots
  */
 
-const referee = process.env.REFEREE ?? assert.fail("set REFEREE to the absolute path of a built referee");
+export const referee = process.env.REFEREE ?? assert.fail("set REFEREE to the absolute path of a built referee");
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
   .map((folder) => join(folder, "chromium"))
   .find(existsSync);
 assert(executablePath, "chromium is not on PATH");
 
-const browser = await chromium.launch({ executablePath });
-const scratch = mkdtempSync(join(tmpdir(), "referee-report-"));
+export const browser = await chromium.launch({ executablePath });
+export const scratch = mkdtempSync(join(tmpdir(), "referee-report-"));
 after(async () => {
   await browser.close();
   rmSync(scratch, { recursive: true });
@@ -48,25 +48,26 @@ export function rude(name, text) {
 /**
  * @param {string} head The top of the tournament file.
  * @param {string[]} bots
+ * @param {string[]} flags
  */
-export function play(head, bots) {
+export function play(head, bots, ...flags) {
   const cwd = mkdtempSync(join(scratch, "run-"));
   const run = (/** @type {string[]} */ ...words) =>
     execFileSync(referee, words, { cwd, encoding: "utf8", stdio: "pipe", maxBuffer: Infinity });
   writeFileSync(join(cwd, "cup.toml"), `seed = 1\nlimits.move_ms = 60000\n${head}\n${bots.join("")}`);
-  const leaderboard = JSON.parse(run("tournament", "cup.toml", "--format", "json"));
+  const leaderboard = JSON.parse(run("tournament", "cup.toml", "--format", "json", ...flags));
   /** @type {Exported[]} */
   const games = run("export")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
   let pages = 0;
-  const report = (/** @type {string[]} */ ...flags) => {
+  const report = (/** @type {string[]} */ ...options) => {
     const path = join(cwd, `${++pages}.html`);
-    run("report", "--out", path, ...flags);
+    run("report", "--out", path, ...options);
     return pathToFileURL(path).href;
   };
-  return { leaderboard, games, report };
+  return { leaderboard, games, report, cwd };
 }
 
 /**

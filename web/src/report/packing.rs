@@ -1,8 +1,7 @@
-//! Data on its way into the page. `script/data.js` reads it back.
+//! Encodes data for embedding in the page. `scripts/data.js` reads it back.
 
+use referee_engine::error::{Error, Result};
 use serde::Serialize;
-
-use crate::error::{Error, Result};
 
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 pub const LARGEST_DIGIT: u64 = DIGITS.len() as u64 - 1;

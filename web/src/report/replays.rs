@@ -1,18 +1,22 @@
-//! The embedded games. `script/data.js` describes their fields.
+//! The embedded games. `scripts/data.js` describes their fields.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
+use referee_engine::describe::{self, ranking};
+use referee_engine::error::Result;
+use referee_engine::record::{Fault, GameRecord, LogEntry, Message, Shot, Stream, cell_number, ship_number};
+use referee_engine::spec::Settings;
+use referee_engine::text;
 use referee_game::protocol::Reason;
 use referee_game::{BySide, Placement, ShotResult, Side};
 use serde::Serialize;
 
 use super::packing::{pack, script_json};
 use super::redact::Redactor;
-use crate::config::Settings;
-use crate::error::Result;
-use crate::record::{Fault, GameRecord, LogEntry, Message, Shot, Stream, cell_number, ship_number};
-use crate::text;
-use crate::views::{logs, words};
+
+/// What a heat map takes in JSON besides its digits.
+const HEAT_KEY_BYTES: usize = 10;
 
 pub struct Replays {
     /// The games as JSON, with commas between them.
@@ -45,42 +49,51 @@ impl fmt::Display for Coverage {
 }
 
 impl Replays {
-    pub fn none(played: u64) -> Replays {
+    pub fn new(played: u64) -> Replays {
         Replays { json: String::new(), coverage: Coverage { embedded: 0, played } }
     }
 
-    /// Takes games until one does not fit in `room` bytes. Only the `entrant`'s evidence and log are kept.
+    /// Adds games until one does not fit in `max_bytes`. Evidence and logs are kept only of the bots in `own`.
     pub fn fill(
         &mut self,
         settings: &Settings,
         games: impl Iterator<Item = Result<GameRecord>>,
-        entrant: Option<usize>,
-        room: usize,
+        own: &[usize],
+        max_bytes: usize,
     ) -> Result<()> {
-        // A talkative bot's log must not crowd out its games.
-        let mut log_room = room / 2;
-        let redactors: Vec<_> = settings.bots.iter().map(|bot| Redactor::of_bot(settings, bot)).collect();
+        // Logs get at most half the space and heat maps a third, so that they do not crowd out the games.
+        let (mut log_budget, mut heat_budget) = (max_bytes / 2, max_bytes / 3);
+        let (mut redactors, cells) = (HashMap::new(), settings.rules.rows * settings.rules.columns);
         for game in games {
             let mut game = game?;
-            let redactors = game.bots.map(|bot| &redactors[bot]);
-            game.faults.iter_mut().for_each(|fault| fault.detail = redactors[fault.by].apply(&fault.detail));
-            let own_side = Side::BOTH.into_iter().find(|&side| Some(game.bots[side]) == entrant);
+            for bot in game.bots.0 {
+                redactors.entry(bot).or_insert_with(|| Redactor::of_bot(settings, &settings.bots[bot]));
+            }
+            let redactors = game.bots.map(|bot| &redactors[&bot]);
+            for fault in &mut game.faults {
+                fault.detail = redactors[fault.by].apply(fault.detail.raw()).into();
+            }
+            let own_side = own.iter().find_map(|&bot| game.side_of(bot));
             let mut replay = Replay::new(settings, &game, own_side, redactors);
             let log = || game.log.iter().filter(|entry| Some(entry.by) == own_side);
             if log().next().is_some() {
-                // Most logs that are too long can be told without the work of preparing them.
-                let may_fit = log().map(|entry| entry.text.len()).sum::<usize>() <= log_room;
+                // The raw length rules out most logs that are too long, without the work of redacting them.
+                let may_fit = log().map(|entry| entry.text.raw().len()).sum::<usize>() <= log_budget;
                 let passages =
                     may_fit.then(|| log().map(|entry| Passage::new(&game, entry, redactors[entry.by])).collect());
-                let left =
-                    log_room.min(room.saturating_sub(self.json.len())).checked_sub(script_json(&passages)?.len());
+                let left = log_budget
+                    .min(max_bytes.saturating_sub(self.json.len()))
+                    .checked_sub(script_json(&passages)?.len());
                 match passages.zip(left) {
-                    Some((passages, left)) => (replay.log, log_room) = (passages, left),
+                    Some((passages, left)) => (replay.log, log_budget) = (passages, left),
                     None => replay.log_left_out = true,
                 }
             }
+            if let Some(left) = heat_budget.checked_sub(game.heat.len() * (cells + HEAT_KEY_BYTES)) {
+                (replay.heat, heat_budget) = (heat_maps(settings, &game), left);
+            }
             let json = script_json(&replay)?;
-            if self.json.len() + 1 + json.len() > room {
+            if self.json.len() + 1 + json.len() > max_bytes {
                 break;
             }
             self.json.extend([if self.json.is_empty() { "" } else { "," }, &json]);
@@ -97,6 +110,8 @@ struct Replay {
     #[serde(rename = "match")]
     match_id: u64,
     game: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage: Option<String>,
     bots: BySide<usize>,
     winner: Option<usize>,
     outcome: String,
@@ -108,6 +123,8 @@ struct Replay {
     log: Vec<Passage>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     log_left_out: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    heat: BTreeMap<usize, String>,
 }
 
 impl Replay {
@@ -128,26 +145,37 @@ impl Replay {
         let fault = |fault: &Fault| ShownFault {
             by: fault.by.index(),
             reason: fault.reason,
-            deed: words::deed(fault),
+            description: describe::fault(fault),
             evidence: if Some(fault.by) == own_side { evidence(fault, redactors[fault.by]) } else { Vec::new() },
         };
         Replay {
             id: game.id,
             match_id: game.match_id,
             game: game.game,
+            stage: settings
+                .schedule
+                .depends_on_results()
+                .then(|| ranking::match_name(settings, game.match_id, game.round)),
             bots: game.bots,
             winner: game.winner.map(Side::index),
-            outcome: words::outcome(game, &words::names(settings, game)),
+            outcome: describe::outcome(game, &describe::names(settings, game)),
             fleets: BySide::from_fn(fleet),
             shots: pack(2, game.shots.iter().map(shot)),
             faults: game.faults.iter().map(fault).collect(),
             log: Vec::new(),
             log_left_out: false,
+            heat: BTreeMap::new(),
         }
     }
 }
 
-/// Counted from 1 over both sides' shots; 0 for a ship that stayed afloat.
+/// By the index of the shot, a digit for each cell.
+fn heat_maps(settings: &Settings, game: &GameRecord) -> BTreeMap<usize, String> {
+    let digits = |levels: Vec<u8>| String::from_iter(levels.into_iter().map(|level| char::from(b'0' + level)));
+    game.heat.keys().filter_map(|&shot| Some((shot, digits(game.heat_levels(&settings.rules, shot)?)))).collect()
+}
+
+/// The number of the shot that sank the ship, counted from 1 over both sides' shots; 0 if it stayed afloat.
 fn sinking_shot(game: &GameRecord, owner: Side, ship: Placement) -> usize {
     let sinks = |shot: &Shot| shot.by != owner && shot.result == ShotResult::Sunk && ship.covers(shot.cell);
     game.shots.iter().position(sinks).map_or(0, |at| at + 1)
@@ -157,22 +185,22 @@ fn sinking_shot(game: &GameRecord, owner: Side, ship: Placement) -> usize {
 struct ShownFault {
     by: usize,
     reason: Reason,
-    deed: String,
+    description: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     evidence: Vec<(&'static str, String)>,
 }
 
 fn evidence(fault: &Fault, redactor: &Redactor<'_>) -> Vec<(&'static str, String)> {
-    let reply = words::reply(fault);
-    let quotes = [("Asked", &*fault.asked), ("Answered", reply), ("Stderr", &fault.stderr), ("Mend", &fault.hint)];
+    let (reply, hint) = (describe::reply(fault), fault.advice());
+    let quotes = [("Asked", &fault.asked), ("Answered", &reply), ("Stderr", &fault.stderr), ("Hint", &hint)];
     let quotes = quotes.into_iter().filter(|(_, quote)| !quote.is_empty());
-    quotes.map(|(label, quote)| (label, redactor.inert_lines(quote))).collect()
+    quotes.map(|(label, quote)| (label, redactor.escape_lines(quote))).collect()
 }
 
-/// Part of a log.
+/// One log entry, as the page shows it.
 #[derive(Serialize)]
 struct Passage {
-    /// The replay's step at which it had been written.
+    /// The step of the replay by which it had been written.
     step: usize,
     moment: String,
     stream: Stream,
@@ -189,9 +217,13 @@ impl Passage {
         };
         Passage {
             step: step.unwrap_or(game.shots.len()),
-            moment: logs::label(entry.moment),
+            // The replay counts both sides' shots, and the log only the bot's own.
+            moment: match (entry.moment.message, step) {
+                (Some(Message::Shoot), step) => format!("shot {}", step.unwrap_or(game.shots.len() + 1)),
+                _ => entry.moment.to_string(),
+            },
             stream: entry.stream,
-            text: redactor.inert_lines(&entry.text),
+            text: redactor.escape_lines(&entry.text),
         }
     }
 }

@@ -1,10 +1,10 @@
-//! The order in which games earn a place on the page. Wherever it is cut off, what came before is a fair sample.
+//! The order in which games are added to the page, chosen so that any prefix of it is a fair sample.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::error::Result;
-use crate::record::{GameRecord, MatchScore};
-use crate::store::{Games, Reader};
+use referee_engine::error::Result;
+use referee_engine::record::{GameRecord, MatchScore};
+use referee_engine::store::{Games, Reader};
 
 /// The `faulty` games, then a game of each match in turn.
 pub fn games<'a>(
@@ -16,7 +16,9 @@ pub fn games<'a>(
     let spread = spread(matches).map(|(id, offset)| Ok(results.match_games(id)?.start() + u64::from(offset)));
     let mut seen = HashSet::new();
     faulty.into_iter().map(Ok).chain(spread).filter_map(move |id| match id {
-        Ok(id) if seen.insert(id) => results.games(Games { ids: id..=id, with_logs, ..Games::default() }).next(),
+        Ok(id) if seen.insert(id) => {
+            results.games(Games { ids: id..=id, with_logs, with_heat: true, ..Games::default() }).next()
+        }
         Ok(_) => None,
         Err(error) => Some(Err(error)),
     })
@@ -25,7 +27,7 @@ pub fn games<'a>(
 /// Every game as its match's id and its offset there. A match gives its first game, its last, its second and so
 /// on, which shows a bot that learns both before and after.
 fn spread<'a>(matches: &[&'a MatchScore]) -> impl Iterator<Item = (u64, u32)> + use<'a> {
-    // Every bot gets a match before any gets a second for its own sake. Late matches, such as a final, go first.
+    // Matches that show a bot for the first time come first. Among equals, later ones such as a final come first.
     let mut appearances = HashMap::<usize, u32>::new();
     let mut appear = |bot| *appearances.entry(bot).and_modify(|count| *count += 1).or_default();
     let mut turns: Vec<(u32, &MatchScore)> =
@@ -43,7 +45,7 @@ fn spread<'a>(matches: &[&'a MatchScore]) -> impl Iterator<Item = (u64, u32)> + 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::score;
+    use referee_engine::testing::score;
 
     fn order(matches: &[([usize; 2], u32)]) -> Vec<(u64, u32)> {
         let scores: Vec<_> =

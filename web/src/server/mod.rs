@@ -1,0 +1,23 @@
+//! `referee serve`: a ladder or a run as a live site.
+//!
+//! Requests are answered on one thread, from a [`snapshot`] of the results. Whatever reads a file or takes real work goes
+//! to another thread, one such task at a time, and games are played on plain threads of their own. [`access`] alone
+//! decides who may see what.
+
+mod access;
+mod api;
+mod background;
+mod connections;
+mod duels;
+mod failure;
+mod guard;
+mod pages;
+mod person;
+mod routes;
+mod sign_in;
+mod site;
+mod snapshot;
+mod start;
+mod uploads;
+
+pub use start::Server;

@@ -1,0 +1,197 @@
+//! A person in a browser as one player of a match. They are told just what a bot would be, so no hidden ship is sent.
+
+use std::ops::ControlFlow;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axum::body::Bytes;
+use referee_engine::error::{Error, Result};
+use referee_engine::play::{Bot, Match, Player, Timed, TurnError};
+use referee_engine::prepare::frozen::FrozenBot;
+use referee_engine::record::Fixture;
+use referee_engine::spec::Settings;
+use referee_engine::system::{Cancel, Pause};
+use referee_engine::text::Untrusted;
+use referee_game::protocol::{self, End, FleetChoice, Outcome, Place, PlacedShip, Reason, ReplyError, Report, Shoot};
+use referee_game::{Cell, Chart, Fleet, Rules};
+use serde::Serialize;
+use tokio::sync::oneshot;
+
+/// A game that nobody touches for this long is ended.
+const MAX_IDLE: Duration = Duration::from_secs(10 * 60);
+const TICK: Duration = Duration::from_millis(100);
+
+/// One person's games against one bot, as the requests see them.
+pub struct Duel {
+    pub actions: SyncSender<Action>,
+    pub state: Arc<Mutex<State>>,
+    /// The entrant whose own bot is the opponent, if it is one.
+    pub owner: Option<Untrusted>,
+    /// Setting it ends the games and the bot.
+    pub cancel: Cancel,
+}
+
+/// A line such as a bot would send, and where to say that all which follows from it has happened.
+pub type Action = (Bytes, oneshot::Sender<()>);
+
+pub struct State {
+    pub view: View,
+    pub last_action: Instant,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    #[default]
+    Placing,
+    Shooting,
+    Over,
+    /// There will be no more games.
+    Closed,
+}
+
+/// All that the person may know. `scripts/site/play.js` draws it.
+#[derive(Clone, Default, Serialize)]
+pub struct View {
+    pub opponent: String,
+    pub phase: Phase,
+    /// The person's, and the bot's.
+    wins: [u32; 2],
+    /// While placing, this is a suggestion.
+    fleet: Vec<PlacedShip>,
+    board: Chart,
+    afloat: Vec<usize>,
+    shots_left: usize,
+    /// The reports of the person's shots and of the bot's, and how many of each are new since the last action.
+    results: Vec<Report>,
+    incoming: Vec<Report>,
+    news: [usize; 2],
+    error: Option<String>,
+    ending: Option<(Outcome, Reason)>,
+    opponent_ships: Vec<PlacedShip>,
+}
+
+pub struct Person<'a> {
+    rules: &'a Rules,
+    cancel: &'a Cancel,
+    actions: Receiver<Action>,
+    /// The request that waits for the next view.
+    waiting: Option<oneshot::Sender<()>>,
+    view: View,
+    state: &'a Mutex<State>,
+}
+
+/// Plays until the person leaves or the match is over. `ready` hears when the first view is there.
+pub fn play(
+    bot: &FrozenBot,
+    settings: &Settings,
+    state: &Mutex<State>,
+    actions: Receiver<Action>,
+    ready: oneshot::Sender<()>,
+    cancel: &Cancel,
+) -> Result<()> {
+    let view = state.lock().map(|state| state.view.clone()).unwrap_or_default();
+    let mut person = Person { rules: &settings.rules, cancel, actions, waiting: Some(ready), view, state };
+    let played = bot.lend(&std::env::temp_dir(), settings).and_then(|instance| {
+        let mut opponent = Bot::of_instance(&instance, settings, cancel);
+        let mut series = Match::new(settings, Fixture::single([0, 1], settings.games), [&mut person, &mut opponent]);
+        series.strike_limit = 0;
+        series.play(cancel, &mut |_| Ok(ControlFlow::Continue(()))).map(drop)
+    });
+    person.view.phase = Phase::Closed;
+    person.show();
+    played
+}
+
+impl Person<'_> {
+    fn show(&mut self) {
+        if let Ok(mut state) = self.state.lock() {
+            *state = State { view: self.view.clone(), last_action: Instant::now() };
+        }
+        // The browser may have gone.
+        let _ = self.waiting.take().map(|request| request.send(()));
+    }
+
+    /// Shows the view, and waits for the next action. The bot is held still meanwhile.
+    fn next_action(&mut self, rival: &mut dyn Pause) -> Result<Bytes, TurnError> {
+        self.show();
+        let began = Instant::now();
+        rival.pause();
+        let action = loop {
+            match self.actions.recv_timeout(TICK) {
+                Ok(action) => break Some(action),
+                Err(RecvTimeoutError::Timeout) if began.elapsed() < MAX_IDLE && !self.cancel.is_set() => {}
+                Err(_) => break None,
+            }
+        };
+        rival.resume();
+        let (line, request) = action.ok_or(TurnError::Referee(Error::Interrupted))?;
+        (self.waiting, self.view.error, self.view.news) = (Some(request), None, [0, 0]);
+        Ok(line)
+    }
+
+    fn hear(&mut self, results: &[Report], incoming: &[Report]) {
+        self.view.results.extend_from_slice(results);
+        self.view.incoming.extend_from_slice(incoming);
+        self.view.news = [self.view.news[0] + results.len(), self.view.news[1] + incoming.len()];
+    }
+}
+
+/// Whether a line is `{"WORD": true}`.
+fn asks_for(line: &[u8], word: &str) -> bool {
+    serde_json::from_slice::<serde_json::Value>(line).is_ok_and(|action| action[word] == true)
+}
+
+impl Pause for Person<'_> {}
+
+impl Player for Person<'_> {
+    fn place(&mut self, request: &mut Place, rival: &mut dyn Pause) -> Timed<FleetChoice> {
+        while self.view.phase == Phase::Over && !asks_for(&self.next_action(rival)?, "rematch") {}
+        let (rules, mut seed) = (self.rules, request.seed);
+        let suggestion = |seed| PlacedShip::list(rules, Some(&Fleet::random(rules, seed)));
+        self.view = View {
+            opponent: self.view.opponent.clone(),
+            wins: self.view.wins,
+            fleet: suggestion(seed),
+            ..View::default()
+        };
+        loop {
+            let line = self.next_action(rival)?;
+            seed += 1;
+            let fleet = match protocol::parse_fleet(&line, rules) {
+                Ok(FleetChoice::Placed(fleet)) => fleet,
+                Ok(FleetChoice::Random) => Fleet::random(rules, seed),
+                Err(_) if asks_for(&line, "shuffle") => {
+                    self.view.fleet = suggestion(seed);
+                    continue;
+                }
+                Err(error) => {
+                    self.view.error = Some(error.to_string());
+                    continue;
+                }
+            };
+            self.view.fleet = PlacedShip::list(rules, Some(&fleet));
+            return Ok((FleetChoice::Placed(fleet), Duration::ZERO));
+        }
+    }
+
+    fn shoot(&mut self, request: &mut Shoot, rival: &mut dyn Pause) -> Timed<Cell> {
+        self.hear(&request.results, &request.incoming);
+        let view = &mut self.view;
+        (view.phase, view.board, view.afloat) = (Phase::Shooting, request.board.clone(), request.afloat.clone());
+        (view.shots_left, view.error) = (request.shots_left, request.error.clone());
+        let shot = protocol::parse_shot(&self.next_action(rival)?);
+        shot.map(|cell| (cell, Duration::ZERO))
+            .map_err(|(ReplyError::Illegal(why) | ReplyError::Malformed(why))| TurnError::Illegal(why))
+    }
+
+    fn end(&mut self, request: &mut End, _rival: &mut dyn Pause) -> Timed<()> {
+        self.hear(&request.results, &request.incoming);
+        let view = &mut self.view;
+        view.wins[usize::from(request.outcome == Outcome::Loss)] += 1;
+        (view.phase, view.ending) = (Phase::Over, Some((request.outcome, request.reason)));
+        view.opponent_ships = request.opponent_ships.clone();
+        Ok(((), Duration::ZERO))
+    }
+}

@@ -1,0 +1,43 @@
+//! Every address of the site. Those under `/api/v1` are a public contract.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::from_fn_with_state;
+use axum::routing::{get, post};
+
+use super::site::Site;
+use super::{api, duels, guard, pages, sign_in, uploads};
+
+/// For everything but an upload, which counts its own bytes.
+const MAX_BODY_BYTES: usize = 8 * 1024;
+
+pub fn routes(site: Arc<Site>) -> Router {
+    Router::new()
+        .route("/healthz", get(async || "ok\n"))
+        .route("/api/v1/leaderboard", get(api::leaderboard))
+        .route("/api/v1/bots/{name}", get(api::bot))
+        .route("/api/v1/bots/{name}/versions/{number}", get(api::version))
+        .route("/api/v1/bots/{name}/versions/{number}/restore", post(uploads::restore))
+        .route("/api/v1/versions", post(uploads::upload))
+        .route("/api/v1/games", get(api::games))
+        .route("/api/v1/games/{id}", get(api::game))
+        .route("/api/v1/events", get(api::events))
+        .route("/", get(pages::home))
+        .route("/bots/{name}", get(pages::bot))
+        .route("/matches/{id}", get(pages::one_match))
+        .route("/me", get(pages::entrant))
+        .route("/rules", get(pages::rules))
+        .route("/starters/{file}", get(pages::starter))
+        .route("/screen", get(pages::screen))
+        .route("/screen/{step}", get(pages::screen_step))
+        .route("/play", get(pages::play).post(duels::begin))
+        .route("/play/{id}", get(duels::look).post(duels::act).delete(duels::leave))
+        .route("/join", get(sign_in::join))
+        .route("/sign-out", post(sign_in::sign_out))
+        .route("/assets/{*name}", get(pages::asset))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(from_fn_with_state(site.clone(), guard::guard))
+        .with_state(site)
+}
