@@ -3,7 +3,11 @@
 
 mod clock;
 mod floor;
+mod intake;
+mod ladder;
+mod ladder_simulation;
 mod scale;
+mod site;
 mod speed;
 mod workspace;
 
@@ -14,6 +18,13 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("clock", clock::under_load),
     ("games-tenth", || scale::games(100_000)),
     ("games-full", || scale::games(1_000_000)),
+    ("intake", intake::classes),
+    ("ladder-first", ladder::first_placing),
+    ("ladder-tenth", || ladder::at_scale(20)),
+    ("ladder-full", || ladder::at_scale(200)),
+    ("ladder-simulation", ladder_simulation::run),
+    ("site", site::under_load),
+    ("knockout", scale::knockout),
     ("bots-tenth", || scale::bots(100)),
     ("bots-full", || scale::bots(1000)),
 ];

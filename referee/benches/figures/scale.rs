@@ -45,12 +45,26 @@ pub fn bots(bots: u64) {
     observe("report", workspace.command("report run.db --out run.html"));
 }
 
-fn time(workspace: &Workspace, arguments: &str) {
+/// The leaderboard of a field that has few matches for its size.
+pub fn knockout() {
+    for bots in [1000, 2000] {
+        let workspace = Workspace::new();
+        let bot = |number: usize| {
+            format!("[[bot]]\nname = '{number}'\nbuiltin = '{}'\n", ["random", "hunt", "parity"][number % 3])
+        };
+        workspace.write("cup.toml", &format!("schedule = 'knockout'\n{}", String::from_iter((0..bots).map(bot))));
+        workspace.run("tournament cup.toml --games 2 --size 4 --seed 1 --out run.db");
+        println!("{bots} bots");
+        time(&workspace, "leaderboard run.db");
+    }
+}
+
+pub fn time(workspace: &Workspace, arguments: &str) {
     println!("  {arguments}: {:.3} s", median((0..3).map(|_| workspace.run(arguments).1.as_secs_f64()).collect()));
 }
 
 /// Runs a command, looking at its memory and its processes twenty times a second.
-fn observe(name: &str, mut command: Command) {
+pub fn observe(name: &str, mut command: Command) {
     let (began, mut child) = (Instant::now(), command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
     let (mut peaks, mut processes) = (vec![0.0], 0);
     while child.try_wait().unwrap().is_none() {

@@ -2,27 +2,26 @@
 
 use std::hint::black_box;
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use rustix::process::{Pid, Signal, getpid, getppid, kill_process, setsid};
-use rustix::time::{ClockId, clock_gettime};
 use serde_json::{Value, json};
 
-use crate::probes;
+use crate::system::{self, spin};
 
 /// Longer than any test waits.
 const LONG: Duration = Duration::from_secs(60);
 
-pub fn commit(deed: &str, value: &str, message: &Value, answer: &mut Vec<u8>) -> io::Result<()> {
+pub fn perform(action: &str, value: &str, message: &Value, answer: &mut Vec<u8>) -> io::Result<()> {
     let number = || value.parse::<u64>().expect("a number");
-    match deed {
+    match action {
         // Time.
         "sleep" => thread::sleep(Duration::from_millis(number())),
         "spin" => spin(Duration::from_millis(number())),
         "burn" => (0..number()).for_each(|_| drop(thread::spawn(|| spin(LONG)))),
+        "tick" => drop(thread::spawn(tick)),
         "hang" => thread::sleep(LONG),
         "wait-for" => wait_for(value),
         // The answer.
@@ -34,7 +33,12 @@ pub fn commit(deed: &str, value: &str, message: &Value, answer: &mut Vec<u8>) ->
         "no-newline" => drop(answer.pop()),
         "windows" => *answer = format!("\u{feff}\r\n \r\n\u{feff} {} \r\n", text(answer).trim().to_lowercase()).into(),
         "flood" => flood(&if value.is_empty() { "\n".repeat(4096) } else { value.repeat(4096) })?,
+        "flood-line" => flood(&format!("{value}\n").repeat(100))?,
         "unseeded" => *answer = unseeded_shot(message).into(),
+        "first-cell-if" if is_above(value) => *answer = format!("{}\n", json!({"shot": open_cells(message)[0]})).into(),
+        "exit-if" if is_above(value) => std::process::exit(3),
+        "first-cell-if" | "exit-if" => {}
+        "append" => *answer = format!("{},{value}}}\n", text(answer).trim().trim_end_matches('}')).into(),
         "refuse-unknown-fields" => assert!(!message.to_string().contains("future"), "an unknown field"),
         "classic-only" => assert_eq!(message["board"].as_array().map(Vec::len), Some(10)),
         // Stderr and files.
@@ -43,19 +47,26 @@ pub fn commit(deed: &str, value: &str, message: &Value, answer: &mut Vec<u8>) ->
         "log-env" => writeln!(io::stderr(), "{value}={}", env::var(value).unwrap_or_default())?,
         "log-kb" => (0..number()).try_for_each(|_| writeln!(io::stderr(), "{}", "z".repeat(1023)))?,
         "touch" => fs::write(value, "")?,
-        "probe" => probes::probe(value)?,
-        "fill" | "fill-hidden" => probes::fill(number(), deed != "fill")?,
+        "add-line" => writeln!(fs::File::options().create(true).append(true).open(value)?, "a line")?,
+        "expect-one-line" => assert_eq!(fs::read_to_string(value)?.lines().count(), 1),
+        "copy-self" => drop(fs::copy(env::current_exe()?, format!("{value}{}", env::consts::EXE_SUFFIX))?),
+        "log-arguments" => writeln!(io::stderr(), "{}", Value::from_iter(env::args().skip(1)))?,
         // Memory and processes.
         "threads" => (0..number()).for_each(|_| drop(thread::spawn(|| thread::sleep(LONG)))),
         "children" => (0..number()).try_for_each(|_| child_command("hang").spawn().map(drop))?,
         "eat" => drop(black_box(vec![1u8; (number() as usize) << 20].leak().len())),
-        "child" => start_child(value)?,
-        "setsid" => drop(setsid()?),
-        "close" => close(number() as i32),
+        "big-child" => child_command("sleep=300 eat=200 hang").spawn().map(drop)?,
+        "child" => system::detach(&mut child_command(value), value.contains("setsid")).spawn().map(drop)?,
+        "wait-for-child" => drop(child_command(value).status()?),
+        "become" => {
+            std::process::exit(Command::new(variable("REFEREE")).args(["bot", value]).status()?.code().unwrap_or(1))
+        }
         "exit" => std::process::exit(number() as i32),
-        "signal-self" => signal(Some(getpid()), value)?,
-        "signal-parent" => signal(getppid(), value)?,
-        _ => panic!("there is no deed {deed}"),
+        "exit-if-exists" if fs::exists(Path::new(&variable("REFEREE_TEST_ARENA")).join(value))? => {
+            std::process::exit(1)
+        }
+        "exit-if-exists" => {}
+        _ => system::perform(action, value)?,
     }
     Ok(())
 }
@@ -66,15 +77,28 @@ pub fn open_cells(message: &Value) -> Vec<String> {
     rows.enumerate().flat_map(|(row, marks)| marks.match_indices('.').map(move |(at, _)| name(row, at))).collect()
 }
 
-fn text(bytes: &[u8]) -> &str {
-    str::from_utf8(bytes).expect("an answer is text")
+/// For `HIT>5`: whether that variable is above that number.
+fn is_above(condition: &str) -> bool {
+    let (name, limit) = condition.split_once('>').expect("a condition");
+    variable(name).parse::<f64>().ok() > limit.parse().ok()
 }
 
-/// Uses this much CPU time, however long that takes.
-fn spin(time: Duration) {
-    let used = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).expect("a time");
-    let end = used() + time;
-    while used() < end {}
+fn variable(name: &str) -> String {
+    env::var(name).expect("a variable")
+}
+
+/// Makes the file `ticks` longer for as long as this process runs.
+fn tick() -> io::Result<()> {
+    let (start, mut file) = (Instant::now(), fs::File::create("ticks")?);
+    while start.elapsed() < LONG {
+        file.write_all(b".")?;
+        thread::sleep(Duration::from_millis(1));
+    }
+    Ok(())
+}
+
+fn text(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).expect("an answer is text")
 }
 
 fn wait_for(file: &str) {
@@ -97,36 +121,12 @@ fn unseeded_shot(message: &Value) -> String {
     format!("{}\n", json!({"shot": open[rand::random_range(0..open.len())]}))
 }
 
-/// Another copy of this program, which commits these deeds (`setsid hang`, `eat=9 hang`) and holds our stdout.
-fn child_command(deeds: &str) -> Command {
+/// Another copy of this program, which performs these actions (`setsid hang`, `eat=9 hang`) and holds our stdout.
+fn child_command(actions: &str) -> Command {
     let mut command = Command::new(env::args().next().unwrap_or_default());
     command.args(["--at", "exit"]).stdin(Stdio::null());
-    for deed in deeds.split(' ') {
-        command.args(format!("--{deed}").split('='));
+    for action in actions.split(' ') {
+        command.args(format!("--{action}").split('='));
     }
     command
-}
-
-/// Outside our process group.
-fn start_child(deeds: &str) -> io::Result<()> {
-    let mut command = child_command(deeds);
-    if !deeds.contains("setsid") {
-        command.process_group(0);
-    }
-    command.spawn().map(drop)
-}
-
-#[expect(unsafe_code)]
-fn close(descriptor: i32) {
-    // SAFETY: the standard library treats a closed stdin, stdout or stderr as empty.
-    unsafe { rustix::io::close(descriptor) }
-}
-
-fn signal(pid: Option<Pid>, name: &str) -> io::Result<()> {
-    let signal = match name {
-        "KILL" => Signal::KILL,
-        "STOP" => Signal::STOP,
-        _ => Signal::TERM,
-    };
-    Ok(kill_process(pid.expect("a process"), signal)?)
 }

@@ -1,12 +1,16 @@
 //! The tests' one bot. It plays legally and by its seed, and misbehaves by flag.
 //!
-//! `--at hello|place|shoot|end|other|exit` begins a rule, `--game N`, `--shot N` and `--once` narrow it, and every
-//! other flag adds one of the deeds in `deeds.rs`:
+//! `--at start|hello|place|shoot|end|other|exit` begins a rule, `--game N`, `--shot N` and `--once` narrow it, and every
+//! other flag adds one of the actions in `actions.rs`:
 //!
 //!     scripted_bot --at shoot --game 2 --shot 5 --log "about to fall" --exit 3
 
-mod deeds;
-mod probes;
+mod actions;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::io::{self, BufRead, Write};
 use std::time::Duration;
@@ -23,7 +27,7 @@ struct Rule {
     shot: Option<u64>,
     /// Leaves the answer to a retry alone.
     once: bool,
-    deeds: Vec<(String, String)>,
+    actions: Vec<(String, String)>,
 }
 
 #[derive(Default)]
@@ -40,6 +44,7 @@ fn main() -> io::Result<()> {
         std::process::exit(99)
     });
     let (rules, mut state) = (read_rules(), State::default());
+    state.misbehave(&rules, "start", &Value::Null, &mut Vec::new())?;
     for line in io::stdin().lock().lines() {
         let message: Value = serde_json::from_str(&line?)?;
         let (at, answer) = state.answer(&message);
@@ -63,7 +68,7 @@ impl State {
             }
             Some("shoot") => {
                 self.shot += u64::from(!self.is_retry);
-                let open = deeds::open_cells(message);
+                let open = actions::open_cells(message);
                 ("shoot", json!({"shot": open[(self.seed / self.shot % open.len() as u64) as usize]}))
             }
             Some("end") => ("end", json!({})),
@@ -78,8 +83,8 @@ impl State {
                 && rule.shot.is_none_or(|shot| shot == self.shot)
                 && !(rule.once && self.is_retry)
         };
-        let mut deeds = rules.iter().filter(applies).flat_map(|rule| &rule.deeds);
-        deeds.try_for_each(|(deed, value)| deeds::commit(deed, value, message, answer))
+        let mut actions = rules.iter().filter(applies).flat_map(|rule| &rule.actions);
+        actions.try_for_each(|(action, value)| actions::perform(action, value, message, answer))
     }
 }
 
@@ -92,7 +97,7 @@ fn read_rules() -> Vec<Rule> {
             ("game", Some(rule)) => rule.game = value.parse().ok(),
             ("shot", Some(rule)) => rule.shot = value.parse().ok(),
             ("once", Some(rule)) => rule.once = true,
-            (deed, Some(rule)) => rule.deeds.push((deed.into(), value)),
+            (action, Some(rule)) => rule.actions.push((action.into(), value)),
             (_, None) => panic!("begin with --at"),
         }
     }

@@ -4,11 +4,11 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 use referee_bots::Builtin;
+use referee_engine::config::choose;
+use referee_engine::error::{Error, Result};
+use referee_engine::text;
 
-use crate::config::choose;
-use crate::error::{Error, Result};
-use crate::text;
-use crate::views::console;
+use crate::print::console;
 
 #[derive(Args)]
 pub struct Bot {
@@ -17,8 +17,8 @@ pub struct Bot {
 }
 
 impl Bot {
-    /// Every match starts bots this way, and setting up the full parser would be a quarter of that start.
-    pub fn if_plainly_asked() -> Option<Bot> {
+    /// Recognises `referee bot NAME` without clap, whose setup would be a quarter of a builtin's start-up time.
+    pub fn parse_fast() -> Option<Bot> {
         match &Vec::from_iter(std::env::args_os().skip(1))[..] {
             [command, name] if command == "bot" => Builtin::named(name.to_str()?).map(|builtin| Bot { builtin }),
             _ => None,
@@ -33,7 +33,7 @@ impl Bot {
             io::ErrorKind::BrokenPipe => Error::OutputClosed,
             _ => Error::Input(format!(
                 "cannot follow the input: {}\nSee protocol.md for the messages.",
-                text::inert(&error.to_string())
+                text::escape(&error.to_string())
             )),
         })
     }

@@ -1,23 +1,23 @@
 //! `referee check`.
 
-use std::io::Write;
 use std::path::Path;
 
 use clap::{Args, value_parser};
+use referee_engine::config::{self, Draft};
+use referee_engine::error::{Error, Result};
+use referee_engine::measure;
+use referee_engine::prepare::{Builds, NotReady};
+use referee_engine::record::{Finding, Grade};
+use referee_engine::spec::{BotSpec, Command, Exclusion, Kind};
+use referee_engine::system::catch_interrupts;
 
-use super::options::{Conditions, Output};
-use super::prepare::{Builds, readiness};
-use crate::config::{self, BOT_FILE, BotSpec, Command, Draft, Exclusion, Kind};
-use crate::error::{Error, Result};
-use crate::process::catch_interrupts;
-use crate::record::{Finding, Grade};
-use crate::runner::{self, Unready, Workers};
-use crate::views::progress::Progress;
-use crate::views::{console, findings};
+use super::options::{Conditions, Output, WorkerFlags, is_tournament_file};
+use crate::print::progress::Progress;
+use crate::print::{console, findings};
 
 #[derive(Args)]
 pub struct Check {
-    /// A builtin's name, a folder with a bot.toml, a quoted command, or a tournament file
+    /// A builtin's name, a bot's folder, archive or source file, a quoted command, or a tournament file
     bot: String,
     /// Whole games to play
     #[arg(long, value_name = "N", default_value_t = 6, value_parser = value_parser!(u32).range(1..=10_000))]
@@ -25,7 +25,7 @@ pub struct Check {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: Workers,
+    workers: WorkerFlags,
     #[command(flatten)]
     conditions: Conditions,
 }
@@ -33,26 +33,25 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result<()> {
         let draft = Draft { games: Some(self.games), wire: true, ..self.conditions.draft() };
-        let path = Path::new(&self.bot);
-        let is_tournament = self.bot.ends_with(".toml") && !path.ends_with(BOT_FILE) && !path.is_dir();
+        let is_tournament = is_tournament_file(&self.bot);
         let mut settings = match is_tournament {
-            true => config::load(path, draft)?,
+            true => config::load(Path::new(&self.bot), draft)?,
             false => draft.resolve(config::bots_from_arguments(std::slice::from_ref(&self.bot))?)?,
         };
         catch_interrupts()?;
-        let mut bots = readiness(&settings, self.workers, Builds::All)?;
+        let mut bots = self.workers.preparation(&settings, Builds::All).each(&settings)?;
         for Exclusion { name, reason } in std::mem::take(&mut settings.excluded) {
-            settings.bots.push(BotSpec { name, kind: Kind::Command(Command::default()) });
-            bots.push(Err(Unready::Build(reason)));
+            settings.bots.push(BotSpec::new(name, Kind::Command(Command::default())));
+            bots.push(Err(NotReady::Build(reason)));
         }
         let mut progress = Progress::new(0, bots.len() as u64 * u64::from(self.games));
-        let examined = runner::examine_all(&settings, &bots, !is_tournament, self.workers, &mut progress)?;
+        let findings_by_bot =
+            measure::check_bots(&settings, &bots, !is_tournament, self.workers.pool(), &mut progress)?;
         drop(progress);
 
-        let mut out = console::stdout();
-        let written = findings::write(&mut out, &settings, &examined, self.output.format).and_then(|()| out.flush());
-        // The exit code is the verdict, even if nobody read the words.
-        let has_failed = examined.iter().any(|findings| Finding::worst(findings) == Grade::Failed);
-        if has_failed { Err(Error::Unmet) } else { Ok(written?) }
+        let written = console::print(|out| findings::write(out, &settings, &findings_by_bot, self.output.format));
+        // The exit code must give the verdict even if the output could not be written.
+        let has_failed = findings_by_bot.iter().any(|findings| Finding::worst(findings) == Grade::Failed);
+        if has_failed { Err(Error::Unmet) } else { written }
     }
 }

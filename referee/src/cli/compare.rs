@@ -3,16 +3,18 @@
 use std::ops::RangeInclusive;
 
 use clap::{Args, value_parser};
+use referee_engine::config::{self, Draft};
+use referee_engine::error::{Error, Result};
+use referee_engine::prepare::Builds;
+use referee_engine::schedule::MIN_MATCHES;
+use referee_engine::spec::{MAX_GAMES, MAX_ROUNDS, SequentialTest};
+use referee_engine::text;
 
-use super::prepare::Builds;
 use super::run::Run;
-use crate::config::{self, Draft, MAX_GAMES, MAX_ROUNDS};
-use crate::error::{Error, Result};
-use crate::schedule::{FEWEST_MATCHES, SequentialTest};
 
 #[derive(Args)]
 pub struct Compare {
-    /// The changed bot: a builtin's name, a folder with a bot.toml, or a quoted command
+    /// The changed bot: a builtin's name, a bot's folder, archive or source file, or a quoted command
     new: String,
     /// The bot that it has to beat
     old: String,
@@ -34,31 +36,30 @@ pub struct Compare {
     /// Give up, undecided, after this many games
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     max_games: u64,
+    /// Give every match seeds of its own, instead of playing each again with the seats swapped
+    #[arg(long)]
+    no_mirror: bool,
     #[command(flatten)]
     run: Run,
 }
 
 impl Compare {
     pub fn run(self) -> Result<()> {
-        let Compare { new, old, elo0, elo1, alpha, beta, games, max_games, run } = self;
+        let Compare { new, old, elo0, elo1, alpha, beta, games, max_games, no_mirror, run } = self;
         if elo1 <= elo0 {
             return Err(Error::Input(format!("--elo1 ({elo1}) must be above --elo0 ({elo0})")));
         }
         let matches = max_games / u64::from(games);
-        if !(FEWEST_MATCHES..=MAX_ROUNDS.into()).contains(&matches) {
+        if !(MIN_MATCHES..=MAX_ROUNDS.into()).contains(&matches) {
             return Err(Error::Input(format!(
-                "--max-games {max_games} allows {matches} matches of {games}, and a test takes 10 to 1,000,000\n\
-                 Change --max-games or --games."
+                "--max-games {max_games} allows {} of {games}, and a test takes 10 to 1,000,000\n\
+                 Change --max-games or --games.",
+                text::count(matches, "match")
             )));
         }
-        let test = Some(SequentialTest { elo0, elo1, alpha, beta });
-        let draft = Draft {
-            name: Some("compare".into()),
-            games: Some(games),
-            rounds: Some(matches as u32),
-            test,
-            ..run.draft()
-        };
+        let test = Some(SequentialTest { elo0, elo1, alpha, beta, mirrored: !no_mirror });
+        let rounds = Some(if no_mirror { matches } else { matches / 2 * 2 } as u32);
+        let draft = Draft { name: Some("compare".into()), games: Some(games), rounds, test, ..run.draft() };
         run.start(draft.resolve(config::bots_from_arguments(&[new, old])?)?, Builds::All)
     }
 }

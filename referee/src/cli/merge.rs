@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use referee_engine::error::{Error, Result};
+use referee_engine::schedule;
+use referee_engine::store::{self, Destination, Reader, Writer};
+use referee_engine::system::{Cancel, catch_interrupts};
 
-use super::options::Output;
-use super::results::print_leaderboard;
-use crate::error::{Error, Result};
-use crate::process::{Cancel, catch_interrupts};
-use crate::schedule;
-use crate::store::{self, Destination, Reader, Writer};
+use super::options::{Anchor, Output};
+use super::outcome::print_leaderboard;
 
 #[derive(Args)]
 pub struct Merge {
@@ -23,22 +23,29 @@ pub struct Merge {
     #[arg(long)]
     allow_other_programs: bool,
     #[command(flatten)]
+    anchor: Anchor,
+    #[command(flatten)]
     output: Output,
 }
 
 impl Merge {
     pub fn run(self) -> Result<()> {
-        let whole = store::check_shards(&self.shards, self.allow_other_programs)?;
+        let mut run = store::check_shards(&self.shards, self.allow_other_programs)?;
+        self.anchor.apply(&mut run.settings)?;
         catch_interrupts()?;
-        let destination = Destination::create(Some(&self.out), &whole.settings.name)?;
-        let merged = Writer::create(destination, &whole.settings, &whole.fingerprints).and_then(|mut store| {
-            self.shards.iter().try_for_each(|shard| Cancel::default().check().and_then(|()| store.copy_in(shard)))?;
-            match schedule::pending(&whole.settings, &store.finished_matches()?).next() {
+        let destination = Destination::create(Some(&self.out), &run.settings.name)?;
+        let merged = Writer::create(destination, &run.settings, &run.fingerprints).and_then(|mut store| {
+            run.changes.iter().try_for_each(|change| store.add_change(change))?;
+            self.shards.iter().try_for_each(|shard| {
+                Cancel::default().check()?;
+                store.copy_in(shard)
+            })?;
+            match schedule::pending(&run.settings, &store.finished_matches()?).next() {
                 Some(lost) => Err(Error::Input(format!("no shard holds match {}, so one of them is damaged", lost.id))),
                 None => store.complete(),
             }
         });
-        // The shards still hold everything, and half a merge would only be in the next one's way.
+        // A partial file would block the next attempt, and the shards still hold everything.
         merged.inspect_err(|_| drop(std::fs::remove_file(&self.out)))?;
         print_leaderboard(&Reader::open(&self.out)?, self.output.format)
     }

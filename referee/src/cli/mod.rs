@@ -4,28 +4,37 @@ mod bench;
 mod builtin;
 mod check;
 mod compare;
+mod flags;
+mod games;
+mod ladder;
 mod merge;
 mod new;
 mod options;
+mod outcome;
 mod play;
-mod prepare;
 mod replay;
 mod report;
+mod rerun;
 mod results;
 mod run;
+mod serve;
+mod submit;
+mod tune;
+mod tuned_values;
 mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use referee_engine::error::{Error, Result};
 
-use crate::error::{Error, Result};
-use crate::views::console;
+use crate::print::console;
 
 const ABOUT_ARGUMENTS: &str = "\
-BOT is a builtin's name, a folder with a bot.toml, or a quoted command.
-RESULTS is a results file; by default the newest in results/.
+BOT is a builtin's name, a bot's folder, archive or source file, or a quoted command.
+mybot@HEAD~1 is that folder at a git revision, and mybot:HIT=5 sets a parameter.
+RESULTS is a results file or a ladder's folder; by default the newest in results/.
 
 Example:
   referee match parity hunt";
@@ -50,14 +59,31 @@ enum Command {
     #[command(after_help = "Example:\n  referee bench parity mybot --games 2000")]
     Bench(bench::Bench),
     /// Play until it is clear whether a change made a bot stronger; exit 0 if so
-    #[command(after_help = "Example:\n  referee compare mybot mybot-before --elo1 20")]
+    #[command(after_help = "Example:\n  referee compare mybot mybot@HEAD --elo1 20")]
     Compare(compare::Compare),
+    /// Find the best values of a bot's parameters
+    #[command(after_help = "Example:\n  referee tune mybot --against parity --against density --write")]
+    Tune(tune::Tune),
     /// Play a tournament file and print the leaderboard
     #[command(after_help = "Example:\n  referee tournament tournaments/league.toml --seed 7")]
     Tournament(run::Tournament),
     /// Play two bots against each other
     #[command(after_help = "Example:\n  referee match \"python3 bot.py\" parity --games 200")]
     Match(run::Match),
+    /// Keep a standing ladder, which takes new bots and versions at any time
+    #[command(
+        subcommand,
+        after_help = "Example:\n  referee ladder new lab && referee ladder add lab mybot && referee ladder run lab"
+    )]
+    Ladder(ladder::LadderCommand),
+    /// Show a ladder or a run as a live site; a ladder also plays, and takes uploads
+    #[command(
+        after_help = "Example:\n  referee ladder new club --sandbox && referee ladder invite club ada bo && referee serve club"
+    )]
+    Serve(serve::Serve),
+    /// Send a bot to a site, and wait for its check; exit 1 if it fails
+    #[command(after_help = "Example:\n  REFEREE_TOKEN=... referee submit mybot --to https://example.org/club")]
+    Submit(submit::Submit),
     /// Finish an interrupted run
     #[command(after_help = "Example:\n  referee resume results/league.db")]
     Resume(run::Resume),
@@ -67,15 +93,21 @@ enum Command {
     /// Print a run's leaderboard, also while it goes on
     #[command(after_help = "Example:\n  referee leaderboard --format json")]
     Leaderboard(results::Leaderboard),
+    /// Print a row for everyone on the roster or among the entries
+    #[command(after_help = "Example:\n  referee marks --anchor parity > marks.csv")]
+    Marks(results::MarkList),
     /// List a run's games with their ids
-    #[command(after_help = "Example:\n  referee games --bot mine --faults")]
-    Games(results::GameList),
+    #[command(after_help = "Example:\n  referee games --bot mine --lost --sort margin")]
+    Games(games::GameList),
     /// Show a bot's stderr and faults
     #[command(after_help = "Example:\n  referee logs --bot mine --game 3")]
     Logs(results::Logs),
     /// Show games, shot by shot
     #[command(after_help = "Example:\n  referee replay --game 3")]
     Replay(replay::Replay),
+    /// Send a bot a stored game again, and show where it answers otherwise; exit 1 if it does
+    #[command(after_help = "Example:\n  referee rerun --game 3 --bot mybot --with mybot:HIT=5")]
+    Rerun(rerun::Rerun),
     /// Play against a bot, or against another person
     #[command(after_help = "Example:\n  referee play hunt --size 7")]
     Play(play::Play),
@@ -94,16 +126,14 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let command = builtin::Bot::if_plainly_asked().map_or_else(|| Cli::parse().command, Command::Bot);
-    match dispatch(command) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            if !matches!(error, Error::OutputClosed | Error::Interrupted | Error::Unmet) {
-                console::error(&error);
-            }
-            error.exit_code().into()
-        }
+    referee_engine::store::on_long_wait(|warning| console::warn(warning));
+    // No shell on Windows expands `results/*.db`, so `wild` does it there.
+    let command = builtin::Bot::parse_fast().map_or_else(|| Cli::parse_from(wild::args_os()).command, Command::Bot);
+    let Err(error) = dispatch(command) else { return ExitCode::SUCCESS };
+    if !matches!(error, Error::OutputClosed | Error::Interrupted | Error::Unmet) {
+        console::error(&error);
     }
+    error.exit_code().into()
 }
 
 fn dispatch(command: Command) -> Result<()> {
@@ -112,11 +142,17 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Check(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Compare(command) => command.run(),
+        Command::Tune(command) => command.run(),
+        Command::Rerun(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Tournament(command) => command.run(),
         Command::Match(command) => command.run(),
+        Command::Ladder(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Submit(command) => command.run(),
         Command::Resume(command) => command.run(),
         Command::Leaderboard(command) => command.run(),
+        Command::Marks(command) => command.run(),
         Command::Games(command) => command.run(),
         Command::Logs(command) => command.run(),
         Command::Replay(command) => command.run(),
@@ -125,7 +161,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Report(command) => command.run(),
         Command::Bot(command) => command.run(),
         Command::Completions { shell } => {
-            // The generator would panic on a closed pipe.
+            // Buffered first, as the generator would panic on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "referee", &mut script);
             Ok(std::io::stdout().write_all(&script)?)

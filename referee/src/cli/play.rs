@@ -1,33 +1,29 @@
 //! `referee play`.
 
-mod person;
-mod scorebook;
-
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use clap::Args;
-use referee_game::BySide;
+use referee_engine::config::{self, Draft};
+use referee_engine::error::{Error, Result};
+use referee_engine::play::{EventSink, Match, Player, RunContext};
+use referee_engine::prepare::{self, Builds};
+use referee_engine::record::{ExitLogs, Fingerprint, Fixture, GameRecord, LogEntry};
+use referee_engine::spec::{BotSpec, Kind, Settings};
+use referee_engine::store::{self, Destination, LazyWriter};
+use referee_engine::system::{Cancel, catch_interrupts};
+use referee_engine::text;
+use referee_game::Side;
 
-use self::person::Person;
-use self::scorebook::Scorebook;
-use super::options::Conditions;
-use super::prepare::{Builds, prepare};
-use crate::config::{self, BotSpec, Draft, Kind, Settings};
-use crate::error::{Error, Result};
-use crate::process::{Cancel, catch_interrupts};
-use crate::record::{Fixture, GameRecord, LogEntry};
-use crate::runner::{self, Bot, GRACE, Player, Seeds, Venue, Workers};
-use crate::store::{self, Destination};
-use crate::text;
-use crate::views::screens::play::{Desk, Host, Lines, Screen};
-use crate::views::screens::{Terminal, has_terminal};
-use crate::views::{console, words};
+use super::options::{Conditions, WorkerFlags};
+use crate::print::console;
+use crate::tui::play::{Frontend, Lines, Person, Screen, Session};
+use crate::tui::{Terminal, has_terminal};
 
 #[derive(Args)]
 pub struct Play {
-    /// A builtin's name, a folder with a bot.toml, or a quoted command
+    /// A builtin's name, a bot's folder, archive or source file, or a quoted command
     #[arg(default_value = "parity")]
     bot: String,
     /// Two people at one keyboard, and no bot
@@ -46,31 +42,31 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Result<()> {
         let bots = if self.two_players { Vec::new() } else { config::bots_from_arguments(&[self.bot])? };
-        let for_bots = Draft { name: Some("play".into()), ..self.conditions.draft() }.resolve(bots)?;
+        let bot_settings = Draft { name: Some("play".into()), ..self.conditions.draft() }.resolve(bots)?;
         catch_interrupts()?;
-        config::check_results_hidden(&for_bots, self.out.as_deref().unwrap_or(Path::new(store::FOLDER)))?;
-        let destination = Destination::create(self.out.as_deref(), &for_bots.name)?;
-        let launches = prepare(&for_bots, Workers::default(), Builds::All)?;
-        let venue = Venue { settings: &for_bots, launches: &launches, cancel: &Cancel::default() };
-        let mut bot = (!self.two_players).then(|| venue.bot(0, for_bots.games));
+        prepare::check_results_hidden(&bot_settings, self.out.as_deref().unwrap_or(Path::new(store::FOLDER)))?;
+        let destination = Destination::create(self.out.as_deref(), &bot_settings.name)?;
+        let bots = WorkerFlags::default().preparation(&bot_settings, Builds::All).all(&bot_settings)?;
+        let context = RunContext { settings: &bot_settings, bots: &bots, cancel: &Cancel::default() };
 
-        let people = people(&for_bots.bots);
-        let fingerprints = [vec![String::new(); people.len()], runner::fingerprints(&launches)].concat();
-        let settings = Settings { bots: [people, for_bots.bots.clone()].concat(), ..for_bots.clone() };
-        let fixture = Fixture { id: 1, round: 1, bots: [0, 1], games: settings.games, first_game: 1 };
-        let mut book = Scorebook::new(destination, &settings, fixture, fingerprints);
-        let mut desk: Box<dyn Desk> = match self.plain || !has_terminal() {
-            true => Box::new(Lines::open(venue.cancel)?),
-            false => Box::new(Screen::new(Terminal::open(venue.cancel)?)),
+        let people = people(&bot_settings.bots);
+        let fingerprints = people
+            .iter()
+            .map(|_| Fingerprint::default())
+            .chain(bots.iter().map(|bot| bot.fingerprint.clone()))
+            .collect();
+        let settings = Settings { bots: [people, bot_settings.bots.clone()].concat(), ..bot_settings.clone() };
+        let fixture = Fixture::single([0, 1], settings.games);
+        let mut store = LazyWriter::new(destination, &settings, fixture, fingerprints);
+        let frontend: Box<dyn Frontend> = match self.plain || !has_terminal() {
+            true => Box::new(Lines::open(context.cancel)?),
+            false => Box::new(Screen::new(Terminal::open(context.cancel)?)),
         };
-        let played = play_games(&settings, &fixture, &mut *desk, bot.as_mut(), &mut book);
-        drop(desk);
-
-        let farewells = bot.map(dismiss).unwrap_or_default();
-        match book.close(&farewells) {
+        let (played, exit_logs) = play_match(context, &settings, fixture, frontend, &mut store);
+        match store.close(&exit_logs) {
             Ok(Some((path, games))) => {
                 let label = format!("{} stored. To replay:", text::count(games, "game"));
-                console::note(words::suggestion(&label, &words::command("replay", path, "")));
+                console::note(console::suggestion(&label, &console::results_command("replay", path, "")));
                 played
             }
             closed => played.and(closed.map(drop)),
@@ -78,51 +74,56 @@ impl Play {
     }
 }
 
-/// Enough to make up two players.
+/// The human players needed to make two players with `bots`.
 fn people(bots: &[BotSpec]) -> Vec<BotSpec> {
     let names: &[&str] = match bots {
         [] => &["player-1", "player-2"],
-        [bot] if bot.name == "player" => &["person"],
+        [bot] if bot.name.raw() == "player" => &["person"],
         _ => &["player"],
     };
-    names.iter().map(|&name| BotSpec { name: name.into(), kind: Kind::Person }).collect()
+    names.iter().map(|&name| BotSpec::new(name.into(), Kind::Person)).collect()
 }
 
-/// Until the people have had enough. Every game is against the same process, so that it can learn.
-fn play_games(
+/// Plays until a person quits. Every game is against the same process, so that it can learn.
+fn play_match(
+    context: RunContext<'_>,
     settings: &Settings,
-    fixture: &Fixture,
-    desk: &mut dyn Desk,
-    bot: Option<&mut Bot<'_>>,
-    book: &mut Scorebook<'_>,
-) -> Result<()> {
-    let seeds = Seeds::new(&settings.seed, fixture.round, fixture.bots.map(|bot| settings.bots[bot].name.as_str()));
-    let host = RefCell::new(Host::new(settings, desk, &GameRecord::unplayed(fixture, 1)));
-    let (mut home, mut guest) = (Person::new(&host), Person::new(&host));
-    let away: &mut dyn Player = if let Some(bot) = bot { bot } else { &mut guest };
-    let mut play = |number| {
-        let game = GameRecord::unplayed(fixture, number);
-        host.borrow_mut().begin(&game)?;
-        let mut players: [&mut dyn Player; 2] = [&mut home, away];
-        players.rotate_left(game.bots.0[0]);
-        let game = runner::play_game(game, BySide(players), &settings.rules, &seeds, &mut |game, _| {
-            host.borrow_mut().follow(game)
-        })?;
-        book.add(&game)?;
-        host.borrow_mut().conclude(&game)
+    fixture: Fixture,
+    mut frontend: Box<dyn Frontend>,
+    store: &mut LazyWriter<'_>,
+) -> (Result<()>, ExitLogs) {
+    let session = RefCell::new(Session::new(settings, &mut *frontend, &GameRecord::unplayed(&fixture, 1)));
+    let opponent: &mut dyn Player =
+        if context.bots.is_empty() { &mut Person::new(&session) } else { &mut context.bot(0, fixture.games) };
+    let mut person = Person::new(&session);
+    let mut series = Match::new(settings, fixture, [&mut person, opponent]);
+    // People stop when they like, so the bot's faults never forfeit the rest of the match.
+    series.strike_limit = 0;
+    let played = match series.play(context.cancel, &mut ShowAndStore { session: &session, store }) {
+        Err(Error::Interrupted) if session.borrow().has_left() => Ok(()),
+        played => played.map(drop),
     };
-    match (1..=fixture.games).map(&mut play).find(|wants_more| !matches!(wants_more, Ok(true))) {
-        Some(Err(Error::Interrupted)) if host.borrow().has_left() => Ok(()),
-        Some(Err(error)) => Err(error),
-        _ => Ok(()),
-    }
+    // After an interrupt the bot gets no time to exit, and is killed as it is dropped.
+    (played, series.finish().unwrap_or_default())
 }
 
-/// Lets the bot exit by itself, and returns what it logged as it did.
-fn dismiss(mut bot: Bot<'_>) -> Vec<(usize, LogEntry)> {
-    bot.dismiss();
-    // After an interrupt there is no grace, and the bot ends as it is dropped.
-    let _ = bot.finish(Instant::now() + GRACE);
-    // The rest is of a game that was abandoned.
-    bot.take_log().into_iter().filter(|entry| entry.moment.message.is_none()).map(|entry| (1, entry)).collect()
+struct ShowAndStore<'a, 's, 'w> {
+    session: &'a RefCell<Session<'s>>,
+    store: &'a mut LazyWriter<'w>,
+}
+
+impl EventSink for ShowAndStore<'_, '_, '_> {
+    fn game_starts(&mut self, game: &GameRecord) -> Result<()> {
+        self.session.borrow_mut().begin(game)
+    }
+
+    fn game_advances(&mut self, game: &GameRecord, _: &dyn Fn(Side) -> Vec<LogEntry>) -> Result<()> {
+        self.session.borrow_mut().follow(game)
+    }
+
+    fn game_ends(&mut self, game: GameRecord) -> Result<ControlFlow<()>> {
+        self.store.add(&game)?;
+        let wants_more = self.session.borrow_mut().conclude(&game)?;
+        Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    }
 }

@@ -1,21 +1,20 @@
 //! `referee replay`.
 
-use std::io::Write;
-
 use clap::Args;
+use referee_engine::error::{Error, Result};
+use referee_engine::export::import;
+use referee_engine::ladder;
+use referee_engine::system::{Cancel, catch_interrupts};
+use referee_engine::text;
 
 use super::options::ResultsFile;
 use super::results::Selection;
-use crate::error::{Error, Result};
-use crate::process::{Cancel, catch_interrupts};
-use crate::store::Reader;
-use crate::text;
-use crate::views::screens::replay::{Archive, Exported, Slot, Start, Stored, browse};
-use crate::views::screens::{Terminal, has_terminal};
-use crate::views::{console, import, plain_replay};
+use crate::print::console;
+use crate::tui::replay::{Archive, ExportedArchive, GameIndex, Start, StoredArchive, browse, plain};
+use crate::tui::{Terminal, has_terminal};
 
 #[derive(Args)]
-#[command(mut_arg("results", |arg| arg.help("A results file, or exported games [default: the newest in results/]")))]
+#[command(mut_arg("results", |arg| arg.help("A results file, a ladder's folder, or exported games [default: the newest in results/]")))]
 pub struct Replay {
     #[command(flatten)]
     results: ResultsFile,
@@ -29,9 +28,9 @@ pub struct Replay {
 impl Replay {
     pub fn run(self) -> Result<()> {
         let path = self.results.path()?;
-        let archive: &dyn Archive = match import::is_export(&path) {
-            true => &Exported::new(&path, import::read(&path)?),
-            false => &Stored::new(Reader::open(&path)?)?,
+        let archive: &dyn Archive = match !ladder::is_ladder(&path) && import::is_export(&path) {
+            true => &ExportedArchive::new(&path, import::read(&path)?),
+            false => &StoredArchive::new(ladder::open_results(&path)?)?,
         };
         let start = self.start(archive)?;
         if self.plain || !has_terminal() {
@@ -49,24 +48,28 @@ impl Replay {
         match (self.selection.game, self.selection.match_id, archive.matches()) {
             (Some(id), ..) => archive.find_game(id)?.map(Start::Game).ok_or_else(|| missing("game", id)),
             (_, Some(id), _) => archive.find_match(id).map(Start::Match).ok_or_else(|| missing("match", id)),
-            (.., []) => Err(lacks("game yet".into(), "Wait for its run, or carry it on with `referee resume`.")),
-            (.., [only]) if only.games == 1 => Ok(Start::Game(Slot::default())),
+            (.., []) => Err(lacks(
+                "game yet".into(),
+                "Wait for its run, or carry it on with `referee resume` or `referee ladder run`.",
+            )),
+            (.., [only]) if only.games == 1 => Ok(Start::Game(GameIndex::default())),
             _ => Ok(Start::List),
         }
     }
 }
 
 fn print(archive: &dyn Archive, start: Start) -> Result<()> {
-    let (bout, games) = match start {
+    let (match_index, games) = match start {
         Start::List => (0, 0..1),
-        Start::Game(Slot { bout, game }) => (bout, game..game + 1),
-        Start::Match(Slot { bout, game }) => (bout, game..archive.games_in(bout)),
+        Start::Game(GameIndex { match_index, game }) => (match_index, game..game + 1),
+        Start::Match(GameIndex { match_index, game }) => (match_index, game..archive.games_in(match_index)),
     };
-    let mut out = console::stdout();
-    for game in games {
-        plain_replay::write(&mut out, &archive.showing(Slot { bout, game })?)?;
-    }
-    out.flush()?;
+    console::print(|out| -> Result<()> {
+        for game in games {
+            plain::write(out, &archive.shown_game(GameIndex { match_index, game })?)?;
+        }
+        Ok(())
+    })?;
     if start == Start::List {
         console::note("That was the first game. --game ID or --match ID shows others.");
     }

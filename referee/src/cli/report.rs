@@ -1,67 +1,92 @@
 //! `referee report`.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use referee_engine::error::{Error, Result, cause};
+use referee_engine::store::{self, Reader};
+use referee_engine::text;
+use referee_web::report::{self, Audience, Pages};
 
-use super::options::ResultsFile;
-use crate::error::{Error, Result, cause};
-use crate::text;
-use crate::views::console;
-use crate::views::report::{self, Audience};
+use super::options::{Anchor, ResultsFile};
+use crate::print::console;
 
 #[derive(Args)]
 pub struct Report {
     #[command(flatten)]
     results: ResultsFile,
-    /// The page to write; an earlier page there is replaced
+    /// The page to write, or with --all-bots their folder; an earlier page there is replaced
     #[arg(long, value_name = "FILE.html")]
     out: PathBuf,
     /// Make the page for this entrant: its games, with its own log and no other
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
+    /// Write every entrant's page, each named after its bot
+    #[arg(long, conflicts_with = "bot")]
+    all_bots: bool,
+    #[command(flatten)]
+    anchor: Anchor,
 }
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        let results = self.results.open()?;
+        let results = self.anchor.open(&self.results.path()?)?;
+        results.require_ranking()?;
+        store::check_no_tilde(&self.out)?;
+        if self.all_bots {
+            return write_all(&results, &self.out);
+        }
         let audience = self.bot.map_or(Ok(Audience::Everyone), |name| Audience::entrant(&results, &name))?;
-        let unwritable = |error| refuse(&self.out, &format!("{}\nChoose another place with --out.", cause(&error)));
-        // Until its folders exist, a path through `..` does not show what it would replace.
-        fs::create_dir_all(self.out.parent().unwrap_or(Path::new(""))).map_err(unwritable)?;
-        check_destination(&self.out)?;
-        let page = report::build(&results, audience)?;
-        replace(&self.out, &page.html).map_err(unwritable)?;
+        let page = write_page(&self.out, &Pages::new(&results, &results.summary()?), audience)?;
         let size = indicatif::DecimalBytes(page.html.len() as u64);
         console::note(format_args!("Wrote {} ({size}), with {} to replay.", text::path(&self.out), page.coverage));
         Ok(())
     }
 }
 
-/// The ending keeps a page off every results file, journal and source; the header, off results under any name.
+fn write_all(results: &Reader, folder: &Path) -> Result<()> {
+    if folder.is_file() || folder.extension().is_some_and(|ending| ending == "html") {
+        return Err(cannot_write(folder, "--all-bots writes many pages\nName a folder for them: --out pages"));
+    }
+    let summary = results.summary()?;
+    let (pages, mut taken) = (Pages::new(results, &summary), HashSet::new());
+    for (name, audience) in Audience::entrants(results.settings()) {
+        let stem = Some(text::file_stem(name)).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "bot".into());
+        let mut stems = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+        // Some filesystems ignore letter case.
+        let stem = stems.find(|stem| taken.insert(stem.to_lowercase())).unwrap_or_default();
+        let path = folder.join(stem + ".html");
+        write_page(&path, &pages, audience)?;
+        console::note(format_args!("Wrote {} for {name}", text::path(&path)));
+    }
+    Ok(())
+}
+
+fn write_page(out: &Path, pages: &Pages<'_>, audience: Audience) -> Result<report::Report> {
+    let unwritable = |error| cannot_write(out, &format!("{}\nChoose another place with --out.", cause(&error)));
+    // The folders come first: a path through `..` cannot be checked until they exist.
+    fs::create_dir_all(out.parent().unwrap_or(Path::new(""))).map_err(unwritable)?;
+    check_destination(out)?;
+    let page = pages.build(audience)?;
+    text::replace_file(out, &page.html).map_err(unwritable).map(|()| page)
+}
+
+/// Requiring `.html` protects journals and source files. A results file is recognised under any name.
 fn check_destination(out: &Path) -> Result<()> {
     if out.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return Err(refuse(out, "it is not a file\nName the page itself: --out league.html"));
+        return Err(cannot_write(out, "it is not a file\nName the page itself: --out league.html"));
     }
-    let mut header = [0; 16];
-    if File::open(out).and_then(|mut file| file.read_exact(&mut header)).is_ok() && header == *b"SQLite format 3\0" {
-        return Err(refuse(out, "it holds results, which are never overwritten\nChoose another --out."));
+    if store::is_database(out) {
+        return Err(cannot_write(out, "it holds results, which are never overwritten\nChoose another --out."));
     }
     match out.extension().map(|ending| ending.to_ascii_lowercase()) {
         Some(ending) if ending == "html" || ending == "htm" => Ok(()),
-        _ => Err(refuse(out, "a page's name ends in .html\nFor example: --out league.html")),
+        _ => Err(cannot_write(out, "a page's name ends in .html\nFor example: --out league.html")),
     }
 }
 
-/// In one step, so that a web server never hands out half a page.
-fn replace(out: &Path, html: &str) -> io::Result<()> {
-    let draft = out.with_file_name(format!(".referee-report-{}", std::process::id()));
-    let written = File::create_new(&draft)?.write_all(html.as_bytes()).and_then(|()| fs::rename(&draft, out));
-    written.inspect_err(|_| drop(fs::remove_file(&draft)))
-}
-
-fn refuse(out: &Path, why: &str) -> Error {
+fn cannot_write(out: &Path, why: &str) -> Error {
     Error::Input(format!("cannot write {}: {why}", text::path(out)))
 }

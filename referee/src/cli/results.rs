@@ -1,62 +1,66 @@
-//! The commands that print what is stored: `leaderboard`, `games`, `logs` and `export`.
+//! The commands that print what is stored: `leaderboard`, `marks`, `logs` and `export`.
 
 use std::io::{self, BufWriter, Write};
 
 use clap::Args;
+use referee_engine::error::{Error, Result};
+use referee_engine::export::{ExportedGame, Marks, json};
+use referee_engine::store::Games;
+use referee_engine::{describe, text};
 
-use super::options::{Output, ResultsFile};
-use crate::error::{Error, Result};
-use crate::store::{Games, Reader};
-use crate::views::export::ExportedGame;
-use crate::views::sheet::Format;
-use crate::views::{console, games, json, leaderboard, logs, words};
+use super::options::{Anchor, Output, ResultsFile};
+use super::outcome::print_leaderboard;
+use crate::print::table::Format;
+use crate::print::{console, logs, marks};
 
 #[derive(Args)]
 pub struct Leaderboard {
     #[command(flatten)]
     results: ResultsFile,
     #[command(flatten)]
+    anchor: Anchor,
+    /// On a ladder, also list the versions that no longer play
+    #[arg(long)]
+    all_versions: bool,
+    #[command(flatten)]
     output: Output,
 }
 
 impl Leaderboard {
     pub fn run(self) -> Result<()> {
-        print_leaderboard(&self.results.open()?, self.output.format)
+        let mut results = self.anchor.open(&self.results.path()?)?;
+        match &mut results.settings_mut().ladder {
+            Some(ladder) => ladder.shows_all = self.all_versions,
+            None if self.all_versions => return Err(Error::Input("--all-versions applies only to a ladder".into())),
+            None => {}
+        }
+        print_leaderboard(&results, self.output.format)
     }
 }
 
-pub fn print_leaderboard(results: &Reader, format: Format) -> Result<()> {
-    let mut out = console::stdout();
-    leaderboard::Leaderboard::new(results.path(), results.settings(), &results.summary()?).write(&mut out, format)?;
-    Ok(out.flush()?)
-}
-
 #[derive(Args)]
-pub struct GameList {
+pub struct MarkList {
     #[command(flatten)]
     results: ResultsFile,
-    /// Only this bot's games
-    #[arg(long, value_name = "NAME")]
-    bot: Option<String>,
-    /// Only games with a fault; with --bot, a fault of that bot's
-    #[arg(long)]
-    faults: bool,
     #[command(flatten)]
-    output: Output,
+    anchor: Anchor,
+    /// How to print the marks
+    #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
+    format: Format,
 }
 
-impl GameList {
+impl MarkList {
     pub fn run(self) -> Result<()> {
-        let results = self.results.open()?;
-        let bot = self.bot.map(|name| results.bot_named(&name)).transpose()?;
-        let chosen = results.games(Games { bot, faulty: self.faults, ..Games::default() });
-        let mut out = console::stdout();
-        let count = games::write(&mut out, results.settings(), chosen, self.output.format)?;
-        out.flush()?;
-        if count == 0 {
-            console::note("There is no such game.");
+        let results = self.anchor.open(&self.results.path()?)?;
+        results.require_ranking()?;
+        let (settings, summary) = (results.settings(), results.summary()?);
+        let board = describe::Leaderboard::new(results.path(), settings, &summary);
+        if !summary.is_complete || settings.shard.is_some() {
+            console::warn(format_args!("these marks are from only a part of the run: {}", board.description()));
         }
-        Ok(())
+        describe::roster_problems(settings).for_each(console::warn);
+        board.warnings().iter().for_each(console::note);
+        console::print(|out| marks::write(out, &Marks::new(&board), self.format))
     }
 }
 
@@ -75,26 +79,36 @@ pub struct Logs {
 impl Logs {
     pub fn run(self) -> Result<()> {
         let results = self.results.open()?;
-        let (settings, bot) = (results.settings(), results.bot_named(&self.bot)?);
-        let name = words::bot_name(settings, bot);
-        let mut which = Games { bot: Some(bot), with_logs: true, ..Games::default() };
+        let (settings, bots, name) = (results.settings(), results.bots_named(&self.bot)?, text::escape(&self.bot));
+        let mut filter = Games { bots: bots.clone(), with_logs: true, ..Games::default() };
         if let Some(id) = self.game {
-            if !results.game(id)?.bots.0.contains(&bot) {
+            if !results.game(id)?.bots.0.iter().any(|bot| bots.contains(bot)) {
                 return Err(Error::Input(format!(
                     "{name} did not play in game {id}\n`referee games --bot NAME` lists a bot's games."
                 )));
             }
-            which.ids = id..=id;
+            filter.ids = id..=id;
         }
-        let (mut out, mut wrote_any) = (console::stdout(), false);
-        for game in results.games(which) {
-            wrote_any |= logs::write_game(&mut out, settings, &game?, bot)?;
-        }
-        out.flush()?;
+        let mut wrote_any = false;
+        console::print(|out| -> Result<()> {
+            for game in results.games(filter) {
+                let game = game?;
+                for bot in game.bots.0.into_iter().filter(|bot| bots.contains(bot)) {
+                    wrote_any |= logs::write_game(out, results.path(), settings, &game, bot)?;
+                }
+            }
+            Ok(())
+        })?;
         if !wrote_any {
-            console::note(format_args!(
-                "{name} wrote nothing to stderr and made no fault. A run with --wire logs every message."
-            ));
+            console::note(match settings.ladder {
+                Some(_) => format!(
+                    "{name} has no log or fault in a stored game.{} `referee ladder history` says why a version was rejected.",
+                    results.pruning_note()
+                ),
+                None => {
+                    format!("{name} wrote nothing to stderr and made no fault. A run with --wire logs every message.")
+                }
+            });
         }
         Ok(())
     }
@@ -117,9 +131,15 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<()> {
         let results = self.results.open()?;
-        let which = Games { with_logs: self.logs, ..self.selection.games(&results)?.unwrap_or_default() };
+        let mut filter = Games { with_logs: self.logs, with_heat: true, ..Games::default() };
+        if let Some(id) = self.selection.game {
+            // Reading the game first reports an unknown id.
+            filter.ids = results.game(id).map(|_| id..=id)?;
+        } else if let Some(id) = self.selection.match_id {
+            filter.ids = results.match_games(id)?;
+        }
         let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
-        for game in results.games(which) {
+        for game in results.games(filter) {
             json::write_line(&mut out, &ExportedGame::new(results.settings(), game?, self.times))?;
         }
         Ok(out.flush()?)
@@ -134,16 +154,4 @@ pub struct Selection {
     /// The games of one match
     #[arg(long = "match", value_name = "ID", conflicts_with = "game")]
     pub match_id: Option<u64>,
-}
-
-impl Selection {
-    /// `None` if neither flag was given; an error if the results have no such game.
-    pub fn games(self, results: &Reader) -> Result<Option<Games>> {
-        let ids = match (self.game, self.match_id) {
-            (Some(id), _) => results.game(id).map(|_| id..=id)?,
-            (None, Some(id)) => results.match_games(id)?,
-            (None, None) => return Ok(None),
-        };
-        Ok(Some(Games { ids, ..Games::default() }))
-    }
 }

@@ -1,23 +1,26 @@
 //! The commands that play a schedule: `tournament`, `match` and `resume`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use referee_engine::config::{self, Draft};
+use referee_engine::error::{Error, Result};
+use referee_engine::play::{RunContext, play_tournament};
+use referee_engine::pool::Workers;
+use referee_engine::prepare::{self, Builds, PreparedBot};
+use referee_engine::schedule;
+use referee_engine::spec::{Settings, Shard};
+use referee_engine::store::{self, Destination, Reader, Writer};
+use referee_engine::system::{Cancel, catch_interrupts, set_exit_message};
+use referee_engine::text;
+use referee_engine::{describe, measure};
 
-use super::options::{Conditions, Length, Output, ResultsFile};
-use super::prepare::{Builds, admit, prepare};
-use crate::config::{self, Draft, Settings};
-use crate::error::{Error, Result};
-use crate::process::{Launch, catch_interrupts};
-use crate::runner::{self, Observer, Workers};
-use crate::schedule::{self, Evidence, Shard, Verdict};
-use crate::store::{self, Destination, Reader, Writer};
-use crate::text;
-use crate::views::leaderboard::Leaderboard;
-use crate::views::progress::Progress;
-use crate::views::sheet::Format;
-use crate::views::{console, plan, verdict, words};
+use super::options::{Anchor, Conditions, Length, Output, ResultsFile, WorkerFlags};
+use super::outcome::print_result;
+use super::{tuned_values, watch};
+use crate::print::progress::Progress;
+use crate::print::{console, plan};
+use crate::tui::replay::Watch;
 
 #[derive(Args)]
 pub struct Tournament {
@@ -32,32 +35,35 @@ pub struct Tournament {
     /// Run no build, as when --dry-run has built the bots for all shards
     #[arg(long)]
     no_build: bool,
+    /// Show the games as they are played, and the standings between matches
+    #[arg(long, conflicts_with = "dry_run")]
+    watch: bool,
     #[command(flatten)]
     length: Length,
+    #[command(flatten)]
+    anchor: Anchor,
     #[command(flatten)]
     run: Run,
 }
 
 impl Tournament {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.run.watch = self.watch.then_some(Watch::Event);
         let mut settings =
             config::load(&self.file, self.length.apply(Draft { shard: self.shard, ..self.run.draft() }))?;
-        let builds = if self.no_build { Builds::None } else { Builds::All };
-        if !self.dry_run {
-            return self.run.start(settings, builds);
-        }
-        catch_interrupts()?;
-        config::check_results_hidden(&settings, self.run.out.as_deref().unwrap_or(Path::new(store::FOLDER)))?;
-        admit(&mut settings, self.run.workers, builds)?;
-        let mut out = console::stdout();
-        plan::write(&mut out, &settings, self.run.output.format)?;
-        Ok(out.flush()?)
+        self.anchor.apply(&mut settings)?;
+        let builds = match (self.no_build, self.dry_run) {
+            (true, _) => Builds::None,
+            (false, true) => Builds::ForLaterRuns,
+            (false, false) => Builds::All,
+        };
+        if self.dry_run { self.run.as_start().dry_run(settings, builds) } else { self.run.start(settings, builds) }
     }
 }
 
 #[derive(Args)]
 pub struct Match {
-    /// Each a builtin's name, a folder with a bot.toml, or a quoted command
+    /// Each a builtin's name, a bot's folder, archive or source file, or a quoted command
     #[arg(value_name = "BOT", num_args = 2, required = true, action = clap::ArgAction::Set)]
     bots: Vec<String>,
     /// Show the games as they are played
@@ -66,18 +72,17 @@ pub struct Match {
     #[command(flatten)]
     length: Length,
     #[command(flatten)]
+    anchor: Anchor,
+    #[command(flatten)]
     run: Run,
 }
 
 impl Match {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.run.watch = self.watch.then_some(Watch::Match);
         let mut settings = self.length.apply(self.run.draft()).resolve(config::bots_from_arguments(&self.bots)?)?;
-        if !self.watch {
-            return self.run.start(settings, Builds::All);
-        }
-        let Run { out, output, workers, .. } = self.run;
-        let (launches, store) = open_run(&mut settings, out.as_deref(), workers, Builds::All)?;
-        conduct(&settings, store, output, |store| super::watch::play(&settings, &launches, store, workers))
+        self.anchor.apply(&mut settings)?;
+        self.run.start(settings, Builds::All)
     }
 }
 
@@ -89,130 +94,157 @@ pub struct Run {
     /// Log every line to and from the bots, for `referee logs`
     #[arg(long)]
     wire: bool,
+    /// Ask the bots for heat maps, and keep them for the replays
+    #[arg(long)]
+    heat: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: Workers,
+    workers: WorkerFlags,
     #[command(flatten)]
     conditions: Conditions,
+    #[arg(skip)]
+    watch: Option<Watch>,
 }
 
 impl Run {
     pub fn draft(&self) -> Draft {
-        Draft { wire: self.wire, ..self.conditions.draft() }
+        let heat = self.heat || self.watch.is_some();
+        Draft { wire: self.wire, heat, no_pin: self.workers.no_pin, ..self.conditions.draft() }
     }
 
-    pub fn start(&self, mut settings: Settings, builds: Builds) -> Result<()> {
-        let (launches, store) = open_run(&mut settings, self.out.as_deref(), self.workers, builds)?;
-        play(&settings, &launches, store, self.workers, self.output)
+    pub fn start(&self, settings: Settings, builds: Builds) -> Result<()> {
+        self.as_start().play(settings, builds, || Ok(()))
+    }
+
+    pub fn workers(&self) -> Workers {
+        self.workers.pool()
+    }
+
+    fn as_start(&self) -> Start<'_> {
+        Start { out: self.out.as_deref(), output: self.output, workers: self.workers, watch: self.watch }
+    }
+}
+
+/// How to begin a run whose settings are known.
+pub struct Start<'a> {
+    pub out: Option<&'a Path>,
+    pub output: Output,
+    pub workers: WorkerFlags,
+    pub watch: Option<Watch>,
+}
+
+impl Start<'_> {
+    pub fn dry_run(&self, mut settings: Settings, builds: Builds) -> Result<()> {
+        catch_interrupts()?;
+        prepare::check_results_hidden(&settings, self.out.unwrap_or(Path::new(store::FOLDER)))?;
+        self.workers.preparation(&settings, builds).admit(&mut settings)?;
+        console::print(|out| plan::write(out, &settings, self.output.format))
+    }
+
+    /// `on_ready` is called once the bots are prepared and the results file is made.
+    pub fn play(&self, mut settings: Settings, builds: Builds, on_ready: impl FnOnce() -> Result<()>) -> Result<()> {
+        catch_interrupts()?;
+        prepare::check_results_hidden(&settings, self.out.unwrap_or(Path::new(store::FOLDER)))?;
+        let part = settings.shard.map(|shard| format!("-{}-of-{}", shard.index, shard.count)).unwrap_or_default();
+        let destination = Destination::create(self.out, &format!("{}{part}", settings.name.raw()).into())?;
+        let bots = self.workers.preparation(&settings, builds).admit(&mut settings)?;
+        if !settings.excluded.is_empty() {
+            let count = text::thousands(settings.excluded.len() as u64);
+            console::warn(format_args!("{count} of the entries cannot play; --dry-run gives the reasons in full"));
+        }
+        let fingerprints: Vec<_> = bots.iter().map(|bot| bot.fingerprint.clone()).collect();
+        on_ready()?;
+        let store = Writer::create(destination, &settings, &fingerprints)?;
+        play(&settings, &bots, store, self.workers.pool(), self.output, self.watch)
     }
 }
 
 #[derive(Args)]
+#[command(mut_arg("results", |arg| arg.help("A results file [default: the newest in results/]")))]
 pub struct Resume {
     #[command(flatten)]
     results: ResultsFile,
     #[command(flatten)]
+    anchor: Anchor,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: Workers,
+    workers: WorkerFlags,
 }
 
 impl Resume {
     pub fn run(self) -> Result<()> {
-        let results = self.results.open()?;
+        let mut results = Reader::open(&self.results.path()?)?;
+        self.anchor.apply(results.settings_mut())?;
         if results.is_complete()? {
             console::note(format_args!("{} is already complete.", text::path(results.path())));
-            return conclude(&results, self.output.format);
+            return print_result(&results, self.output.format);
         }
         catch_interrupts()?;
-        let (settings, store) = (results.settings(), Writer::reopen(&results)?);
-        config::check_results_hidden(settings, results.path())?;
-        let launches = prepare(settings, self.workers, Builds::OfMissingPrograms)?;
-        let (before, now) = (results.fingerprints()?, runner::fingerprints(&launches));
-        for bot in (0..launches.len()).filter(|&bot| before.get(bot) != now.get(bot)) {
-            let name = words::bot_name(settings, bot);
-            console::warn(format_args!(
-                "the program of {name} has changed since the run began; the results will mix both versions"
+        let (fingerprints, path) = (results.fingerprints()?, results.path().to_owned());
+        for [old, new] in prepare::follow_move(results.settings_mut(), &fingerprints, &path)? {
+            console::note(format_args!(
+                "{} is gone, and its bots were found in {}",
+                text::path(&old),
+                text::path(&new)
             ));
         }
-        play(settings, &launches, store, self.workers, self.output)
+        let (settings, mut store) = (results.settings(), Writer::reopen(&results)?);
+        prepare::check_results_hidden(settings, results.path())?;
+        let (bots, changes) = self.workers.preparation(settings, Builds::All).resume(settings, &fingerprints)?;
+        for change in &changes {
+            store.add_change(change)?;
+            console::warn(describe::change(settings, change));
+        }
+        let workers = Workers { no_pin: settings.no_pin || self.workers.no_pin, ..self.workers.pool() };
+        play(settings, &bots, store, workers, self.output, None)
     }
 }
 
-/// Everything between settings and the first game: the results file, builds, and finding the programs.
-pub fn open_run(
-    settings: &mut Settings,
-    out: Option<&Path>,
-    workers: Workers,
-    builds: Builds,
-) -> Result<(Vec<Launch>, Writer)> {
-    catch_interrupts()?;
-    config::check_results_hidden(settings, out.unwrap_or(Path::new(store::FOLDER)))?;
-    let part = settings.shard.map(|shard| format!("-{}-of-{}", shard.index, shard.count)).unwrap_or_default();
-    let destination = Destination::create(out, &(settings.name.clone() + &part))?;
-    let launches = admit(settings, workers, builds)?;
-    if !settings.excluded.is_empty() {
-        let count = text::count(settings.excluded.len() as u64, "folder");
-        console::warn(format_args!("{count} of the entries cannot play; --dry-run gives the reasons in full"));
-    }
-    let store = Writer::create(destination, settings, &runner::fingerprints(&launches))?;
-    Ok((launches, store))
-}
-
-fn play(settings: &Settings, launches: &[Launch], store: Writer, workers: Workers, output: Output) -> Result<()> {
-    conduct(settings, store, output, |store| {
-        let mut progress = Progress::new(store.games(), schedule::total_games(settings));
-        runner::play_tournament(settings, launches, store, workers, &mut progress)
-    })
-}
-
-/// Has `play` fill the store, then prints the leaderboard, or how to finish the run.
-fn conduct(
+/// Plays the run, and then prints its results, or how to finish it.
+fn play(
     settings: &Settings,
+    bots: &[PreparedBot],
     mut store: Writer,
+    workers: Workers,
     output: Output,
-    play: impl FnOnce(&mut Writer) -> Result<()>,
+    watch: Option<Watch>,
 ) -> Result<()> {
     let path = store.path().to_owned();
-    console::note(format_args!("Seed {}; results in {}", text::inert(&settings.seed), text::path(&path)));
-    let played = play(&mut store);
+    console::note(format_args!("Seed {}; results in {}", settings.seed, text::path(&path)));
+    let (label, resume) =
+        ("The games played so far are kept. To finish the run:", console::results_command("resume", &path, ""));
+    set_exit_message(format!("Interrupted. {label}\n  {resume}\n"));
+    let context = RunContext { settings, bots, cancel: &Cancel::default() };
+    let mut run = |broadcast| {
+        let mut progress = Progress::new(store.games(), schedule::total_games(settings));
+        match (&settings.bench, settings.tuning) {
+            (Some(plan), _) => measure::bench(context, plan, Some(&mut store), workers, &mut progress).map(drop),
+            (_, Some(plan)) => measure::tune(context, plan, &mut store, workers, &mut progress),
+            _ => play_tournament(context, &mut store, workers, &mut progress, broadcast),
+        }
+    };
+    let played = match watch {
+        Some(watch) => watch::while_playing(context, watch, |broadcast| run(Some(broadcast))),
+        None => run(None),
+    };
     drop(store);
-    let how_to_resume =
-        words::suggestion("The games played so far are kept. To finish the run:", &words::command("resume", &path, ""));
+    let how_to_resume = console::suggestion(label, &resume);
     match played {
-        Ok(()) => conclude(&Reader::open(&path)?, output.format),
+        Ok(()) => {
+            let mut results = Reader::open(&path)?;
+            results.settings_mut().anchor = settings.anchor.clone();
+            print_result(&results, output.format)?;
+            tuned_values::write_best(&results)
+        }
         Err(Error::Interrupted) => {
             console::note(format_args!("Interrupted. {how_to_resume}"));
             Err(Error::Interrupted)
         }
+        Err(error) if !path.exists() => Err(Error::Failed(format!(
+            "{error}\nIf it still exists, `referee resume` with its new path finishes the run."
+        ))),
         Err(error) => Err(Error::Failed(format!("{error}\n{how_to_resume}"))),
-    }
-}
-
-/// Prints a finished run's leaderboard, or its verdict if it was a sequential test.
-fn conclude(results: &Reader, format: Format) -> Result<()> {
-    let (settings, summary, mut out) = (results.settings(), results.summary()?, console::stdout());
-    let board = Leaderboard::new(results.path(), settings, &summary);
-    let Some(evidence) = settings.test.and_then(|_| schedule::evidence(settings, &schedule::finished(&summary.scores)))
-    else {
-        return Ok(board.write(&mut out, format).and_then(|()| out.flush())?);
-    };
-    let written = verdict::write(&mut out, &board, &evidence, format).and_then(|()| out.flush());
-    // The exit code is the verdict, even if nobody read the words.
-    if evidence.verdict() == Verdict::Stronger { Ok(written?) } else { Err(Error::Unmet) }
-}
-
-impl Observer for Progress {
-    fn progress(&mut self, games_stored: u64) {
-        self.set(games_stored);
-    }
-
-    fn weigh(&mut self, evidence: &Evidence, games_stored: u64) {
-        self.show(1000, || verdict::progress(evidence, games_stored));
-    }
-
-    fn warn(&mut self, warning: &str) {
-        Progress::warn(self, warning);
     }
 }

@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 
+use referee_engine::text::{self, Untrusted};
+
 use super::console::{self, COMMAND, FAINT, STRONG, WIDTH, paint};
-use crate::text;
 
 const HEIGHT: u64 = 4;
-/// By eighths of a line.
+/// Indexed by how many eighths of a line the bar fills.
 const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const ASCII_BLOCKS: [char; 9] = [' ', '.', '.', '.', ':', ':', ':', '#', '#'];
 
 /// Each series is a title, and how many games took each number of shots.
-pub fn write(out: &mut dyn Write, series: &[(&str, &[u64])]) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, series: &[(&Untrusted, &[u64])]) -> io::Result<()> {
     let least = series.iter().filter_map(|(_, counts)| counts.iter().position(|&count| count > 0)).min();
     let (Some(least), Some(end)) = (least, series.iter().map(|(_, counts)| counts.len()).max()) else { return Ok(()) };
     let least = least / 10 * 10;
@@ -28,7 +29,7 @@ pub fn write(out: &mut dyn Write, series: &[(&str, &[u64])]) -> io::Result<()> {
     let axis: String = (least..end).step_by(tick).map(label).collect();
 
     for (title, counts) in series.iter().filter(|(_, counts)| !counts.is_empty()) {
-        writeln!(out, "\n{}", paint(STRONG, text::shorten(&text::inert(title), WIDTH)))?;
+        writeln!(out, "\n{}", paint(STRONG, text::shorten(&title.to_string(), WIDTH)))?;
         let eighths: Vec<u64> = binned(counts).iter().map(|count| (count * HEIGHT * 8).div_ceil(tallest)).collect();
         for line in (0..HEIGHT).rev().filter(|line| eighths.iter().any(|&bar| bar > line * 8)) {
             let block = |bar: &u64| vec![blocks[bar.saturating_sub(line * 8).min(8) as usize]; bar_width];

@@ -1,251 +1,233 @@
 //! The leaderboard, in every format.
 
-mod data;
-
 use std::io::{self, Write};
-use std::path::Path;
 
-use anstyle::Style;
+use referee_engine::describe::{self, Leaderboard, ranking};
+use referee_engine::export::{LeaderboardJson, RankBasisJson, VersionJson, json};
+use referee_engine::record::{FAULT_REASONS, Fault};
+use referee_engine::spec::ScheduleKind;
+use referee_engine::stats::{Standing, percent_won};
+use referee_engine::text::{self, rounded};
 use unicode_width::UnicodeWidthStr;
 
-use super::console::{self, BAD, FAINT, GOOD, STRONG, WIDTH, paint};
-use super::json::{self, rounded};
-use super::sheet::{Cell, Format, Sheet, markdown};
-use super::{bracket, exclusions, ranking, words};
-use crate::config::{self, Settings};
-use crate::record::Fault;
-use crate::stats::{Standing, Standings, percent_won};
-use crate::store::Summary;
-use crate::{schedule, text};
+use super::console::{self, BAD, FAINT, GOOD, STRONG, paint};
+use super::logs::{write_evidence, write_rerun};
+use super::table::{Cell, Format, Table, escape_markdown};
+use super::{bracket, exclusions};
 
 const LARGEST_HEAD_TO_HEAD: usize = 10;
 
-pub struct Leaderboard<'a> {
-    pub results: &'a Path,
-    pub settings: &'a Settings,
-    pub summary: &'a Summary,
-    pub standings: Standings,
+pub fn write(board: &Leaderboard<'_>, out: &mut dyn Write, format: Format) -> io::Result<()> {
+    match format {
+        Format::Table => write_text(board, out),
+        Format::Markdown => write_markdown(board, out),
+        Format::Csv => {
+            exclusions::write(out, board.settings, format, false)?;
+            describe::legend(board.settings).into_iter().chain(board.warnings()).for_each(console::note);
+            csv_table(board).write(out, format)
+        }
+        Format::Json => json::write_line(out, &LeaderboardJson::new(board)),
+    }
 }
 
-impl<'a> Leaderboard<'a> {
-    pub fn new(results: &'a Path, settings: &'a Settings, summary: &'a Summary) -> Leaderboard<'a> {
-        Leaderboard { results, settings, summary, standings: Standings::new(settings, summary) }
+/// A knockout's bracket, or else the table, without the remarks that would not fit on a screen.
+pub fn write_brief(board: &Leaderboard<'_>, out: &mut dyn Write) -> io::Result<()> {
+    write_heading(board, out)?;
+    if let Some(bracket) = &board.standings.bracket {
+        return bracket::draw(out, board.settings, bracket);
     }
+    writeln!(out)?;
+    table(board).write(out, Format::Table)?;
+    board.explain_marks().iter().try_for_each(|remark| console::next_paragraph(out, remark))
+}
 
-    pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
-        match format {
-            Format::Table => self.write_text(out),
-            Format::Markdown => self.write_markdown(out),
-            Format::Csv => {
-                exclusions::write(out, &self.settings.excluded, format, false)?;
-                self.csv_sheet().write(out, format)
-            }
-            Format::Json => json::write_line(out, &self.as_json()),
-        }
+fn write_heading(board: &Leaderboard<'_>, out: &mut dyn Write) -> io::Result<()> {
+    console::paragraph(out, 0, &format!("{}: {}", paint(STRONG, &board.settings.name), board.description()))
+}
+
+fn write_text(board: &Leaderboard<'_>, out: &mut dyn Write) -> io::Result<()> {
+    write_heading(board, out)?;
+    writeln!(out)?;
+    table(board).write(out, Format::Table)?;
+    for remark in describe::legend(board.settings).into_iter().chain(board.remarks()) {
+        console::next_paragraph(out, &remark)?;
     }
+    if let Some(bracket) = &board.standings.bracket {
+        bracket::draw(out, board.settings, bracket)?;
+    }
+    if let Some(table) = head_to_head(board) {
+        writeln!(out, "\n{}: the share of games that each row won\n", paint(STRONG, "Head to head"))?;
+        table.write(out, Format::Table)?;
+    }
+    exclusions::write(out, board.settings, Format::Table, false)?;
+    write_first_faults(board, out)
+}
 
-    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        console::paragraph(
+/// Writes each bot's first fault, and then the commands that show more.
+pub fn write_first_faults(board: &Leaderboard<'_>, out: &mut dyn Write) -> io::Result<()> {
+    for (row, game, fault) in first_faults(board) {
+        console::next_paragraph(out, &fault_sentence(&paint(BAD, board.name(row)), row, game, fault))?;
+        write_evidence(out, fault, false)?;
+        write_rerun(out, board.results, game, board.name(row))?;
+    }
+    writeln!(out)?;
+    let mut suggest = |label, verb, flags: &str| {
+        writeln!(out, "{}", console::suggestion(label, &console::results_command(verb, board.results, flags)))
+    };
+    let first_fault = first_faults(board).next();
+    if let Some((row, game, _)) = first_fault {
+        let bot = text::shell_word(board.name(row).raw());
+        suggest("Read a bot's log:", "logs", &format!("--bot={bot} --game {game}"))?;
+    }
+    if let Some(game) = first_fault.map(|(_, game, _)| game).or(board.summary.first_game) {
+        suggest("Replay a game:", "replay", &format!("--game {game}"))?;
+    }
+    match board.settings.ladder {
+        _ if board.is_complete() => Ok(()),
+        Some(_) => suggest("Place the rest:", "ladder run", ""),
+        None => suggest("If the run has stopped, finish it:", "resume", ""),
+    }
+}
+
+fn write_markdown(board: &Leaderboard<'_>, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "## {}\n\n{}\n", escape_markdown(&board.settings.name.to_string()), board.description())?;
+    table(board).write(out, Format::Markdown)?;
+    for remark in describe::legend(board.settings).into_iter().chain(board.remarks()) {
+        writeln!(out, "\n{}", escape_markdown(&remark))?;
+    }
+    if let Some(bracket) = &board.standings.bracket {
+        writeln!(out, "\n### Bracket\n")?;
+        bracket::table(board.settings, bracket).write(out, Format::Markdown)?;
+    }
+    if let Some(table) = head_to_head(board) {
+        writeln!(out, "\n### Head to head\n\nThe share of games that each row won.\n")?;
+        table.write(out, Format::Markdown)?;
+    }
+    exclusions::write(out, board.settings, Format::Markdown, false)?;
+    for (index, (row, game, fault)) in first_faults(board).enumerate() {
+        let heading = if index == 0 { "\n### First faults\n\n" } else { "" };
+        writeln!(
             out,
-            0,
-            &format!("{}: {}", paint(STRONG, text::inert(&self.settings.name)), self.description()),
+            "{heading}- {}",
+            escape_markdown(&fault_sentence(&board.name(row).to_string(), row, game, fault))
         )?;
-        writeln!(out)?;
-        self.sheet().write(out, Format::Table)?;
-        for remark in self.remarks() {
-            writeln!(out)?;
-            console::paragraph(out, 0, &remark)?;
-        }
-        if let Some(bracket) = &self.standings.bracket {
-            bracket::draw(out, self.settings, bracket)?;
-        }
-        if let Some(sheet) = self.head_to_head() {
-            writeln!(out, "\n{}: the share of games that each row won\n", paint(STRONG, "Head to head"))?;
-            sheet.write(out, Format::Table)?;
-        }
-        exclusions::write(out, &self.settings.excluded, Format::Table, false)?;
-        self.write_first_faults(out)
     }
+    Ok(())
+}
 
-    /// And under them, the commands that show more.
-    pub(super) fn write_first_faults(&self, out: &mut dyn Write) -> io::Result<()> {
-        for (row, game, fault) in self.first_faults() {
-            writeln!(out)?;
-            console::paragraph(out, 0, &self.fault_sentence(row, game, fault, |name| paint(BAD, name)))?;
-            words::write_evidence(out, fault, false)?;
-        }
-        writeln!(out)?;
-        self.commands()
-            .into_iter()
-            .try_for_each(|(label, command)| writeln!(out, "{}", words::suggestion(label, &command)))
-    }
-
-    fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "## {}\n\n{}\n", markdown(&text::inert(&self.settings.name)), self.description())?;
-        self.sheet().write(out, Format::Markdown)?;
-        for remark in self.remarks() {
-            writeln!(out, "\n{}", markdown(&remark))?;
-        }
-        if let Some(bracket) = &self.standings.bracket {
-            writeln!(out, "\n### Bracket\n")?;
-            bracket::sheet(self.settings, bracket).write(out, Format::Markdown)?;
-        }
-        if let Some(sheet) = self.head_to_head() {
-            writeln!(out, "\n### Head to head\n\nThe share of games that each row won.\n")?;
-            sheet.write(out, Format::Markdown)?;
-        }
-        exclusions::write(out, &self.settings.excluded, Format::Markdown, false)?;
-        for (index, (row, game, fault)) in self.first_faults().enumerate() {
-            let heading = if index == 0 { "\n### First faults\n\n" } else { "" };
-            writeln!(out, "{heading}- {}", markdown(&self.fault_sentence(row, game, fault, str::to_owned)))?;
-        }
-        Ok(())
-    }
-
-    /// Match length is part of strength, so it is always given.
-    pub fn description(&self) -> String {
-        let played = match self.summary.is_complete {
-            true => text::count(self.standings.games, "game"),
-            false => {
-                let total = text::count(schedule::total_games(self.settings) + self.further_games(), "game");
-                format!("unfinished, {} of {total}", text::thousands(self.standings.games))
-            }
+fn table(board: &Leaderboard<'_>) -> Table {
+    // To fit the screen, a schedule with columns of its own leaves out the two on speed.
+    let own = ranking::titles(board.settings);
+    let speed: &[&str] = if own.is_empty() { &["Shots/win", "Time/move"] } else { &[] };
+    let has_marks = board.standings.rows.iter().any(|row| !board.mark(row).is_empty());
+    let rating: &[&str] = if has_marks { &["Elo", "", "95% interval"] } else { &["Elo", "95% interval"] };
+    let mut table = Table::new([&["#", "Bot"], own, rating, &["Won", "Lost"], speed, &["Faults"]].concat());
+    for row in &board.standings.rows {
+        let [elo, low, high] = row.elo().map(|figure| rounded(figure, 0));
+        let is_anchor = board.standings.anchor == Some(row.bot);
+        let interval = if is_anchor { "anchor".into() } else { format!("{low:+} to {high:+}") };
+        let is_past = board.settings.version(row.bot).is_some_and(|version| !version.is_active());
+        let name = if is_past {
+            Cell::text(format!("({})", board.name(row)))
+        } else {
+            Cell::text(board.name(row)).styled(STRONG)
         };
-        format!(
-            "{}{played} in matches of {}, {}",
-            ranking::preamble(self.settings),
-            text::thousands(self.settings.games.into()),
-            words::rules(&self.settings.rules)
-        )
-    }
-
-    fn further_games(&self) -> u64 {
-        self.summary.scores.iter().map(|score| u64::from(score.games.saturating_sub(self.settings.games))).sum()
-    }
-
-    fn name(&self, row: &Standing) -> &'a str {
-        &self.settings.bots[row.bot].name
-    }
-
-    fn sheet(&self) -> Sheet {
-        // A schedule's own columns take the place of the two on pace, to stay within the screen.
-        let own = ranking::titles(self.settings);
-        let pace: &[&str] = if own.is_empty() { &["Shots/win", "Time/move"] } else { &[] };
-        let mut sheet =
-            Sheet::new([&["#", "Bot"], own, &["Elo", "95% interval", "Won", "Lost"], pace, &["Faults"]].concat());
-        for row in &self.standings.rows {
-            let [elo, low, high] = row.elo().map(|figure| rounded(figure, 0));
-            let mut cells = vec![Cell::figure(row.rank), Cell::text(self.name(row)).styled(STRONG)];
-            cells.extend(ranking::figures(&self.standings, row).into_iter().map(Cell::figure));
+        let mut cells = vec![Cell::figure(row.rank), name];
+        cells.extend(ranking::figures(&board.standings, row).into_iter().map(Cell::figure));
+        cells.push(Cell::maybe(row.rating.map(|_| format!("{elo:+}")), "-").styled(STRONG));
+        cells.extend(has_marks.then(|| Cell::figure(board.mark(row))));
+        cells.extend([
+            Cell::maybe(row.rating.map(|_| interval), "-").styled(FAINT),
+            Cell::figure(text::thousands(row.wins)),
+            Cell::figure(text::thousands(row.losses())),
+        ]);
+        if !speed.is_empty() {
             cells.extend([
-                Cell::maybe(row.rating.map(|_| format!("{elo:+}")), "-").styled(STRONG),
-                Cell::maybe(row.rating.map(|_| format!("{low:+} to {high:+}")), "-").styled(FAINT),
-                Cell::figure(text::thousands(row.wins)),
-                Cell::figure(text::thousands(row.losses())),
+                Cell::maybe(row.shots_per_win().map(|shots| format!("{shots:.1}")), "-"),
+                Cell::maybe(row.time_per_move().map(text::duration), "-"),
             ]);
-            if !pace.is_empty() {
-                cells.extend([
-                    Cell::maybe(row.shots_per_win().map(|shots| format!("{shots:.1}")), "-"),
-                    Cell::maybe(row.time_per_move().map(text::duration), "-"),
-                ]);
+        }
+        cells.push(Cell::figure(text::thousands(row.faults())).styled_if(row.faults() > 0, BAD));
+        table.rows.push(cells);
+    }
+    table
+}
+
+fn head_to_head(board: &Leaderboard<'_>) -> Option<Table> {
+    let rows = &board.standings.rows;
+    if !(3..=LARGEST_HEAD_TO_HEAD).contains(&rows.len()) || board.standings.bracket.is_some() {
+        return None;
+    }
+    let grid = board.standings.head_to_head(&board.summary.scores);
+    let widths = || rows.iter().map(|row| board.name(row).to_string().width().max(4) + 2);
+    let names_fit = widths().sum::<usize>() + widths().max().unwrap_or(0) + 2 <= console::table_width();
+    let title = |(place, row): (usize, _)| if names_fit { board.name(row).to_string() } else { place.to_string() };
+    let mut table = Table::new([String::new(), String::new()].into_iter().chain((1..).zip(rows).map(title)));
+    for (place, (row, records)) in rows.iter().zip(&grid).enumerate() {
+        let cells = records.iter().map(|&[wins, games]| match percent_won(wins, games) {
+            None => Cell::figure("-").styled(FAINT),
+            Some(percent) => Cell::figure(format!("{percent}%")).styled_if(wins * 2 > games, GOOD),
+        });
+        table.rows.push([Cell::figure(place + 1), Cell::text(board.name(row))].into_iter().chain(cells).collect());
+    }
+    Some(table)
+}
+
+fn first_faults<'a>(board: &'a Leaderboard<'_>) -> impl Iterator<Item = (&'a Standing, u64, &'a Fault)> {
+    board.standings.rows.iter().filter_map(|row| {
+        let (game, fault) = board.summary.first_faults[row.bot].as_ref()?;
+        Some((row, *game, fault))
+    })
+}
+
+/// `name` is the bot's name, styled to suit the format.
+fn fault_sentence(name: &str, row: &Standing, game: u64, fault: &Fault) -> String {
+    let mut sentence = format!("In game {game}, {name} {}.", describe::fault(fault));
+    if row.faults() > 1 {
+        sentence += &format!(" It was the first of {}.", text::count(row.faults(), "fault"));
+    }
+    if row.tally.forfeits > 0 {
+        sentence += &format!(" It struck out, and lost {} unplayed.", text::count(row.tally.forfeits, "game"));
+    }
+    sentence
+}
+
+/// The columns have the same names as the fields of the JSON.
+fn csv_table(board: &Leaderboard<'_>) -> Table {
+    let rating = ["rank", "bot", "elo", "elo_low", "elo_high"];
+    let totals = ["games", "wins", "losses", "shots_per_win", "ms_per_move", "forfeits"];
+    let by_schedule: &[&str] = match board.settings.schedule {
+        _ if board.settings.ladder.is_some() => &["version", "active", "placed"],
+        ScheduleKind::RoundRobin | ScheduleKind::Gauntlet => &[],
+        ScheduleKind::Swiss => &["points", "buchholz", "byes"],
+        ScheduleKind::Knockout => &["round_reached", "eliminated"],
+    };
+    let faults = FAULT_REASONS.map(|reason| reason.to_string());
+    let mut table = Table::new(
+        [&rating[..], &totals, &faults.each_ref().map(String::as_str), by_schedule, &["better_than_next", "changed"]]
+            .concat(),
+    );
+    let changed = board.changed();
+    for row in LeaderboardJson::new(board).standings {
+        let mut cells = vec![Cell::figure(row.rank), Cell::text(row.bot)];
+        cells.extend([row.elo, row.elo_low, row.elo_high].map(Cell::figure));
+        cells.extend([row.games, row.wins, row.losses].map(Cell::figure));
+        cells.extend([row.shots_per_win, row.ms_per_move].map(|figure| Cell::maybe(figure, "")));
+        cells.extend([row.forfeits].into_iter().chain(row.faults.into_values()).map(Cell::figure));
+        if let Some(VersionJson { version, active, placed }) = row.version {
+            cells.extend([Cell::figure(version), Cell::figure(active), Cell::figure(placed)]);
+        }
+        match row.basis {
+            Some(RankBasisJson::Swiss { points, buchholz, byes }) => {
+                cells.extend([Cell::figure(points), Cell::figure(buchholz), Cell::figure(byes)]);
             }
-            cells.push(Cell::figure(text::thousands(row.faults())).styled(if row.faults() > 0 {
-                BAD
-            } else {
-                Style::new()
-            }));
-            sheet.rows.push(cells);
+            Some(RankBasisJson::Knockout { round_reached, eliminated }) => {
+                cells.extend([Cell::figure(round_reached), Cell::figure(eliminated)]);
+            }
+            None => {}
         }
-        sheet
+        cells.extend([Cell::maybe(row.better_than_next, ""), Cell::figure(changed.contains(&row.bot))]);
+        table.rows.push(cells);
     }
-
-    pub fn remarks(&self) -> Vec<String> {
-        let mut remarks = ranking::remarks(self.settings, &self.standings);
-        if let [leader, runner_up] = &self.standings.rows[..]
-            && let Some(rating) = leader.rating.filter(|_| ranking::titles(self.settings).is_empty())
-        {
-            let (lead, margin) = (2.0 * rating.elo, 2.0 * rating.margin);
-            let [first, second] = [leader, runner_up].map(|row| words::bot_name(self.settings, row.bot));
-            let is_clear = lead > margin || runner_up.wins == 0 && leader.wins >= 6;
-            let doubt = if is_clear { "" } else { ", which could be chance" };
-            remarks.push(match leader.wins == runner_up.wins {
-                true => format!("{first} and {second} are level, give or take {margin:.0} Elo."),
-                false => {
-                    format!("{first} leads {second} by {:.0} Elo, give or take {margin:.0}{doubt}.", rounded(lead, 0))
-                }
-            });
-        }
-        if self.standings.assumes_independence && self.standings.rows.iter().any(|row| row.rating.is_some()) {
-            let mend = match self.settings.schedule {
-                config::Format::RoundRobin | config::Format::Gauntlet => " More rounds would test that.",
-                config::Format::Swiss => " More stages would test that.",
-                config::Format::Knockout => "",
-            };
-            remarks.push(format!("With so few matches, the intervals assume that games are independent.{mend}"));
-        }
-        remarks
-    }
-
-    fn head_to_head(&self) -> Option<Sheet> {
-        let rows = &self.standings.rows;
-        if !(3..=LARGEST_HEAD_TO_HEAD).contains(&rows.len()) || self.standings.bracket.is_some() {
-            return None;
-        }
-        let grid = self.standings.head_to_head(&self.summary.scores);
-        let widths = || rows.iter().map(|row| text::inert(self.name(row)).width().max(4) + 2);
-        let names_fit = widths().sum::<usize>() + widths().max().unwrap_or(0) + 2 <= WIDTH;
-        let titles = rows
-            .iter()
-            .enumerate()
-            .map(|(place, row)| if names_fit { self.name(row).to_owned() } else { (place + 1).to_string() });
-        let mut sheet = Sheet::new([String::new(), String::new()].into_iter().chain(titles));
-        for (place, (row, records)) in rows.iter().zip(&grid).enumerate() {
-            let cells = records.iter().map(|&[wins, games]| match percent_won(wins, games) {
-                None => Cell::figure("-").styled(FAINT),
-                Some(percent) => {
-                    Cell::figure(format!("{percent}%")).styled(if wins * 2 > games { GOOD } else { Style::new() })
-                }
-            });
-            sheet.rows.push([Cell::figure(place + 1), Cell::text(self.name(row))].into_iter().chain(cells).collect());
-        }
-        Some(sheet)
-    }
-
-    fn first_faults(&self) -> impl Iterator<Item = (&Standing, u64, &'a Fault)> {
-        let first_faults = &self.summary.first_faults;
-        self.standings
-            .rows
-            .iter()
-            .filter_map(|row| first_faults[row.bot].as_ref().map(|(game, fault)| (row, *game, fault)))
-    }
-
-    fn fault_sentence(&self, row: &Standing, game: u64, fault: &Fault, highlight: impl Fn(&str) -> String) -> String {
-        let name = highlight(&words::bot_name(self.settings, row.bot));
-        let mut sentence = format!("In game {game}, {name} {}.", words::deed(fault));
-        if row.faults() > 1 {
-            sentence += &format!(" It was the first of {}.", text::count(row.faults(), "fault"));
-        }
-        if row.tally.forfeits > 0 {
-            sentence += &format!(" It struck out, and lost {} unplayed.", text::count(row.tally.forfeits, "game"));
-        }
-        sentence
-    }
-
-    fn commands(&self) -> Vec<(&'static str, String)> {
-        let command = |verb, flags: &str| words::command(verb, self.results, flags);
-        let mut commands = Vec::new();
-        if let Some((row, game, _)) = self.first_faults().next() {
-            commands.push((
-                "Read a bot's log:",
-                command("logs", &format!("--bot={} --game {game}", text::shell_word(self.name(row)))),
-            ));
-        }
-        if let Some(game) = self.first_faults().map(|(_, game, _)| game).next().or(self.summary.first_game) {
-            commands.push(("Replay a game:", command("replay", &format!("--game {game}"))));
-        }
-        if !self.summary.is_complete {
-            commands.push(("If the run has stopped, finish it:", command("resume", "")));
-        }
-        commands
-    }
+    table
 }

@@ -1,36 +1,53 @@
 //! One bot's stderr, wire traffic and faults, game by game.
 
 use std::io::{self, Write};
+use std::path::Path;
 
-use referee_game::Side;
+use referee_engine::describe;
+use referee_engine::record::{Fault, GameRecord, LogEntry, Stream};
+use referee_engine::spec::Settings;
+use referee_engine::text::{self, Untrusted};
 
-use super::console::{self, BAD, CAUTION, FAINT, STRONG, paint};
-use super::words;
-use crate::config::Settings;
-use crate::record::{GameRecord, LogEntry, Moment, Stream};
-use crate::text;
+use super::console::{self, BAD, CAUTION, COMMAND, FAINT, STRONG, WIDTH, paint};
 
-/// Writes nothing, and returns false, if the bot left no trace in this game.
-pub fn write_game(out: &mut dyn Write, settings: &Settings, game: &GameRecord, bot: usize) -> io::Result<bool> {
-    let side = if game.bots[Side::First] == bot { Side::First } else { Side::Second };
+/// Writes nothing, and returns false, if the bot has no log and no fault in this game.
+pub fn write_game(
+    out: &mut dyn Write,
+    results: &Path,
+    settings: &Settings,
+    game: &GameRecord,
+    bot: usize,
+) -> io::Result<bool> {
+    let Some(side) = game.side_of(bot) else { return Ok(false) };
     let entries: Vec<&LogEntry> = game.log.iter().filter(|entry| entry.by == side).collect();
-    let fault = game.faults.iter().find(|fault| fault.by == side);
+    let fault = game.fault_by(side);
     if entries.is_empty() && fault.is_none() {
         return Ok(false);
     }
-    let names = words::names(settings, game);
+    let names = describe::names(settings, game);
     let result = if game.winner == Some(side) { "won" } else { "lost" };
-    writeln!(out, "{}, against {}, {result}", paint(STRONG, format_args!("Game {}", game.id)), names[!side])?;
+    let version = settings.version(bot).map(|_| format!("as {} ", names[side])).unwrap_or_default();
+    writeln!(out, "{}, {version}against {}, {result}", paint(STRONG, format_args!("Game {}", game.id)), names[!side])?;
     write_entries(out, entries)?;
     if let Some(fault) = fault {
-        console::paragraph(out, 0, &format!("{} {}.", paint(BAD, &names[side]), words::deed(fault)))?;
-        words::write_evidence(out, fault, true)?;
+        console::paragraph(out, 0, &format!("{} {}.", paint(BAD, &names[side]), describe::fault(fault)))?;
+        write_evidence(out, fault, true)?;
+        write_rerun(out, results, game.id, &settings.bots[bot].name)?;
     }
     writeln!(out)?;
     Ok(true)
 }
 
-/// Each line stands behind a mark that a bot cannot forge.
+/// Shows on stderr what a bot has just logged in a rerun. What is from before the `last` game has its game's id.
+pub fn show_live(game: u64, entries: &[LogEntry], last: u64) {
+    let mut lines = Vec::new();
+    if write_entries(&mut lines, entries).is_ok() {
+        let label = if game == last { String::new() } else { paint(FAINT, format_args!("  game {game}")) };
+        String::from_utf8_lossy(&lines).lines().for_each(|line| console::note(format_args!("{label}{line}")));
+    }
+}
+
+/// Each line starts with a mark for its stream, so that a bot cannot pass its text off as the referee's.
 pub fn write_entries<'a>(out: &mut dyn Write, entries: impl IntoIterator<Item = &'a LogEntry>) -> io::Result<()> {
     let mut last_moment = None;
     for entry in entries {
@@ -40,22 +57,38 @@ pub fn write_entries<'a>(out: &mut dyn Write, entries: impl IntoIterator<Item = 
             Stream::Note => CAUTION,
         };
         let mark = paint(style, entry.stream.mark());
-        for line in text::inert_lines(&entry.text) {
-            let label = if last_moment.replace(entry.moment) == Some(entry.moment) {
-                String::new()
-            } else {
-                label(entry.moment)
-            };
+        for line in entry.text.lines() {
+            let is_new_moment = last_moment.replace(entry.moment) != Some(entry.moment);
+            let label = if is_new_moment { entry.moment.to_string() } else { String::new() };
             writeln!(out, "  {}{mark} {line}", paint(FAINT, format_args!("{label:<8} ")))?;
         }
     }
     Ok(())
 }
 
-pub fn label(moment: Moment) -> String {
-    match moment {
-        Moment { message: None, .. } => "exit".into(),
-        Moment { message: Some(message), shot: 0 } => message.to_string(),
-        Moment { shot, .. } => format!("shot {shot}"),
+/// Writes a fault's request, reply, stderr and hint. Lines are cut to the screen unless `whole` is set.
+pub fn write_evidence(out: &mut dyn Write, fault: &Fault, whole: bool) -> io::Result<()> {
+    const TEXT_WIDTH: usize = WIDTH - 12;
+    let options = console::wrapping(TEXT_WIDTH);
+    let sections = [
+        ("asked", vec![fault.asked.to_string()]),
+        ("answered", vec![describe::reply(fault).to_string()]),
+        ("stderr", fault.stderr.lines().collect()),
+        ("hint", textwrap::wrap(&fault.advice().to_string(), options).into_iter().map(String::from).collect()),
+    ];
+    for (label, lines) in sections {
+        for (index, line) in lines.into_iter().enumerate() {
+            let label = if index == 0 { label } else { "" };
+            let line = if whole { line } else { text::shorten(&line, TEXT_WIDTH) };
+            writeln!(out, "  {}{line}", paint(FAINT, format_args!("{label:<10}")))?;
+        }
     }
+    Ok(())
+}
+
+/// Writes the command that shows a fault again, to follow its evidence.
+pub fn write_rerun(out: &mut dyn Write, results: &Path, game: u64, bot: &Untrusted) -> io::Result<()> {
+    let command =
+        console::results_command("rerun", results, &format!("--game {game} --bot={}", text::shell_word(bot.raw())));
+    writeln!(out, "  {}{}", paint(FAINT, "rerun     "), paint(COMMAND, command))
 }

@@ -3,18 +3,26 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use referee_engine::ladder::Goal;
+use referee_engine::play::{LadderProgress, Observer};
+use referee_engine::schedule::Evidence;
+use referee_engine::text;
 
-use super::console;
-use crate::text;
+use super::{console, verdict};
 
-const REDRAW: Duration = Duration::from_millis(100);
-const FIRST_LINE: Duration = Duration::from_secs(5);
-const LONGEST_SILENCE: Duration = Duration::from_secs(300);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+const FIRST_LINE_DELAY: Duration = Duration::from_secs(5);
+const MAX_LINE_INTERVAL: Duration = Duration::from_secs(300);
 
+/// Dropping it clears the bar from the screen.
 pub struct Progress {
     bar: ProgressBar,
     total: u64,
-    /// A resumed run's earlier games say nothing of its speed.
+    /// What is counted, such as `game`.
+    unit: &'static str,
+    /// When a ladder's run stops.
+    goal: Goal,
+    /// The games played before a resume, which are left out when the time left is estimated.
     done_before: u64,
     started: Instant,
     next_update: Duration,
@@ -22,50 +30,74 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(done: u64, total: u64) -> Progress {
+        Progress::counting("game", done, total)
+    }
+
+    pub fn of_ladder(goal: Goal) -> Progress {
+        Progress { goal, ..Progress::new(0, if let Goal::Games(games) = goal { games } else { 0 }) }
+    }
+
+    pub fn counting(unit: &'static str, done: u64, total: u64) -> Progress {
         let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::stderr());
         let style =
             ProgressStyle::with_template("{wide_bar:.cyan/dim} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
         bar.set_style(style.progress_chars(if console::has_unicode() { "━╸─" } else { "=>-" }));
-        let next_update = if bar.is_hidden() { FIRST_LINE } else { Duration::ZERO };
-        Progress { bar, total, done_before: done, started: Instant::now(), next_update }
+        let next_update = if bar.is_hidden() { FIRST_LINE_DELAY } else { Duration::ZERO };
+        Progress { bar, total, unit, goal: Goal::AllPlaced, done_before: done, started: Instant::now(), next_update }
     }
 
-    pub fn set(&mut self, done: u64) {
+    /// `state` gives the position out of `length`, and the message. It is called only when an update is due.
+    fn show(&mut self, length: u64, state: impl FnOnce() -> (u64, String)) {
+        let elapsed = self.started.elapsed();
+        if elapsed < self.next_update {
+            return;
+        }
+        let (position, message) = state();
+        if self.bar.is_hidden() {
+            console::note(message);
+            self.next_update = elapsed + elapsed.min(MAX_LINE_INTERVAL);
+        } else {
+            self.bar.set_length(length);
+            self.bar.set_position(position);
+            self.bar.set_message(message);
+            self.next_update = elapsed + REDRAW_INTERVAL;
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn progress(&mut self, done: u64) {
         self.done_before = self.done_before.min(done);
         let (played, total, elapsed) = (done - self.done_before, self.total.max(done), self.started.elapsed());
+        let unit = self.unit;
         self.show(total, || {
-            let counts = format!("{} of {}", text::thousands(done), text::count(total, "game"));
+            let counts = format!("{} of {}", text::thousands(done), text::count(total, unit));
             let left =
                 Duration::try_from_secs_f64(elapsed.as_secs_f64() * total.saturating_sub(done) as f64 / played as f64);
             (done, left.map_or(counts.clone(), |left| format!("{counts}, {} left", HumanDuration(left))))
         });
     }
 
-    /// `state` gives a position along `length`, and words. It is asked only when they will be seen.
-    pub fn show(&mut self, length: u64, state: impl FnOnce() -> (u64, String)) {
-        let elapsed = self.started.elapsed();
-        if elapsed < self.next_update {
-            return;
-        }
-        let (position, words) = state();
-        if self.bar.is_hidden() {
-            console::note(words);
-            self.next_update = elapsed + elapsed.min(LONGEST_SILENCE);
-        } else {
-            self.bar.set_length(length);
-            self.bar.set_position(position);
-            self.bar.set_message(words);
-            self.next_update = elapsed + REDRAW;
+    fn evidence(&mut self, evidence: &Evidence, games: u64) {
+        self.show(1000, || verdict::progress(evidence, games));
+    }
+
+    fn placing(&mut self, LadderProgress { placed, active, games }: LadderProgress) {
+        let (message, elapsed) =
+            (|| format!("{placed} of {active} placed, {}", text::count(games, "game")), self.started.elapsed());
+        match self.goal {
+            Goal::AllPlaced => self.show(active as u64, || (placed as u64, message())),
+            Goal::Games(_) => self.progress(games),
+            Goal::Time(time) => self.show(time.as_millis() as u64, || {
+                (
+                    elapsed.as_millis() as u64,
+                    format!("{}, {} left", message(), HumanDuration(time.saturating_sub(elapsed))),
+                )
+            }),
         }
     }
 
-    pub fn warn(&self, warning: &str) {
+    fn warn(&mut self, warning: &str) {
         self.bar.suspend(|| console::warn(warning));
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

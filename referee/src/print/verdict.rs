@@ -2,23 +2,27 @@
 
 use std::io::{self, Write};
 
+use referee_engine::describe::{self, Leaderboard};
+use referee_engine::export::json;
+use referee_engine::schedule::{Evidence, MIN_MATCHES, Verdict};
+use referee_engine::spec::SequentialTest;
+use referee_engine::stats::{Rating, Standing, mirrored_lead};
+use referee_engine::text::{self, Untrusted, rounded};
 use serde::Serialize;
 
 use super::console::{self, BAD, CAUTION, GOOD, paint};
-use super::json::{self, rounded};
-use super::leaderboard::Leaderboard;
-use super::sheet::{Cell, Format, Sheet};
-use super::words;
-use crate::schedule::{Evidence, FEWEST_MATCHES, SequentialTest, Verdict};
-use crate::stats::Standing;
-use crate::text;
+use super::leaderboard;
+use super::table::{Cell, Format, Table, json_name};
 
 /// Scripts depend on these fields: add, but never rename or remove.
 #[derive(Serialize)]
 struct VerdictJson<'a> {
     verdict: Verdict,
-    new: &'a str,
-    old: &'a str,
+    /// Why there is no verdict, unless that is because the games ran out.
+    cause: Option<String>,
+    changed: Vec<&'a Untrusted>,
+    new: &'a Untrusted,
+    old: &'a Untrusted,
     elo: f64,
     elo_low: f64,
     elo_high: f64,
@@ -34,19 +38,24 @@ struct VerdictJson<'a> {
     llr_upper: f64,
     #[serde(flatten)]
     test: SequentialTest,
-    seed: &'a str,
+    seed: &'a Untrusted,
     results_file: String,
 }
 
 pub fn write(out: &mut dyn Write, board: &Leaderboard<'_>, evidence: &Evidence, format: Format) -> io::Result<()> {
     let mut rows: Vec<&Standing> = board.standings.rows.iter().collect();
     rows.sort_by_key(|row| row.bot);
-    let [new, old] = rows[..] else { return board.write(out, format) };
-    // Two ratings lie either side of zero.
-    let [elo, elo_low, elo_high] = new.elo().map(|figure| rounded(2.0 * figure, 2));
+    let [new, old] = rows[..] else { return leaderboard::write(board, out, format) };
+    let Rating { elo, margin } = board.standings.rows[0].lead.unwrap_or(Rating::UNKNOWN);
+    let elo = if board.standings.rows[0].bot == new.bot { elo } else { -elo };
+    let lead = if evidence.test.mirrored { mirrored_lead(evidence) } else { [elo, elo - margin, elo + margin] };
+    let [elo, elo_low, elo_high] = lead.map(|figure| rounded(figure, 2));
+    let (verdict, cause) = board.verdict(evidence);
     let [llr_lower, llr_upper] = evidence.test.bounds().map(|bound| rounded(bound, 3));
     let result = VerdictJson {
-        verdict: evidence.verdict(),
+        verdict,
+        cause,
+        changed: board.changed(),
         new: &board.settings.bots[0].name,
         old: &board.settings.bots[1].name,
         elo,
@@ -68,25 +77,34 @@ pub fn write(out: &mut dyn Write, board: &Leaderboard<'_>, evidence: &Evidence, 
     };
     match format {
         Format::Json => json::write_line(out, &result),
-        Format::Csv | Format::Markdown => sheet(&result).write(out, format),
+        Format::Csv | Format::Markdown => {
+            result
+                .cause
+                .iter()
+                .chain(&describe::legend(board.settings))
+                .chain(&board.warnings())
+                .for_each(console::note);
+            table(&result).write(out, format)
+        }
         Format::Table => {
-            write_words(out, &result, board)?;
-            board.write_first_faults(out)
+            write_text(out, &result, board)?;
+            leaderboard::write_first_faults(board, out)
         }
     }
 }
 
-fn write_words(out: &mut dyn Write, result: &VerdictJson<'_>, board: &Leaderboard<'_>) -> io::Result<()> {
-    let ([new, old], SequentialTest { elo0, elo1, .. }) = ([result.new, result.old].map(text::inert), result.test);
+fn write_text(out: &mut dyn Write, result: &VerdictJson<'_>, board: &Leaderboard<'_>) -> io::Result<()> {
+    let VerdictJson { new, old, test: SequentialTest { elo0, elo1, .. }, .. } = *result;
     let (style, headline, meaning) = match result.verdict {
-        Verdict::Stronger if elo0 < 0.0 => {
-            (GOOD, format!("{new} passes against {old}."), format!("The evidence puts its lead above {elo0} Elo."))
-        }
         Verdict::Stronger => {
-            (GOOD, format!("{new} is stronger than {old}."), format!("The evidence puts its lead above {elo0} Elo."))
+            let relation = if elo0 < 0.0 { "passes against" } else { "is stronger than" };
+            (GOOD, format!("{new} {relation} {old}."), format!("The evidence puts its lead above {elo0} Elo."))
         }
         Verdict::NotStronger => {
             (BAD, format!("{new} is not stronger than {old}."), format!("The evidence puts any lead below {elo1} Elo."))
+        }
+        Verdict::Undecided if let Some(cause) = &result.cause => {
+            (CAUTION, cause.clone(), format!("So it is undecided whether {new} is stronger than {old}."))
         }
         Verdict::Undecided => (
             CAUTION,
@@ -95,35 +113,37 @@ fn write_words(out: &mut dyn Write, result: &VerdictJson<'_>, board: &Leaderboar
         ),
     };
     console::paragraph(out, 0, &format!("{} {meaning}\n", paint(style.bold(), headline)))?;
+    let mut notes = describe::legend(board.settings).into_iter().chain(board.warnings());
+    notes.try_for_each(|note| console::paragraph(out, 0, &format!("{note}\n")))?;
     let [elo, low, high] = [result.elo, result.elo_low, result.elo_high].map(|figure| rounded(figure, 0));
     let [wins, losses] = [result.wins, result.losses].map(text::thousands);
-    let played = format!("{} of {}", text::count(result.matches, "match"), result.games_per_match);
+    let mirrored = if result.test.mirrored { ", in mirrored pairs" } else { "" };
+    let played = format!("{} of {}{mirrored}", text::count(result.matches, "match"), result.games_per_match);
     writeln!(out, "  Difference  {elo:+} Elo (95% interval {low:+} to {high:+})")?;
     writeln!(out, "  Games       {wins} won and {losses} lost, in {played}")?;
-    writeln!(out, "  Rules       {}", words::rules(&board.settings.rules))?;
-    writeln!(out, "  Evidence    {}", scale(result.llr, [result.llr_lower, result.llr_upper]))
+    writeln!(out, "  Rules       {}", describe::rules(&board.settings.rules))?;
+    writeln!(out, "  Evidence    {}", describe_llr(result.llr, [result.llr_lower, result.llr_upper]))
 }
 
-fn sheet(result: &VerdictJson<'_>) -> Sheet {
-    let mut sheet =
-        Sheet::new(["verdict", "new", "old", "elo", "elo_low", "elo_high", "llr", "games", "wins", "losses"]);
-    let verdict = serde_json::json!(result.verdict);
-    let words = [verdict.as_str().unwrap_or_default(), result.new, result.old].map(Cell::text);
+fn table(result: &VerdictJson<'_>) -> Table {
+    let mut table =
+        Table::new(["verdict", "new", "old", "elo", "elo_low", "elo_high", "llr", "games", "wins", "losses"]);
+    let words = [&json_name(result.verdict), result.new.raw(), result.old.raw()].map(Cell::text);
     let figures = [result.elo, result.elo_low, result.elo_high, result.llr].map(Cell::figure);
-    sheet.rows.push([&words[..], &figures, &[result.games, result.wins, result.losses].map(Cell::figure)].concat());
-    sheet
+    table.rows.push([&words[..], &figures, &[result.games, result.wins, result.losses].map(Cell::figure)].concat());
+    table
 }
 
-/// Where the evidence stands between the bounds, in thousandths, and the same in words.
+/// For the progress bar: how far the evidence is from the lower bound to the upper, in thousandths, and a message.
 pub fn progress(evidence: &Evidence, games: u64) -> (u64, String) {
     let (llr, [lower, upper]) = (evidence.llr(), evidence.test.bounds());
     let state = match evidence.matches {
-        ..FEWEST_MATCHES => format!("no verdict before match {FEWEST_MATCHES}"),
-        _ => format!("evidence {}", scale(llr, [lower, upper])),
+        ..MIN_MATCHES => format!("no verdict before match {MIN_MATCHES}"),
+        _ => format!("evidence {}", describe_llr(llr, [lower, upper])),
     };
     (((llr - lower) / (upper - lower) * 1000.0) as u64, format!("{}, {state}", text::count(games, "game")))
 }
 
-fn scale(llr: f64, [lower, upper]: [f64; 2]) -> String {
+fn describe_llr(llr: f64, [lower, upper]: [f64; 2]) -> String {
     format!("{llr:+.2} (fails at {lower:+.2}, passes at {upper:+.2})")
 }

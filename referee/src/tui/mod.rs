@@ -2,6 +2,7 @@
 //!
 //! A screen is a function from its state and the terminal's size to lines, so it can be tested with no terminal.
 
+mod board;
 mod layout;
 mod page;
 pub mod play;

@@ -3,11 +3,11 @@
 use ratatui::crossterm::event::KeyCode;
 use ratatui::text::{Line, Span};
 
-use super::layout::{Room, column, wrap};
-use crate::views::board::{STRONG, centred};
+use super::board::{STRONG, centred};
+use super::layout::{Viewport, column, wrap};
 
-/// The title, a rule and the keys.
-const FRAME: usize = 3;
+/// The lines that the title, the rule and the keys take.
+const FRAME_HEIGHT: usize = 3;
 
 pub struct Page {
     title: String,
@@ -20,41 +20,38 @@ impl Page {
         Page { title: title.to_owned(), lines, top: 0 }
     }
 
-    /// Returns whether the page stays open: any key that does not scroll closes it.
-    pub fn press(&mut self, key: KeyCode, room: Room) -> bool {
-        let height = room.height.saturating_sub(FRAME);
-        let last = self.wrapped(room).len().saturating_sub(height);
-        let Some(top) = scroll(key, self.top.min(last), last, height) else { return false };
-        self.top = top;
-        true
+    /// The page after a key press, or `None` if it has closed, as it does on any key that does not scroll.
+    pub fn press(self, key: KeyCode, viewport: Viewport) -> Option<Page> {
+        let height = viewport.height.saturating_sub(FRAME_HEIGHT);
+        let last = self.wrapped(viewport).len().saturating_sub(height);
+        scroll(key, self.top.min(last), last, height).map(|top| Page { top, ..self })
     }
 
-    pub fn draw(&self, room: Room) -> Vec<Line<'static>> {
-        let (text, height) = (self.wrapped(room), room.height - FRAME);
+    pub fn draw(&self, viewport: Viewport) -> Vec<Line<'static>> {
+        let (text, height) = (self.wrapped(viewport), viewport.height - FRAME_HEIGHT);
         let hidden = text.len().saturating_sub(height);
-        let mut lines = vec![Span::styled(self.title.clone(), STRONG).into(), room.rule(width(room)).into()];
+        let mut lines = vec![Span::styled(self.title.clone(), STRONG).into(), viewport.rule(width(viewport)).into()];
         lines.extend(text.into_iter().skip(self.top.min(hidden)).take(height));
-        lines.resize(room.height - 1, Line::default());
-        let mut lines = centred(lines, room.width);
-        let scrolling = [(room.theme.pick("↑↓", "up/down"), "scroll"), ("esc", "back")];
-        lines.push(room.keys(&scrolling[usize::from(hidden == 0)..]));
+        lines.resize(viewport.height - 1, Line::default());
+        let mut lines = centred(lines, viewport.width);
+        let scrolling = [(viewport.theme.pick("↑↓", "up/down"), "scroll"), ("esc", "back")];
+        lines.push(viewport.keys(&scrolling[usize::from(hidden == 0)..]));
         lines
     }
 
-    fn wrapped(&self, room: Room) -> Vec<Line<'static>> {
-        self.lines.iter().flat_map(|line| wrap(line, width(room))).collect()
+    fn wrapped(&self, viewport: Viewport) -> Vec<Line<'static>> {
+        self.lines.iter().flat_map(|line| wrap(line, width(viewport))).collect()
     }
 }
 
-fn width(room: Room) -> usize {
-    room.width.saturating_sub(2).min(120)
+fn width(viewport: Viewport) -> usize {
+    viewport.width.saturating_sub(2).min(120)
 }
 
 /// Things to press or type, each beside what it does.
-pub fn glossary(entries: &[(&str, &str)]) -> Vec<Line<'static>> {
+pub fn help_table(entries: &[(&str, &str)]) -> Vec<Line<'static>> {
     let width = entries.iter().map(|(term, _)| term.len()).max().unwrap_or(0) + 3;
-    let line = |&(term, meaning): &(&str, &str)| vec![column(term, width, STRONG), meaning.to_owned().into()].into();
-    entries.iter().map(line).collect()
+    entries.iter().map(|&(term, meaning)| column(term, width, STRONG) + Span::raw(meaning.to_owned())).collect()
 }
 
 /// Where a key moves to in `0..=last`, if it is one that moves.

@@ -1,4 +1,4 @@
-//! The terminal while a screen has it. It is put back on every exit, a panic included.
+//! The terminal in raw, full-screen mode. It is restored on every exit, a panic included.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
@@ -14,16 +14,16 @@ use ratatui::crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen,
 use ratatui::crossterm::{cursor, execute};
 use ratatui::style::Color;
 use ratatui::text::{Line, Text};
+use referee_engine::error::{Error, Result, cause};
+use referee_engine::system::{Cancel, suspend_self};
 
-use super::layout::Room;
-use crate::error::{Error, Result, cause};
-use crate::process::{self, Cancel};
-use crate::views::board::Theme;
+use super::board::Theme;
+use super::layout::Viewport;
 
 /// How soon an interrupt is noticed.
 pub(super) const TICK: Duration = Duration::from_millis(50);
 
-static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+static IS_RAW: AtomicBool = AtomicBool::new(false);
 
 /// Whether there is a keyboard to read and a screen to draw on.
 pub fn has_terminal() -> bool {
@@ -53,23 +53,23 @@ impl Terminal {
         PANIC_HOOK.call_once(|| {
             let report = panic::take_hook();
             panic::set_hook(Box::new(move |panic| {
-                give_back();
+                restore_terminal();
                 report(panic);
             }));
         });
         let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 * 1024, io::stdout())));
         let (screen, (sender, inputs)) = (ManuallyDrop::new(screen.map_err(unusable)?), mpsc::channel());
         let terminal = Terminal { screen, theme: Theme::detect(), inputs, typed_ahead: None, cancel: cancel.clone() };
-        take().map_err(unusable)?;
+        enter_raw_screen().map_err(unusable)?;
         let cancel = cancel.clone();
         // Not joined: crossterm never returns from reading a terminal that has hung up.
         thread::Builder::new().spawn(move || read_keys(&sender, &cancel)).map_err(unusable)?;
         Ok(terminal)
     }
 
-    pub(super) fn room(&self) -> Result<Room> {
+    pub(super) fn viewport(&self) -> Result<Viewport> {
         let size = self.screen.size().map_err(unusable)?;
-        Ok(Room { width: size.width.into(), height: size.height.into(), theme: self.theme })
+        Ok(Viewport { width: size.width.into(), height: size.height.into(), theme: self.theme })
     }
 
     pub(super) fn draw(&mut self, lines: Vec<Line<'_>>) -> Result<()> {
@@ -84,19 +84,23 @@ impl Terminal {
     }
 
     /// The next key. `None` once the time is up, or when the screen must be drawn again.
-    pub(super) fn key(&mut self, patience: Option<Duration>) -> Result<Option<KeyCode>> {
-        let deadline = patience.map(|patience| Instant::now() + patience);
+    pub(super) fn key(&mut self, timeout: Duration) -> Result<Option<KeyCode>> {
+        let started = Instant::now();
         loop {
             self.cancel.check()?;
             if let Some(key) = self.typed_ahead.take() {
                 return Ok(Some(key));
             }
-            let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+            let left = timeout.saturating_sub(started.elapsed());
             match self.inputs.recv_timeout(left.min(TICK)) {
                 Ok(Input::Key(key)) => return Ok(Some(key)),
                 Ok(Input::Resize) => return Ok(None),
                 Ok(Input::Repaint) => return self.repaint().map(|()| None),
-                Ok(Input::Suspend) => return self.suspend().map(|()| None),
+                Ok(Input::Suspend) => {
+                    restore_terminal();
+                    suspend_self().and_then(|()| enter_raw_screen()).map_err(unusable)?;
+                    return self.repaint().map(|()| None);
+                }
                 Err(RecvTimeoutError::Timeout) if has_terminal() && left > TICK => {}
                 Err(RecvTimeoutError::Timeout) if has_terminal() => return Ok(None),
                 Err(_) => return Err(Error::Interrupted),
@@ -104,16 +108,10 @@ impl Terminal {
         }
     }
 
-    /// Lets the screen be seen for a moment. A key cuts that short, and is kept.
-    pub(super) fn linger(&mut self, time: Duration) -> Result<()> {
-        self.typed_ahead = self.key(Some(time))?;
+    /// Pauses so that the screen can be read. A key ends the pause, and is kept for the next call of `key`.
+    pub(super) fn wait_or_key(&mut self, time: Duration) -> Result<()> {
+        self.typed_ahead = self.key(time)?;
         Ok(())
-    }
-
-    fn suspend(&mut self) -> Result<()> {
-        give_back();
-        process::suspend_self().and_then(|()| take()).map_err(unusable)?;
-        self.repaint()
     }
 
     fn repaint(&mut self) -> Result<()> {
@@ -125,32 +123,36 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        give_back();
+        restore_terminal();
     }
 }
 
-fn take() -> io::Result<()> {
-    IS_TAKEN.store(true, Ordering::SeqCst);
+fn enter_raw_screen() -> io::Result<()> {
+    IS_RAW.store(true, Ordering::SeqCst);
     terminal::enable_raw_mode()?;
     execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All))
 }
 
-/// Only once, as leaving the screen again would move the cursor back over a panic's message.
-fn give_back() {
-    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+/// Acts only once, as leaving the screen again would move the cursor back over a panic's message.
+fn restore_terminal() {
+    if IS_RAW.swap(false, Ordering::SeqCst) {
         let _ = terminal::disable_raw_mode();
         let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
     }
 }
 
 fn read_keys(inputs: &Sender<Input>, cancel: &Cancel) {
-    // What is typed after the screen has closed is for the shell.
-    while let Ok(is_ready) = if IS_TAKEN.load(Ordering::SeqCst) { event::poll(TICK) } else { idle() } {
-        let input = match is_ready.then(event::read) {
-            Some(Ok(Event::Key(key))) => translate(key, cancel),
-            Some(Ok(Event::Resize(..))) => Some(Input::Resize),
-            Some(Err(_)) => return,
-            _ => None,
+    loop {
+        // What is typed after the screen has closed is for the shell.
+        if !IS_RAW.load(Ordering::SeqCst) {
+            thread::sleep(TICK);
+            continue;
+        }
+        let input = match event::poll(TICK).and_then(|is_ready| is_ready.then(event::read).transpose()) {
+            Ok(Some(Event::Key(key))) => translate(key, cancel),
+            Ok(Some(Event::Resize(..))) => Some(Input::Resize),
+            Ok(_) => None,
+            Err(_) => return,
         };
         if input.is_some_and(|input| inputs.send(input).is_err()) {
             return;
@@ -158,15 +160,14 @@ fn read_keys(inputs: &Sender<Input>, cancel: &Cancel) {
     }
 }
 
-fn idle() -> io::Result<bool> {
-    thread::sleep(TICK);
-    Ok(false)
-}
-
-/// In raw mode the control keys are ours to honour.
+/// In raw mode the terminal does not act on control keys such as Ctrl-C, so that is done here.
 fn translate(key: KeyEvent, cancel: &Cancel) -> Option<Input> {
+    // Windows reports AltGr, which many keyboards need for `[` and `]`, as Ctrl with Alt.
+    let is_control = key.modifiers.contains(KeyModifiers::CONTROL) && !key.modifiers.contains(KeyModifiers::ALT);
     match key.code {
-        KeyCode::Char(letter) if key.modifiers.contains(KeyModifiers::CONTROL) => match letter {
+        // Windows also reports the release of each key.
+        _ if key.is_release() => None,
+        KeyCode::Char(letter) if is_control => match letter {
             'c' => {
                 cancel.set();
                 None
@@ -192,20 +193,33 @@ fn unusable(error: io::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use std::fs::File;
-    use std::io::Read;
-    use std::process::Command;
-
-    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-    use rustix::termios::{LocalModes, tcgetattr};
+    use ratatui::crossterm::event::KeyEventKind;
 
     use super::*;
 
-    const IS_CHILD: &str = "REFEREE_TEST_PANICS";
+    #[test]
+    fn a_key_acts_when_it_is_pressed_or_held_and_altgr_is_no_ctrl() {
+        let is_key = |modifiers, kind| {
+            let key = KeyEvent::new_with_kind(KeyCode::Char(']'), modifiers, kind);
+            matches!(translate(key, &Cancel::default()), Some(Input::Key(KeyCode::Char(']'))))
+        };
+        let kinds = [KeyEventKind::Press, KeyEventKind::Repeat, KeyEventKind::Release];
+        assert_eq!(kinds.map(|kind| is_key(KeyModifiers::NONE, kind)), [true, true, false]);
+        assert!(is_key(KeyModifiers::CONTROL | KeyModifiers::ALT, KeyEventKind::Press));
+    }
 
     /// Runs itself again on a pseudo-terminal, and panics there.
     #[test]
+    #[cfg(target_os = "linux")]
     fn a_panic_gives_the_terminal_back_before_it_is_reported() {
+        use std::fs::File;
+        use std::io::Read;
+        use std::process::Command;
+
+        use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+        use rustix::termios::{LocalModes, tcgetattr};
+
+        const IS_CHILD: &str = "REFEREE_TEST_PANICS";
         if env::var_os(IS_CHILD).is_some() {
             let _terminal = Terminal::open(&Cancel::default()).unwrap();
             panic!("with the screen open");

@@ -7,15 +7,29 @@ use crate::support::*;
 #[test]
 fn a_new_bot_checks_out_and_plays_and_is_never_overwritten() {
     let arena = Arena::new();
-    assert_has(&arena.ok("new Python 'my bot'"), "referee check 'my bot'");
+    assert_has(&arena.ok("new Python 'my bot'"), if cfg!(windows) { r#"check "my bot""# } else { "check 'my bot'" });
     if has_program("python3") {
         assert_has(&arena.ok("check 'my bot' --games 2 --seed 1 --move-ms 20000 --start-ms 60000"), "ready to play");
     }
     arena.write("my bot/bot.py", "mine");
     arena.run("new python 'my bot'").exits(2).says("never overwritten");
     assert_eq!(std::fs::read(arena.path("my bot/bot.py")).unwrap(), b"mine");
-    arena.shell("PATH=/nowhere \"$REFEREE\" new java other").exits(0).says("`javac` is not on PATH");
+    arena.run_with("PATH", "nowhere", "new java other").exits(0).says("`javac` is not on PATH");
     arena.run("new pyton third").exits(2).says("did you mean python?");
+}
+
+#[test]
+fn the_cpp_starter_has_two_names_and_checks_out() {
+    let arena = Arena::new();
+    assert_has(&arena.ok("new c++ first"), "first/bot.cpp");
+    assert_has(&arena.ok("new cpp second"), "second/bot.cpp");
+    if has_program("c++") {
+        let check = |bot: &str| arena.ok(&format!("check {bot} --games 2 --seed 1 --move-ms 20000 --start-ms 60000"));
+        assert_has(&check("first"), "ready to play");
+        if has_sandbox() {
+            assert_has(&check("second --sandbox"), "ready to play");
+        }
+    }
 }
 
 /// The first step that did not pass, with its result and all that was said of it.
@@ -43,7 +57,7 @@ fn check_fails_each_fault_at_its_own_step() {
         ("--at shoot --say-latin-1", patient, "whole_games", "UTF-8"),
         ("--at shoot --say-nested", patient, "whole_games", "bad_reply"),
         ("--at shoot --flood", patient, "whole_games", "64 KiB"),
-        ("--at shoot --game 2 --signal-self KILL", patient, "whole_games", "SIGKILL"),
+        ("--at shoot --game 2 --signal-self KILL", patient, "whole_games", "was killed by"),
         ("--at shoot --eat 90 --hang", "--memory-mb 60 --move-ms 30000", "whole_games", "60 MB"),
         ("--at end --exit 0", patient, "whole_games", "keep answering"),
         ("--at other --exit 1", patient, "unknown_message", "do not know"),

@@ -1,7 +1,6 @@
-//! What cannot be run or read is refused before play, with the cause and the mend, and nothing is touched.
+//! What cannot be run or read is refused before play, with the cause and the fix, and nothing is touched.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use crate::support::*;
 
@@ -19,7 +18,7 @@ fn a_program_that_cannot_run_is_named_before_play() {
     let arena = Arena::new();
     for (name, content) in [("crlf", "#!/bin/sh\r\n"), ("bare", "echo\n"), ("rare", "#!/usr/bin/env cobol-9\n")] {
         arena.write(name, content);
-        fs::set_permissions(arena.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+        arena.shell(&format!("chmod +x {name}")).exits(0);
     }
     arena.write("plain", "");
     arena.write("empty/notes.txt", "");
@@ -35,7 +34,7 @@ fn a_program_that_cannot_run_is_named_before_play() {
         ("./bare", "does not begin with a #! line"),
         ("./rare", "needs `cobol-9`"),
         ("partiy", "Did you mean parity?"),
-        ("empty", "bot.toml is missing"),
+        ("empty", "no program, only notes.txt"),
         ("broken", "its build exited with status 4"),
         ("broken", "first second"),
         ("slow --build-ms 50", "ran past the build_ms of 50"),

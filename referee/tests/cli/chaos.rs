@@ -7,7 +7,6 @@ use std::time::Duration;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rustix::process::Signal;
 
 use crate::support::*;
 
@@ -34,6 +33,7 @@ fn a_run_that_is_killed_again_and_again_equals_an_unbroken_one() {
         standings.as_array().unwrap().iter().map(|row| [row["wins"].clone(), row["faults"].clone()]).collect::<Vec<_>>()
     };
 
+    #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
     let (mut kills, mut leagues, mut most_descriptors) = (0, 0, 0);
     while kills < wanted {
         leagues += 1;
@@ -42,8 +42,10 @@ fn a_run_that_is_killed_again_and_again_equals_an_unbroken_one() {
         eventually("the run begins", || arena.run(&format!("leaderboard {results}")).code == Some(0));
         while kills < wanted {
             std::thread::sleep(Duration::from_millis(rng.random_range(0..700)));
-            let descriptors = std::fs::read_dir(format!("/proc/{}/fd", run.pid())).map_or(0, Iterator::count);
-            most_descriptors = most_descriptors.max(descriptors);
+            #[cfg(target_os = "linux")]
+            if let Ok(descriptors) = std::fs::read_dir(format!("/proc/{}/fd", run.pid())) {
+                most_descriptors = most_descriptors.max(descriptors.count());
+            }
             if !run.is_running() {
                 break;
             }

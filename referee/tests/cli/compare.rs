@@ -1,6 +1,5 @@
 //! `referee compare`.
 
-use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::support::*;
@@ -53,4 +52,33 @@ fn a_test_that_could_never_decide_is_refused() {
     ] {
         Arena::new().run(&format!("compare hunt hunt {flags}")).exits(2).says(problem);
     }
+}
+
+#[test]
+fn there_is_no_verdict_if_either_side_never_plays() {
+    let (arena, dies_shooting) = (Arena::new(), quote(&scripted("--at shoot --exit 1")));
+    for (bots, cause) in [
+        ("false false".to_owned(), "false and false-2 never played"),
+        ("random false".into(), "false never played"),
+        ("false random".into(), "false never played"),
+        (format!("random {dies_shooting}"), "scripted_bot never played"),
+    ] {
+        let shown = arena.run(&format!("compare {bots} {QUICK} --elo0 -10 --elo1 50")).exits(1).stdout;
+        assert!(shown.starts_with(cause), "{shown}");
+        let result: Value = serde_json::from_str(&arena.run("resume --format json").exits(1).stdout).unwrap();
+        assert_eq!((&result["verdict"], &result["matches"]), (&"undecided".into(), &10.into()));
+    }
+}
+
+#[test]
+fn a_mirrored_match_repeats_the_games_of_like_bots_with_the_seats_swapped() {
+    let arena = Arena::new();
+    let shots_repeat = |flags: &str| {
+        arena.run(&format!("compare hunt hunt {QUICK} --max-games 100 {flags}")).exits(1);
+        let games = arena.games("");
+        (0..10).all(|game| {
+            games[game]["shots"] == games[game + 10]["shots"] && games[game]["winner"] != games[game + 10]["winner"]
+        })
+    };
+    assert!(shots_repeat("") && !shots_repeat("--no-mirror"));
 }

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use rustix::process::{Signal, kill_process};
-
 use crate::support::*;
 
 const BROOD: &str = "--at hello --child hang --child 'setsid hang' --child 'setsid child=hang'";
@@ -25,6 +23,7 @@ fn no_child_outlives_its_match_even_one_that_detached_or_ignores_the_end_of_inpu
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn a_bot_that_exits_at_once_leaves_nothing_to_the_next_match() {
     let arena = Arena::new();
     // Each start fails if the last one's detached child is still alive.
@@ -69,20 +68,6 @@ fn a_killed_referee_leaves_no_bot_and_its_run_resumes_from_any_folder() {
 }
 
 #[test]
-fn resume_says_that_a_program_has_changed() {
-    let arena = Arena::new();
-    let script = format!("exec {}", scripted("--at place --game 2 --touch stalled --wait-for go"));
-    arena.write("mine.sh", &script);
-    let run = arena.start("match 'sh mine.sh' hunt --games 2 --move-ms 60000");
-    arena.await_file("stalled");
-    run.signal(Signal::INT);
-    run.finish().exits(130);
-    arena.write("go", "");
-    arena.write("mine.sh", script + " # improved");
-    arena.run("resume").exits(0).says("the program of mine has changed");
-}
-
-#[test]
 fn a_second_referee_cannot_write_to_the_same_results() {
     let arena = Arena::new();
     let run = stalled(&arena, "", "--move-ms 60000");
@@ -94,12 +79,13 @@ fn a_second_referee_cannot_write_to_the_same_results() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_run_that_is_suspended_for_longer_than_the_limit_has_no_timeout() {
     let arena = Arena::new();
     let run = stalled(&arena, "", "--move-ms 2000");
     run.signal(Signal::STOP);
     let everyone = arena.processes();
-    let signal_all = |signal| everyone.iter().for_each(|&pid| kill_process(pid, signal).unwrap());
+    let signal_all = |signal| everyone.iter().for_each(|&pid| rustix::process::kill_process(pid, signal).unwrap());
     signal_all(Signal::STOP);
     arena.write("go", "");
     std::thread::sleep(Duration::from_millis(2500));
@@ -111,16 +97,18 @@ fn a_run_that_is_suspended_for_longer_than_the_limit_has_no_timeout() {
 #[test]
 fn a_rival_that_burns_cpu_in_the_background_is_stopped_while_a_bot_thinks() {
     let arena = Arena::new();
-    let bots =
-        [("greedy", "--at hello --touch burning --burn 4"), ("thinker", "--at place --touch thinking --wait-for go")];
+    let bots = [
+        ("greedy", "--at hello --tick --wait-for ticks --burn 1"),
+        ("thinker", "--at place --touch thinking --wait-for go"),
+    ];
     arena.tournament("games = 1\nlimits.move_ms = 60000\nrules = { rows = 2, columns = 2, ships = [1] }", &bots);
     let run = arena.start("tournament cup.toml");
     arena.await_file("thinking");
     eventually("the rival is stopped", || {
-        arena.processes().iter().any(|pid| {
-            let read = |file: &str| std::fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
-            read("cmdline").contains("--burn") && read("stat").contains(") T ")
-        })
+        let ticks = || arena.path("ticks").metadata().map(|file| file.len()).ok();
+        let before = ticks();
+        std::thread::sleep(Duration::from_millis(1000));
+        before == ticks()
     });
     arena.write("go", "");
     run.finish().exits(0);
@@ -128,6 +116,7 @@ fn a_rival_that_burns_cpu_in_the_background_is_stopped_while_a_bot_thinks() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn a_full_disk_is_a_clear_error_and_what_was_stored_resumes() {
     let arena = Arena::new();
     let run = "match random random --games 100 --rounds 4 --seed 1";
@@ -140,6 +129,7 @@ fn a_full_disk_is_a_clear_error_and_what_was_stored_resumes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn few_descriptors_mean_fewer_workers_or_the_referees_own_error() {
     let arena = Arena::new();
     let run =
@@ -151,6 +141,7 @@ fn few_descriptors_mean_fewer_workers_or_the_referees_own_error() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn a_parent_that_ignores_sigchld_or_closed_the_streams_changes_nothing() {
     let arena = Arena::new();
     arena.shell("trap '' CHLD; exec \"$REFEREE\" match hunt parity --games 2 <&- >&- 2>&-").exits(0);

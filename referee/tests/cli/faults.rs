@@ -1,4 +1,4 @@
-//! A fault costs only that bot that game, and says how to mend it.
+//! A fault costs only that bot that game, and says how to fix it.
 
 use serde_json::{Value, json};
 
@@ -40,11 +40,13 @@ fn a_bot_that_dies_in_any_phase_crashes_at_once() {
     }
     for (deeds, words) in [
         ("--exit 0", "keep answering until stdin ends"),
-        ("--signal-self KILL", "killed by SIGKILL"),
+        ("--signal-self KILL", if cfg!(windows) { "killed by an access violation" } else { "killed by SIGKILL" }),
+        #[cfg(unix)]
         ("--signal-self TERM", "killed by SIGTERM"),
         ("--child hang --exit 1", "exited with status 1"),
         ("--close 1 --hang", "closed its stdout"),
         ("--shot 1 --close 0 --say '{\"shot\":\"A1\"}'", "exited with status 0"),
+        #[cfg(unix)]
         ("--signal-parent KILL --hang", "must not signal its parent"),
     ] {
         assert_fault(&fault_of("shoot", deeds, AN_HOUR), "crash", words);
@@ -54,7 +56,8 @@ fn a_bot_that_dies_in_any_phase_crashes_at_once() {
 #[test]
 fn a_bot_that_closes_its_stderr_or_stops_its_parent_plays_on() {
     let arena = Arena::new();
-    let games = arena.duel("--at hello --close 2 --signal-parent STOP", "--games 2 --size 5");
+    let stop = if cfg!(unix) { "--signal-parent STOP" } else { "" };
+    let games = arena.duel(&format!("--at hello --close 2 {stop}"), "--games 2 --size 5");
     assert_eq!((column(&games, "reason"), arena.processes()), (vec!["sunk"; 2], vec![]));
 }
 
@@ -92,6 +95,7 @@ fn silence_is_a_timeout_with_its_likely_cause() {
         ("place", "--no-flush", "flush stdout"),
         ("shoot", "--no-newline", "End each answer with a newline"),
         ("shoot", "--spin 60000", "still computing"),
+        #[cfg(unix)]
         ("shoot", "--signal-self STOP", "no answer within 300 ms"),
         ("end", "--hang", "no answer within 300 ms"),
     ] {
@@ -106,9 +110,9 @@ fn a_legal_shot_that_is_late_loses_and_never_reaches_the_next_game() {
 
 #[test]
 fn a_bot_that_never_reads_cannot_block_the_referee() {
-    // `yes` answers without reading, so retries fill its stdin.
+    // It answers without reading, so retries fill its stdin.
     let arena = Arena::new();
-    let deaf = quote(r#"yes '{"ships":"random","shot":"A1"}'"#);
+    let deaf = quote(&scripted(r#"--at start --flood-line '{"ships":"random","shot":"A1"}'"#));
     arena.ok(&format!("match {deaf} hunt --games 1 --retries 100000 --move-ms 300"));
     assert_eq!(column(&arena.games(""), "reason"), ["timeout"]);
 }

@@ -79,13 +79,13 @@ fn every_rule_is_a_flag_and_is_played_without_a_fault() {
 fn a_bot_gets_its_folder_its_variables_and_one_build() {
     let arena = Arena::new();
     std::fs::create_dir(arena.path("my bot")).unwrap();
-    let build = format!("echo built >> builds; cp {} 'the bot'", quote(&scripted_bot().to_string_lossy()));
+    let build = one_off("--add-line builds --copy-self 'the bot'");
     let command = "'./the bot' --at hello --log-env LEVEL --touch here";
-    arena.write("my bot/bot.toml", format!("command = {command:?}\nbuild = ['sh', '-c', {build:?}]\nenv.LEVEL = 3"));
+    arena.write("my bot/bot.toml", format!("command = {command:?}\nbuild = {build}\nenv.LEVEL = 3"));
     arena.ok("match 'my bot' hunt --games 1 --rounds 3");
     assert_has(&arena.ok("logs --bot 'my bot'"), "hello | LEVEL=3");
     assert!(arena.path("my bot/here").exists());
-    assert_eq!(std::fs::read_to_string(arena.path("my bot/builds")).unwrap(), "built\n");
+    assert_eq!(std::fs::read_to_string(arena.path("my bot/builds")).unwrap(), "a line\n");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_large_field_has_no_more_bots_alive_than_concurrency_allows() {
         most = most.max(before.iter().filter(|pid| after.contains(pid)).count());
     }
     run.finish().exits(0);
-    assert!((3..=1 + 2 * 4).contains(&most), "{most} processes, where a match has two bots and their keepers");
+    assert!((3..=1 + 2 * 4).contains(&most), "{most} processes, where a match has two bots and their supervisors");
 }
 
 #[test]

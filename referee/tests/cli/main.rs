@@ -4,17 +4,41 @@
 mod authoring;
 mod bad_input;
 mod chaos;
+mod class;
 mod compare;
 mod containment;
 mod entries;
 mod faults;
 mod formats;
+mod games;
+mod heat;
+#[cfg(unix)]
+mod hints;
+mod ladder;
+mod layers;
 mod league;
 mod manual;
+#[cfg(target_os = "linux")]
+mod meter;
+mod names;
 mod output;
+mod params;
+mod platforms;
+#[cfg(unix)]
+mod programs;
+mod ratings;
 mod report;
+mod rerun;
+#[cfg(target_os = "linux")]
 mod sandbox;
 mod schedules;
 mod screens;
+mod serve;
 mod shards;
+mod stalls;
 mod support;
+#[cfg(target_os = "linux")]
+mod toolchains;
+mod tune;
+#[cfg(windows)]
+mod windows;

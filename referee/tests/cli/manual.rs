@@ -64,11 +64,32 @@ fn the_tutorials_last_bot_needs_fewer_shots_than_parity() {
     }
     let arena = Arena::new();
     arena.ok("new python mybot");
-    let (starter, shoot) =
-        (fs::read_to_string(arena.path("mybot/bot.py")).unwrap(), blocks("docs/tutorial.md", "python").pop());
-    arena.write("mybot/bot.py", starter.replace("def main(", &format!("{}\ndef main(", shoot.unwrap())));
-    let bench = arena.json("bench parity mybot --games 100 --seed 1 --move-ms 30000");
+    let (starter, page) = (fs::read_to_string(arena.path("mybot/bot.py")).unwrap(), "docs/tutorial.md");
+    let added = blocks(page, "python")[1..].concat();
+    arena.write("mybot/bot.py", starter.replace("def main(", &format!("{added}\ndef main(")));
+    arena.write("mybot/bot.toml", format!("command = 'python3 bot.py'\n{}", blocks(page, "toml")[0]));
+    let tuning = blocks(page, "console").pop().unwrap();
+    let values = tuning.lines().find_map(|line| line.strip_prefix("The best values: ")).unwrap();
+    let bench = arena.json(&format!("bench parity mybot:{values} --games 100 --seed 1 --move-ms 30000"));
     assert!(bench["bots"][1]["faults"] == 0 && bench["bots"][1]["difference_high"].as_f64() < Some(0.0), "{bench}");
+}
+
+#[test]
+fn a_teacher_gets_from_the_submissions_to_the_marks() {
+    if !has_program("python3") || !has_sandbox() {
+        return;
+    }
+    let (arena, page) = (Arena::new(), "docs/contests.md");
+    for path in ["Ada Lovelace_1815_assignsubmission_file_/mine.py", "turingalan_1912_77_bot.py"] {
+        arena.write(&format!("submissions/{path}"), &blocks("protocol.md", "python")[0]);
+    }
+    arena.write("class.csv", &blocks(page, "csv")[0]);
+    arena.write("class.toml", format!("games = 2\nlimits.move_ms = 30000\n{}", blocks(page, "toml")[0]));
+    let commands = blocks(page, "sh")[1].replace("bench", "bench --games 2");
+    arena.shell(&format!("set -e; referee() {{ \"$REFEREE\" \"$@\"; }}\n{commands}")).exits(0);
+    let marks = fs::read_to_string(arena.path("marks.csv")).unwrap();
+    ["Falcon,played", "Heron,played", "Kestrel,missing"].iter().for_each(|row| assert_has(&marks, row));
+    assert!(arena.path("pages/Heron.html").exists());
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! What `referee report` puts on a page, and what it keeps off. `tests/browser` looks at the page in use.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use serde_json::Value;
 
@@ -111,13 +110,13 @@ fn an_excluded_entry_is_named_and_only_its_own_page_says_why() {
         "command = './bot'\nbuild = ['sh', '-c', 'echo \"<u>\" no semicolon in $PWD/bot.c; exit 1']",
     );
     arena.write("in/empty/notes.txt", "");
-    arena.tournament("games = 1\nentries = ['in/*']", &[("hunt", "hunt"), ("parity", "parity")]);
+    arena.tournament("games = 1\nseed = 1\nentries = ['in/*']", &[("hunt", "hunt"), ("parity", "parity")]);
     arena.ok("tournament cup.toml");
     for flags in ["", "--bot hunt", "--bot empty", "--bot broken"] {
         let page = page(&arena, flags);
         assert_has(&page, "<li>broken</li><li>empty</li>");
         assert_eq!(page.contains("no semicolon in …/bot.c"), flags == "--bot broken", "{flags}");
-        assert_eq!(page.contains("bot.toml"), flags == "--bot empty", "{flags}");
+        assert_eq!(page.contains("notes.txt"), flags == "--bot empty", "{flags}");
         assert!(!page.contains("arena") && !page.contains("<u>") && !page.contains("echo"), "{flags}");
     }
 }
@@ -171,7 +170,7 @@ fn results_are_never_overwritten_and_bad_arguments_say_why() {
     let results = fs::read(arena.path("run.db")).unwrap();
     arena.write("copy.html", &results);
     arena.write("folder.html/file", "");
-    symlink("run.db", arena.path("link.html")).unwrap();
+    arena.shell("ln -s run.db link.html").exits(0);
     for (flags, words) in [
         ("--out run.db", "never overwritten"),
         ("--out copy.html", "never overwritten"),

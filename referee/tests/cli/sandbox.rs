@@ -5,7 +5,6 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::symlink;
 use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
-use std::os::unix::process::CommandExt;
 
 use serde_json::Value;
 
@@ -14,7 +13,7 @@ use crate::support::*;
 const TINY: &str = "rules = { rows = 3, columns = 3, ships = [2] }";
 
 /// Runs a test as whoever runs the tests, and if that is root, as an ordinary user too.
-fn as_each_user(test: impl Fn(&dyn Fn() -> Arena)) {
+pub fn as_each_user(test: impl Fn(&dyn Fn() -> Arena)) {
     if has_sandbox() {
         test(&Arena::new);
         if rustix::process::geteuid().is_root() {
@@ -24,7 +23,7 @@ fn as_each_user(test: impl Fn(&dyn Fn() -> Arena)) {
 }
 
 /// Writes `cup.toml`, whose entries are a `rival` and a `suspect` with these flags.
-fn contest(arena: &Arena, head: &str, flags: &str) {
+pub fn contest(arena: &Arena, head: &str, flags: &str) {
     let program = arena.scripted_bot();
     let command = |flags: &str| Value::from(format!("{} {flags}", quote(&program.to_string_lossy())));
     let readable = Value::from(program.to_str());
@@ -65,12 +64,12 @@ fn a_bot_and_its_build_reach_nothing_outside() {
                 "read:../../run.db read:../../cup.toml read:../rival/bot.toml read:link read:../../tmp/other/notes \
                  list:.. write:../rival/gift link:../../secret chmod:../../secret chmod:link truncate:../../spare \
                  remove:../../spare inherited:7 env:GRADES unix:../../stream datagram-pair:../../datagram \
-                 signal-parent leave-group backdate:data",
+                 signal-parent leave-group backdate:data parent-map read:/proc/self/net/dev list:/proc/self",
             );
             let (pid, [tcp, udp]) = (bystander.pid(), [tcp.local_addr(), udp.local_addr()].map(Result::unwrap));
             barred.extend(words(&format!(
                 "tcp:{tcp} udp:{udp} abstract:{name} signal:{pid} renice:{pid} pin:{pid} limit:{pid} \
-                 read:/proc/{pid}/cmdline read:/proc/{pid}/environ"
+                 read:/proc/{pid}/cmdline read:/proc/{pid}/environ read:/proc/{pid}/maps"
             )));
             let mut allowed =
                 words("read:data write:~/mine chmod:~/mine chmod-open:~/mine stream-pair write:/dev/null");
@@ -95,16 +94,98 @@ fn a_bot_and_its_build_reach_nothing_outside() {
 }
 
 #[test]
+fn a_runtime_finds_its_stack_and_may_ask_for_a_priority_that_it_does_not_get() {
+    as_each_user(|new_arena| {
+        for (is_confined, outcome) in [(false, "done"), (true, "refused")] {
+            let arena = new_arena();
+            let probes = ["find-stack", "ask-for-batch", "renice-self", "is-batch", "is-reniced"].map(str::to_owned);
+            contest(&arena, "games = 1", &probing("hello", &probes));
+            arena.hand_over();
+            arena.ok(&format!("tournament cup.toml --sandbox={is_confined} --seed 1"));
+            let log = arena.ok("logs --bot suspect");
+            assert_outcomes(&log, &probes[..3], "done");
+            assert_outcomes(&log, &probes[3..], outcome);
+        }
+    });
+}
+
+#[test]
+fn a_programs_memory_map_is_held_open_so_that_its_rule_cannot_be_evicted() {
+    if !has_sandbox() {
+        return;
+    }
+    let arena = Arena::new();
+    contest(&arena, "sandbox = true\ngames = 1", "--at hello --hang");
+    let _run = arena.start("tournament cup.toml --seed 1 --start-ms 60000");
+    let holds_map = |pid: i32| {
+        let mut open = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+        open.any(|file| fs::read_link(file.path()).is_ok_and(|path| path.ends_with("maps")))
+    };
+    eventually("a supervisor holds a map", || arena.processes().iter().any(|pid| holds_map(pid.as_raw_pid())));
+}
+
+#[test]
+fn pip_installs_a_wheel_from_the_bots_folder() {
+    if !has_sandbox() || !has_program("python3") {
+        return;
+    }
+    let arena = Arena::new();
+    arena.ok("new python mine");
+    arena.write("wheel/aim.py", "");
+    arena.write("wheel/aim-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: aim\nVersion: 1\n");
+    arena.write("wheel/aim-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+    arena.write("wheel/aim-1.dist-info/RECORD", "");
+    arena.shell("cd wheel && python3 -m zipfile -c ../mine/aim-1-py3-none-any.whl *").exits(0);
+    // A virtual environment brings its own pip, which the system's Python may lack.
+    arena.write("mine/build.sh", "python3 -m venv env && env/bin/pip install --no-index --find-links . aim");
+    arena.write("mine/bot.toml", "build = 'sh build.sh'\ncommand = 'python3 bot.py'");
+    arena.ok("check mine --sandbox --games 1 --seed 1 --move-ms 20000 --start-ms 60000");
+    arena.shell("mine/env/bin/python -c 'import aim'").exits(0);
+}
+
+#[test]
+fn npm_builds_and_starts_a_bot_without_the_machines_settings() {
+    if !has_sandbox() || !has_program("npm") {
+        return;
+    }
+    let arena = Arena::new();
+    arena.ok("new javascript mine");
+    let scripts = r#"{"start": "node bot.mjs", "install": "npm config get globalconfig > settings"}"#;
+    arena.write("mine/package.json", format!(r#"{{"scripts": {scripts}}}"#));
+    arena.write("mine/bot.toml", "build = 'npm install --offline'\ncommand = 'npm start --silent'");
+    arena.ok("match mine hunt --sandbox --games 2 --seed 1 --move-ms 20000 --start-ms 60000");
+    assert_eq!(column(&arena.games(""), "reason"), ["sunk", "sunk"]);
+    assert_eq!(fs::read_to_string(arena.path("mine/settings")).unwrap(), "/dev/null\n");
+}
+
+#[test]
 fn root_keeps_none_of_its_powers() {
-    if !has_sandbox() || !rustix::process::geteuid().is_root() {
+    // Anyone else becomes root in a user namespace, which gives the same powers over their own files.
+    let as_root = if rustix::process::geteuid().is_root() { "" } else { "unshare --map-root-user" };
+    if !has_sandbox()
+        || !has(Arena::new().shell(&format!("{as_root} true")).code == Some(0), "root, or user namespaces")
+    {
         return;
     }
     for (is_confined, outcome) in [(false, "done"), (true, "refused")] {
         let arena = Arena::new();
         contest(&arena, "games = 1", "--at hello --probe read:locked");
         arena.shell("umask 777; echo x > entries/suspect/locked").exits(0);
-        arena.ok(&format!("tournament cup.toml --sandbox={is_confined}"));
+        arena.shell(&format!("{as_root} \"$REFEREE\" tournament cup.toml --sandbox={is_confined}")).exits(0);
         assert_has(&arena.ok("logs --bot suspect"), &format!("probe read:locked {outcome}"));
+    }
+}
+
+#[test]
+fn root_is_warned_of_a_folder_that_only_its_powers_open() {
+    if !has_sandbox() {
+        return;
+    }
+    let arena = Arena::new();
+    contest(&arena, "sandbox = true\ngames = 1", "");
+    for (mode, is_warned) in [(750, rustix::process::geteuid().is_root()), (751, false)] {
+        arena.shell(&format!("chown 1:1 entries; chmod {mode} entries")).exits(0);
+        assert_eq!(arena.run("tournament cup.toml").stderr.contains("private folder"), is_warned);
     }
 }
 
@@ -217,18 +298,10 @@ fn a_layout_that_would_expose_something_is_refused() {
 }
 
 #[test]
-#[expect(unsafe_code)]
 fn a_kernel_without_landlock_refuses_the_run() {
-    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-
-    let (calls, missing) = ([(libc::SYS_landlock_create_ruleset, vec![])], SeccompAction::Errno(libc::ENOSYS as u32));
-    let filter =
-        SeccompFilter::new(calls.into(), SeccompAction::Allow, missing, std::env::consts::ARCH.try_into().unwrap());
-    let filter: BpfProgram = filter.unwrap().try_into().unwrap();
     let arena = Arena::new();
     let mut command = arena.command("match hunt hunt --sandbox");
-    // SAFETY: applying a filter makes two system calls and allocates nothing.
-    unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
+    fail_call(&mut command, libc::SYS_landlock_create_ruleset, &[], libc::ENOSYS);
     Running::of(&mut command).finish().exits(2).says("Landlock is missing");
     assert!(!arena.path("results").exists());
 }
@@ -255,4 +328,39 @@ fn what_was_enforced_is_stored_and_risky_choices_get_a_warning() {
     let stored: Value = serde_json::from_str(&stored).unwrap();
     assert!(stored["sandbox"]["landlock_abi"].as_u64() >= Some(3) && stored["limits"]["memory_mb"] == 1024);
     assert!(stored["sandbox"]["readable"].as_array().unwrap().contains(&"/usr".into()));
+}
+
+#[test]
+fn without_landlocks_limits_on_signals_a_bot_can_signal_its_own_processes_and_no_other() {
+    as_each_user(|new_arena| {
+        let arena = new_arena();
+        let bystander = arena.start_bystander();
+        let allowed = ["child-signals-itself".to_owned(), "signal-child".into()];
+        let barred = ["signal-parent".to_owned(), format!("signal:{}", bystander.pid())];
+        contest(&arena, "games = 1", &probing("hello", &[&allowed[..], &barred].concat()));
+        arena.hand_over();
+        arena.ok("tournament cup.toml --sandbox --out run.db");
+        // A run keeps to the Landlock version that it began with.
+        let older = "UPDATE run SET complete = 0, settings = json_set(settings, '$.sandbox.landlock_abi', 5);
+                     UPDATE matches SET finished = 0";
+        rusqlite::Connection::open(arena.path("run.db")).unwrap().execute_batch(older).unwrap();
+        arena.ok("resume run.db");
+        let log = arena.ok("logs run.db --bot suspect");
+        assert_outcomes(&log, &allowed, "done");
+        assert_outcomes(&log, &barred, "refused");
+    });
+}
+
+#[test]
+fn a_compiled_entry_plays_where_another_program_has_the_seccomp_listener() {
+    if !has_sandbox() || !has_program("cc") {
+        return;
+    }
+    let arena = Arena::new();
+    arena.ok("new c mine");
+    let mut command = arena.command("match mine hunt --sandbox --games 2 --format json");
+    let with_listener = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    fail_call(&mut command, libc::SYS_seccomp, &[with_listener], libc::EBUSY);
+    Running::of(&mut command).finish().exits(0);
+    assert_eq!(column(&arena.games(""), "reason"), ["sunk", "sunk"]);
 }

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
@@ -61,7 +60,10 @@ fn a_swiss_is_ranked_by_points_in_every_format() {
     assert_has(&arena.ok("leaderboard --format markdown"), "| Bot | Points | Buchholz | Elo |");
     let (csv, best) = (arena.ok("leaderboard --format csv"), &rows(&board)[0]);
     let figures = ["points", "buchholz", "byes"].map(|key| best[key].as_f64().unwrap().to_string()).join(",");
-    assert!(csv.contains(",points,buchholz,byes\n") && csv.lines().nth(1).unwrap().ends_with(&figures), "{csv}");
+    assert!(
+        csv.contains(",memory,points,buchholz,byes,") && csv.lines().nth(1).unwrap().contains(&format!(",{figures},")),
+        "{csv}"
+    );
 }
 
 #[test]
@@ -99,7 +101,7 @@ Semi-final      Final           Winner
         json!({"round": 1, "match": null, "bots": ["ann", null], "wins": null, "winner": "ann"})
     );
     assert_has(&arena.ok("leaderboard --format markdown"), "| Semi-final | 1 | bob | 1-2 | cy | cy |");
-    assert_has(&arena.ok("leaderboard --format csv"), ",2,false 2,ann,");
+    assert!(arena.ok("leaderboard --format csv").lines().nth(1).unwrap().contains(",2,false,"));
 }
 
 #[test]

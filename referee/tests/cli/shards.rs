@@ -1,7 +1,5 @@
 //! Splitting a run over machines, and joining it again.
 
-use rustix::process::Signal;
-
 use crate::support::*;
 
 const BOTS: &[(&str, &str)] = &[
@@ -70,7 +68,7 @@ fn an_unfinished_shard_is_named_and_resumes_and_a_changed_program_needs_consent(
 
     arena.write("mine.sh", script + " # improved");
     arena.ok("tournament cup.toml --shard 2/2 --out 2.db --move-ms 60000");
-    arena.run("merge 1.db 2.db --out all.db").exits(2).says("in the program of mine");
+    arena.run("merge 1.db 2.db --out all.db").exits(2).says("in the program of mine (mine.sh)");
     assert_eq!(arena.json("merge 1.db 2.db --out all.db --allow-other-programs")["games"], 8);
 }
 

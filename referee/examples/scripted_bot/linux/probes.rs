@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
-use rustix::process::{Pid, Resource, getrlimit, prlimit, setpriority_process, test_kill_process};
+use rustix::process::{Pid, Resource, getpriority_process, getrlimit, prlimit, setpriority_process, test_kill_process};
 use rustix::thread::{sched_getaffinity, sched_setaffinity};
 
 /// Tries `kind:target`, and logs whether that worked. A `~` in front of a path is the scratch folder.
@@ -55,12 +55,46 @@ fn attempt(kind: &str, target: &str) -> io::Result<()> {
         // Processes.
         "signal" => Ok(test_kill_process(pid())?),
         "signal-parent" => Ok(test_kill_process(rustix::process::getppid().expect("a parent"))?),
+        "child-signals-itself" => succeeds(Command::new("sh").args(["-c", "kill -0 $$"])),
+        "signal-child" => succeeds(Command::new("sh").args(["-c", "sleep 5 & kill $!"])),
         "renice" => Ok(setpriority_process(Some(pid()), 19)?),
+        "renice-self" => Ok(setpriority_process(None, 19)?),
+        "is-reniced" => (getpriority_process(None)? == 19).then_some(()).ok_or(io::Error::other("unchanged")),
+        "ask-for-batch" => ask_for_batch_scheduling(),
+        // SAFETY: the call touches no memory.
+        "is-batch" => (unsafe { libc::sched_getscheduler(0) } == libc::SCHED_BATCH)
+            .then_some(())
+            .ok_or(io::Error::other("unchanged")),
+        "find-stack" => find_stack(),
+        "parent-map" => attempt("read", &format!("/proc/{}/maps", std::os::unix::process::parent_id())),
         "pin" => Ok(sched_setaffinity(Some(pid()), &sched_getaffinity(None)?)?),
         "limit" => Ok(prlimit(Some(pid()), Resource::Core, getrlimit(Resource::Core)).map(drop)?),
         "leave-group" => Command::new("true").stdin(Stdio::null()).process_group(0).status().map(drop),
         _ => panic!("there is no probe {kind}"),
     }
+}
+
+/// Anyone may ask for this policy outside the sandbox.
+#[expect(unsafe_code)]
+fn ask_for_batch_scheduling() -> io::Result<()> {
+    // SAFETY: zeroes are valid settings, which the call only reads.
+    error_number(unsafe { libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_BATCH, &std::mem::zeroed()) })
+}
+
+/// A garbage collector asks this, to know what to scan.
+#[expect(unsafe_code)]
+fn find_stack() -> io::Result<()> {
+    // SAFETY: the call only fills in the attributes, for which zeroes are valid.
+    error_number(unsafe { libc::pthread_getattr_np(libc::pthread_self(), &mut std::mem::zeroed()) })
+}
+
+fn error_number(number: i32) -> io::Result<()> {
+    if number == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(number)) }
+}
+
+fn succeeds(command: &mut Command) -> io::Result<()> {
+    let status = command.stdin(Stdio::null()).stdout(Stdio::null()).status()?;
+    status.success().then_some(()).ok_or(io::Error::other("it failed"))
 }
 
 /// Fills the scratch folder with files of a megabyte. Hidden ones are deleted, and held open.

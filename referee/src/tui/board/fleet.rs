@@ -8,7 +8,7 @@ use super::theme::{BAD, FAINT, STRONG, Theme};
 
 const GAP: usize = 2;
 
-/// In as many columns as fit, each ship beside its name. `None` if not even one fits.
+/// Each ship beside its name, in as many columns as fit. `None` if not even one column fits.
 pub(super) fn named(rules: &Rules, fleet: &[Vec<Tile>], theme: Theme, width: usize) -> Option<Vec<Line<'static>>> {
     let table = |rows: usize| {
         let mut lines = vec![Line::default(); rows];
@@ -17,7 +17,7 @@ pub(super) fn named(rules: &Rules, fleet: &[Vec<Tile>], theme: Theme, width: usi
             let longest = ships.iter().map(|ship| ship.length).max().unwrap_or(0);
             for ((ship, damage), line) in ships.iter().zip(damages).zip(&mut lines) {
                 line.push_span(" ".repeat(start - line.width()));
-                line.extend(hull(damage, theme));
+                line.extend(ship_symbols(damage, theme));
                 line.push_span(" ".repeat(longest - ship.length + 1));
                 let name = Span::raw(ship.name.to_string());
                 line.push_span(if damage.contains(&Tile::Sunk) { name.style(FAINT.crossed_out()) } else { name });
@@ -29,20 +29,20 @@ pub(super) fn named(rules: &Rules, fleet: &[Vec<Tile>], theme: Theme, width: usi
     (1..=fleet.len()).find_map(table)
 }
 
-/// The ships alone, one after the other.
+/// The ships without their names, one after the other.
 pub(super) fn compact(fleet: &[Vec<Tile>], theme: Theme, width: usize) -> Vec<Line<'static>> {
     let mut lines: Vec<Line<'static>> = Vec::new();
     for damage in fleet {
         match lines.last_mut().filter(|line| line.width() + 1 + damage.len() <= width) {
-            Some(line) => line.extend([Span::raw(" ")].into_iter().chain(hull(damage, theme))),
-            None => lines.push(hull(damage, theme).take(width).collect()),
+            Some(line) => line.extend([Span::raw(" ")].into_iter().chain(ship_symbols(damage, theme))),
+            None => lines.push(ship_symbols(damage, theme).take(width).collect()),
         }
     }
     lines
 }
 
-/// Plain text, as coloured tiles would read as more rows of the board above them.
-fn hull(damage: &[Tile], theme: Theme) -> impl Iterator<Item = Span<'static>> {
+/// These have no background colour, or they would look like more rows of the board above them.
+fn ship_symbols(damage: &[Tile], theme: Theme) -> impl Iterator<Item = Span<'static>> {
     let style = |tile| match tile {
         Tile::Water => FAINT,
         Tile::Hit => STRONG.yellow(),

@@ -1,4 +1,4 @@
-//! One side's waters as a grid, with column letters above and row numbers beside.
+//! One side's board as a grid, with column letters above and row numbers beside.
 
 use std::ops::Range;
 
@@ -6,13 +6,13 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use referee_game::{Cell, Rules, Side};
 
-use super::scene::{Tile, Waters};
+use super::scene::{BoardView, Tile};
 use super::theme::{FAINT, Highlight, STRONG, Theme};
 
-/// The columns that the row numbers take.
+/// The width of the row numbers.
 pub(super) const GUTTER: usize = 3;
 
-/// The characters that one cell takes.
+/// The size of one cell, in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Scale {
     pub width: usize,
@@ -25,7 +25,7 @@ impl Scale {
         self.height.is_multiple_of(2)
     }
 
-    /// The lines for so many rows, with the column letters.
+    /// The height of a grid with this many rows, including the column letters.
     pub(super) fn lines(self, rows: usize) -> usize {
         1 + rows * self.height + usize::from(self.has_seams())
     }
@@ -36,13 +36,13 @@ impl Scale {
 pub struct Pointer {
     pub owner: Side,
     pub cells: Vec<Cell>,
-    /// Drawn in place of what is there.
+    /// A symbol to draw over those cells.
     pub symbol: Option<char>,
     pub is_legal: bool,
 }
 
 pub(super) struct Grid<'a> {
-    pub waters: &'a Waters,
+    pub board: &'a BoardView,
     pub last_shot: Option<Cell>,
     pub pointer: Option<&'a Pointer>,
     pub theme: Theme,
@@ -59,7 +59,8 @@ impl Grid<'_> {
         let (mut lines, mut above) = (vec![self.letters()], None);
         for row in self.rows.clone() {
             lines.extend(has_seams.then(|| self.seam(above, Some(row))));
-            lines.extend((0..body).map(|line| if line == body / 2 { self.row(row) } else { self.filling(row) }));
+            let padding = || self.band(|column| (" ", self.appearance(row, column).1));
+            lines.extend((0..body).map(|line| if line == body / 2 { self.row(row) } else { padding() }));
             above = Some(row);
         }
         lines.extend(has_seams.then(|| self.seam(above, None)));
@@ -67,7 +68,7 @@ impl Grid<'_> {
     }
 
     fn letters(&self) -> Line<'static> {
-        let (up, down) = (self.rows.start > 0, self.rows.end < self.waters.tiles.len());
+        let (up, down) = (self.rows.start > 0, self.rows.end < self.board.tiles.len());
         let more = [(up, self.theme.pick("↑", "^")), (down, self.theme.pick("↓", "v"))];
         let more: String = more.into_iter().filter_map(|(is_more, arrow)| is_more.then_some(arrow)).collect();
         let letters = self.columns.clone().map(|column| {
@@ -83,7 +84,7 @@ impl Grid<'_> {
         let borrowed = |column| self.bracket(row, column, 0).filter(|_| width == 2 && self.columns.contains(&column));
         let number = format!("{:>2}{}", row + 1, borrowed(self.columns.start).unwrap_or(' '));
         let cells = self.columns.clone().map(|column| {
-            let (symbol, style) = self.look(row, column);
+            let (symbol, style) = self.appearance(row, column);
             let [open, close] = [0, 1].map(|end| self.bracket(row, column, end));
             let text = match width {
                 1 => symbol.to_string(),
@@ -95,13 +96,10 @@ impl Grid<'_> {
         [Span::styled(number, self.label_style(|cell| cell.row() == row))].into_iter().chain(cells).collect()
     }
 
-    fn filling(&self, row: usize) -> Line<'static> {
-        self.band(|column| (" ", self.look(row, column).1))
-    }
-
+    /// The line between two rows: its upper half has the colours of one, and its lower half those of the other.
     fn seam(&self, above: Option<usize>, below: Option<usize>) -> Line<'static> {
         self.band(|column| {
-            let [upper, lower] = [above, below].map(|row| row.and_then(|row| self.look(row, column).1.bg));
+            let [upper, lower] = [above, below].map(|row| row.and_then(|row| self.appearance(row, column).1.bg));
             match (upper, lower) {
                 _ if !self.theme.has_unicode => (" ", Style { bg: upper, ..Style::new() }),
                 (Some(upper), _) => ("▀", Style { fg: Some(upper), bg: lower, ..Style::new() }),
@@ -117,11 +115,16 @@ impl Grid<'_> {
         [Span::raw(" ".repeat(GUTTER))].into_iter().chain(cells).collect()
     }
 
-    fn look(&self, row: usize, column: usize) -> (char, Style) {
-        let (tile, highlight) = (self.waters.tiles[row][column], self.highlight(row, column));
+    fn appearance(&self, row: usize, column: usize) -> (char, Style) {
+        let (tile, highlight) = (self.board.tiles[row][column], self.highlight(row, column));
         let pointed = self.pointer.filter(|_| matches!(highlight, Some(Highlight::Pointer { .. })));
         let symbol = self.theme.symbol(pointed.and_then(|pointer| pointer.symbol).map_or(tile, Tile::Ship));
-        (symbol, self.theme.style(tile, highlight, (row + column) % 2 == 1))
+        let style = self.theme.style(tile, highlight, (row + column) % 2 == 1);
+        let level = self.board.heat.as_ref().map_or(0, |levels| levels[row * self.board.tiles[row].len() + column]);
+        match self.theme.heated(tile, level) {
+            Some((symbol, heated)) => (symbol, if highlight.is_some() { style } else { heated }),
+            None => (symbol, style),
+        }
     }
 
     fn highlight(&self, row: usize, column: usize) -> Option<Highlight> {
@@ -132,11 +135,12 @@ impl Grid<'_> {
         }
     }
 
-    /// The bracket at one end of a cell, 0 or 1. A run of cells has one pair.
+    /// The opening (`end` 0) or closing (1) bracket of a cell. Adjacent highlighted cells share one pair.
     fn bracket(&self, row: usize, column: usize, end: usize) -> Option<char> {
         let highlight = self.highlight(row, column)?;
         let neighbour = (column + 2 * end).checked_sub(1).and_then(|column| self.highlight(row, column));
-        (neighbour != Some(highlight)).then(|| highlight.brackets()[end])
+        let brackets = if highlight == Highlight::LastShot { ['[', ']'] } else { ['(', ')'] };
+        (neighbour != Some(highlight)).then_some(brackets[end])
     }
 
     fn label_style(&self, is_in_line: impl Fn(Cell) -> bool) -> Style {
@@ -153,8 +157,8 @@ pub fn pan(row: usize, is_down: bool, rules: &Rules) -> usize {
 
 /// The part of `0..total` to show, so that `focus` is in it. It moves in a few overlapping
 /// pages, as a board that shifted with every shot could not be followed.
-pub(super) fn window(total: usize, room: usize, focus: usize) -> Range<usize> {
-    let shown = room.clamp(1, total);
+pub(super) fn window(total: usize, visible: usize, focus: usize) -> Range<usize> {
+    let shown = visible.clamp(1, total);
     let last = total - shown;
     let starts = (0..last).step_by((shown * 2 / 3).max(1)).chain([last]);
     let start = starts.min_by_key(|start| (2 * start + shown - 1).abs_diff(2 * focus)).unwrap_or(0);

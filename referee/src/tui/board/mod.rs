@@ -14,5 +14,5 @@ mod theme;
 pub use draw::{Boards, centred, legend};
 pub use grid::{Pointer, pan};
 pub use position::{Position, Viewpoint};
-pub use scene::{Scene, Tile, Waters, letters};
-pub use theme::{BAD, FAINT, GOOD, SEATS, STRONG, Theme};
+pub use scene::{BoardView, Scene, Tile, letters};
+pub use theme::{BAD, FAINT, GOOD, PLAYER_STYLES, STRONG, Theme};

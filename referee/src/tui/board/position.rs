@@ -1,17 +1,17 @@
-//! A game after some of its shots, and what each point of view makes of it.
+//! A game after some of its shots, and what can be seen of it from each viewpoint.
 
 use ratatui::text::Span;
-use referee_game::{BySide, Cell, Duel, Placement, Rules, ShotResult, Side};
+use referee_engine::record::{GameRecord, Shot};
+use referee_engine::text;
+use referee_game::{BySide, Cell, Duel, Fleet, Mark, Rules, ShotResult, Side};
 
-use super::scene::{Scene, Waters, is_numbered};
+use super::scene::{BoardView, Scene, is_numbered};
 use super::theme::{BAD, FAINT, STRONG};
-use crate::record::{GameRecord, Shot};
-use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Viewpoint {
     Everything,
-    /// Its own waters, and what it was told of the enemy's.
+    /// Its own board, and what it was told of the enemy's.
     Side(Side),
     /// Only what both sides were told.
     Public,
@@ -32,7 +32,7 @@ pub struct Position<'a> {
 }
 
 impl<'a> Position<'a> {
-    /// After so many shots, or all that there are.
+    /// The position after this many shots, or after the last one if there are fewer.
     pub fn new(rules: &'a Rules, game: &'a GameRecord, shots: usize) -> Position<'a> {
         let mut duel = game.opening(rules);
         let is_legal = |shot: &&Shot| duel.as_mut().is_some_and(|duel| duel.fire(shot.cell).is_ok());
@@ -50,49 +50,58 @@ impl<'a> Position<'a> {
     }
 
     pub fn scene(&self, viewpoint: Viewpoint) -> Scene {
-        let Some(duel) = &self.duel else { return self.scene_without_a_battle(viewpoint) };
-        let waters = BySide::from_fn(|owner| {
-            let waters = match viewpoint.sees(owner) {
-                true => Waters::revealed(self.rules, duel.board(owner), viewpoint == Viewpoint::Everything),
-                false => Waters::charted(self.rules, duel.board(owner)),
+        let Some(duel) = &self.duel else {
+            let placed = |owner| self.game.fleets[owner].as_ref().map(Fleet::placements).unwrap_or_default();
+            return Scene::before_first_shot(self.rules, BySide::from_fn(|it| viewpoint.sees(it).then(|| placed(it))));
+        };
+        let boards = BySide::from_fn(|owner| {
+            let view = match viewpoint.sees(owner) {
+                true => BoardView::revealed(self.rules, duel.board(owner), viewpoint == Viewpoint::Everything),
+                false => BoardView::as_attacker_sees(self.rules, duel.board(owner)),
             };
-            Waters { latest_shot: self.shots.iter().rfind(|shot| shot.by != owner).map(|shot| shot.cell), ..waters }
+            BoardView { latest_shot: self.shots.iter().rfind(|shot| shot.by != owner).map(|shot| shot.cell), ..view }
         });
-        Scene { waters, under_fire: self.last_shot().map(|shot| !shot.by) }
+        Scene { boards, last_target: self.last_shot().map(|shot| !shot.by) }
+    }
+
+    /// The same, with the heat map of each side's latest shot. One side never saw the other's.
+    pub fn scene_with_heat(&self, viewpoint: Viewpoint) -> Scene {
+        let mut scene = self.scene(viewpoint);
+        for by in Side::BOTH.into_iter().filter(|&by| viewpoint.sees(by)) {
+            let latest = self.shots.iter().rposition(|shot| shot.by == by);
+            scene.boards[!by].heat = latest.and_then(|shot| self.game.heat_levels(self.rules, shot));
+        }
+        scene
     }
 
     /// Whether the last shot is part of a volley whose results are not yet told.
     pub fn is_mid_volley(&self) -> bool {
-        self.rules.salvo && self.last_shot().is_some_and(|shot| self.turn() == Some(shot.by))
+        let is_pending = |shot: &Shot, duel: &Duel| duel.board(!shot.by).chart().get(shot.cell) == Some(Mark::Pending);
+        self.last_shot().zip(self.duel.as_ref()).is_some_and(|(shot, duel)| is_pending(shot, duel))
     }
 
-    /// What the last shot brought to light, such as `B3: hit`. The last shot of a volley tells of all of them.
-    pub fn call(&self, viewpoint: Viewpoint) -> Vec<Span<'static>> {
+    /// What the last shot revealed, such as `B3: hit`. A volley's results all come with its last shot.
+    pub fn shot_results(&self, viewpoint: Viewpoint) -> Vec<Span<'static>> {
         let (Some(duel), Some(shot)) = (&self.duel, self.last_shot()) else { return Vec::new() };
         let target = duel.board(!shot.by);
         if viewpoint == Viewpoint::Everything {
             let ship = target.fleet().ship_at(shot.cell).map(|ship| &self.rules.ships[ship]);
-            return call(shot.cell, shot.result, ship.map(|ship| (&*ship.name, ship.length))).into();
+            return describe_shot(shot.cell, shot.result, ship.map(|ship| (&*ship.name, ship.length))).into();
         }
         if self.is_mid_volley() {
             return vec![Span::styled(shot.cell.to_string(), STRONG), Span::styled(": in the air", FAINT)];
         }
         let turn = self.shots.iter().rev().take_while(|earlier| earlier.by == shot.by).count();
-        let told = target.announcements();
-        let volley = &told[told.len().saturating_sub(if self.rules.salvo { turn } else { 1 })..];
-        let calls = volley.iter().map(|told| call(told.cell, told.result, told.ship.as_deref().zip(told.length)));
-        calls.map(Vec::from).collect::<Vec<_>>().join(&Span::raw(", "))
-    }
-
-    fn scene_without_a_battle(&self, viewpoint: Viewpoint) -> Scene {
-        let placed: BySide<Vec<Option<Placement>>> = BySide::from_fn(|owner| {
-            self.game.fleets[owner].iter().flat_map(|fleet| fleet.placements()).copied().map(Some).collect()
-        });
-        Scene::at_anchor(self.rules, BySide::from_fn(|owner| viewpoint.sees(owner).then(|| &*placed[owner])))
+        // In a solo game all the shots are one side's, and a volley has one for each ship.
+        let turn = if self.game.is_solo { (turn - 1) % self.rules.ships.len() + 1 } else { turn };
+        let reports = target.announcements();
+        let volley = &reports[reports.len().saturating_sub(if self.rules.salvo { turn } else { 1 })..];
+        let results = volley.iter().map(|it| describe_shot(it.cell, it.result, it.ship.as_deref().zip(it.length)));
+        results.map(Vec::from).collect::<Vec<_>>().join(&Span::raw(", "))
     }
 }
 
-fn call(cell: Cell, result: ShotResult, ship: Option<(&str, usize)>) -> [Span<'static>; 3] {
+fn describe_shot(cell: Cell, result: ShotResult, ship: Option<(&str, usize)>) -> [Span<'static>; 3] {
     let ship = match ship {
         Some((name, length)) if is_numbered(name) => format!(" {name} ({})", text::count(length as u64, "cell")),
         Some((name, _)) => format!(" the {name}"),

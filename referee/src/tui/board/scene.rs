@@ -1,75 +1,75 @@
 //! What may be shown of a position. Drawing starts from a [`Scene`], which holds nothing hidden.
 
-use referee_game::{Board, BySide, Cell, Mark, Placement, Rules, Ship, ShotResult, Side};
+use referee_game::{Board, BySide, Cell, Mark, Placement, Rules, ShotResult, Side, Touching};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tile {
     /// Not shot, and no ship is known to be here.
     Water,
-    /// A whole part of the ship with this letter.
+    /// An undamaged part of the ship with this letter.
     Ship(char),
     Miss,
     Hit,
     Sunk,
+    /// A part of the sunk ship with this letter, where it touches another sunk ship.
+    SunkShip(char),
     /// Shot in this volley, with the result not yet told.
     Pending,
 }
 
-/// One side's waters.
+/// What is shown of one side's board.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Waters {
-    /// By row, then column.
+pub struct BoardView {
+    /// Indexed by row, then column.
     pub tiles: Vec<Vec<Tile>>,
     /// Each ship's damage, in the rules' order. A ship that is not placed is all water.
     pub fleet: Vec<Vec<Tile>>,
-    /// The latest shot into these waters.
+    /// The latest shot at this board.
     pub latest_shot: Option<Cell>,
+    /// How much the attacker liked each cell, row by row, from 0 to 9.
+    pub heat: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scene {
-    pub waters: BySide<Waters>,
-    /// Whose waters took the last shot.
-    pub under_fire: Option<Side>,
+    pub boards: BySide<BoardView>,
+    /// Whose board took the last shot.
+    pub last_target: Option<Side>,
 }
 
 impl Scene {
     /// Before the first shot, with the ships that each side is seen to have placed.
-    pub fn at_anchor(rules: &Rules, placed: BySide<Option<&[Option<Placement>]>>) -> Scene {
-        let waters = placed.map(|placed| match placed {
-            Some(placed) => Waters::with_ships(rules, placed, |_| None),
-            None => Waters::uncharted(rules),
+    pub fn before_first_shot(rules: &Rules, placed: BySide<Option<&[Placement]>>) -> Scene {
+        let boards = placed.map(|placed| match placed {
+            Some(placed) => BoardView::with_ships(rules, placed, |_| None),
+            None => BoardView::new(rules, |_| None),
         });
-        Scene { waters, under_fire: None }
+        Scene { boards, last_target: None }
     }
 }
 
-impl Waters {
-    /// Ships and all. Unless `is_omniscient`, a volley in the air has done nothing yet.
-    pub(super) fn revealed(rules: &Rules, board: &Board, is_omniscient: bool) -> Waters {
-        let placed: Vec<Option<Placement>> = board.fleet().placements().iter().copied().map(Some).collect();
-        Waters::with_ships(rules, &placed, |cell| match board.chart().get(cell)? {
+impl BoardView {
+    /// The board with its ships. The results of an unfinished volley show only if `resolves_pending`.
+    pub(super) fn revealed(rules: &Rules, board: &Board, resolves_pending: bool) -> BoardView {
+        BoardView::with_ships(rules, board.fleet().placements(), |cell| match board.chart().get(cell)? {
             Mark::Open => None,
-            Mark::Pending if !is_omniscient => Some(Tile::Pending),
+            Mark::Pending if !resolves_pending => Some(Tile::Pending),
             _ => Some(if board.fleet().ship_at(cell).is_some() { Tile::Hit } else { Tile::Miss }),
         })
     }
 
-    /// From the attacker's chart and the announcements alone.
-    pub(super) fn charted(rules: &Rules, board: &Board) -> Waters {
-        let mut waters = Waters::uncharted(rules);
-        for cell in rules.cells() {
-            waters.tiles[cell.row()][cell.column()] = match board.chart().get(cell) {
-                None | Some(Mark::Open) => Tile::Water,
-                Some(Mark::Miss) => Tile::Miss,
-                Some(Mark::Hit) => Tile::Hit,
-                Some(Mark::Sunk) => Tile::Sunk,
-                Some(Mark::Pending) => Tile::Pending,
-            };
-        }
-        for (ship, damage) in rules.ships.iter().zip(&mut waters.fleet) {
+    /// Built from the attacker's chart and the announcements alone, so it cannot give a ship away.
+    pub(super) fn as_attacker_sees(rules: &Rules, board: &Board) -> BoardView {
+        let mut view = BoardView::new(rules, |cell| match board.chart().get(cell)? {
+            Mark::Open => None,
+            Mark::Miss => Some(Tile::Miss),
+            Mark::Hit => Some(Tile::Hit),
+            Mark::Sunk => Some(Tile::Sunk),
+            Mark::Pending => Some(Tile::Pending),
+        });
+        for (ship, damage) in rules.ships.iter().zip(&mut view.fleet) {
             let reports = board.announcements().iter().filter(|report| report.ship.as_ref() == Some(&ship.name));
-            // Which part of a ship was hit is never told, so hits are counted from its bow.
+            // Which part of a ship was hit is never told, so hits are counted from its first cell.
             for (part, report) in reports.enumerate() {
                 match report.result {
                     ShotResult::Sunk => damage.fill(Tile::Sunk),
@@ -77,35 +77,38 @@ impl Waters {
                 }
             }
         }
-        waters
+        view
     }
 
-    fn uncharted(rules: &Rules) -> Waters {
-        let whole = |(ship, letter): (&Ship, char)| vec![Tile::Ship(letter); ship.length];
-        Waters {
-            tiles: vec![vec![Tile::Water; rules.columns]; rules.rows],
-            fleet: rules.ships.iter().zip(letters(rules)).map(whole).collect(),
-            latest_shot: None,
-        }
-    }
-
-    fn with_ships(rules: &Rules, placed: &[Option<Placement>], shot_at: impl Fn(Cell) -> Option<Tile>) -> Waters {
-        let mut waters = Waters::uncharted(rules);
+    /// A board with shots but no ships on it, and an undamaged fleet.
+    fn new(rules: &Rules, shot_at: impl Fn(Cell) -> Option<Tile>) -> BoardView {
+        let mut tiles = vec![vec![Tile::Water; rules.columns]; rules.rows];
         for cell in rules.cells() {
-            waters.tiles[cell.row()][cell.column()] = shot_at(cell).unwrap_or(Tile::Water);
+            tiles[cell.row()][cell.column()] = shot_at(cell).unwrap_or(Tile::Water);
         }
-        for (ship, damage) in waters.fleet.iter_mut().enumerate() {
-            let Some(Some(placement)) = placed.get(ship) else {
+        let fleet = rules.ships.iter().zip(letters(rules)).map(|(ship, letter)| vec![Tile::Ship(letter); ship.length]);
+        BoardView { tiles, fleet: fleet.collect(), latest_shot: None, heat: None }
+    }
+
+    fn with_ships(rules: &Rules, placed: &[Placement], shot_at: impl Fn(Cell) -> Option<Tile>) -> BoardView {
+        let (mut view, letters) = (BoardView::new(rules, &shot_at), letters(rules));
+        let is_sunk = |ship: &Placement| ship.cells().all(|cell| shot_at(cell) == Some(Tile::Hit));
+        for (ship, damage) in view.fleet.iter_mut().enumerate() {
+            let Some(placement) = placed.get(ship) else {
                 damage.fill(Tile::Water);
                 continue;
             };
-            let is_sunk = placement.cells().all(|cell| shot_at(cell) == Some(Tile::Hit));
+            let touches_wreck = |other: &Placement| {
+                other != placement && other.clashes(*placement, Touching::Corners) && is_sunk(other)
+            };
+            let wreck = if placed.iter().any(touches_wreck) { Tile::SunkShip(letters[ship]) } else { Tile::Sunk };
+            let is_sunk = is_sunk(placement);
             for (cell, part) in placement.cells().zip(damage) {
                 *part = if is_sunk { Tile::Sunk } else { shot_at(cell).unwrap_or(*part) };
-                waters.tiles[cell.row()][cell.column()] = *part;
+                view.tiles[cell.row()][cell.column()] = if is_sunk { wreck } else { *part };
             }
         }
-        waters
+        view
     }
 }
 
@@ -120,7 +123,7 @@ pub fn letters(rules: &Rules) -> Vec<char> {
     taken
 }
 
-/// Whether a ship has only the name that a bare length is given.
+/// Whether a ship has a generated name, as it does when the rules give only its length.
 pub(super) fn is_numbered(name: &str) -> bool {
     name.starts_with("ship-")
 }

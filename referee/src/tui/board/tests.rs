@@ -3,11 +3,14 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use ratatui::text::Line;
+use referee_engine::config::ANNOUNCE_NAMES;
+use referee_engine::testing::{any_game, played_game, seeded};
 use referee_game::{BySide, Fleet, Preset, Rules, Ship, Side};
 
-use super::*;
-use crate::config::ANNOUNCE_NAMES;
-use crate::testing::{any_game, played_game, seeded};
+use super::draw::Boards;
+use super::position::{Position, Viewpoint};
+use super::scene::{Tile, letters};
+use super::theme::{STRONG, Theme};
 
 /// If all that a side is told is alike for two enemy fleets, so is all that it is shown.
 #[test]
@@ -28,8 +31,8 @@ fn a_sides_view_follows_from_what_it_was_told_alone() {
                 let turns: Vec<Side> = game.shots[..step].iter().map(|shot| shot.by).chain([duel.turn()]).collect();
                 let told = format!("{turns:?} {:?}", Side::BOTH.map(|side| duel.board(side).announcements()));
                 let position = Position::new(&rules, &game, step);
-                let view =
-                    [Viewpoint::Side(Side::First), Viewpoint::Public].map(|it| (position.scene(it), position.call(it)));
+                let view = [Viewpoint::Side(Side::First), Viewpoint::Public]
+                    .map(|it| (position.scene(it), position.shot_results(it)));
                 if let Some(earlier) = views.insert(told, view.clone()) {
                     assert_eq!(view, earlier);
                     compared += 1;
@@ -54,14 +57,13 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn boards_fit_any_room_and_keep_the_last_shot_in_view(
+    fn boards_fit_any_size_and_keep_the_last_shot_in_view(
         (rules, game) in any_game(),
         (step, width, height) in (0..200usize, 40..200usize, 7..60usize),
     ) {
         let position = Position::new(&rules, &game, step);
         let (scene, titles) = (position.scene(Viewpoint::Everything), BySide::new("a".into(), "b".repeat(100)));
-        let boards = Boards { rules: &rules, scene: &scene, titles: &titles, left: Side::First, pointer: None, focus: None };
-        let lines = boards.fit(Theme::PLAIN, width, height);
+        let lines = Boards::new(&rules, &scene, &titles, Side::First).fit(Theme::PLAIN, width, height);
         prop_assert!(lines.len() <= height && lines.iter().map(Line::width).all(|line| line <= width));
         let highlighted = lines.iter().flatten().any(|span| span.style == STRONG.reversed());
         prop_assert_eq!(highlighted, position.last_shot().is_some());

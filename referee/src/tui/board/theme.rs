@@ -6,30 +6,32 @@ use anstream::{AutoStream, ColorChoice};
 use ratatui::style::{Color, Style};
 
 use super::scene::Tile;
-use crate::views::console;
+use crate::print::console;
 
 // Text keeps to the terminal's own palette, which suits its background, dark or light.
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dim();
 pub const GOOD: Style = Style::new().green();
 pub const BAD: Style = Style::new().red();
-/// The names on the left and on the right.
-pub const SEATS: [Style; 2] = [Style::new().cyan().bold(), Style::new().magenta().bold()];
+/// The styles of the names on the left and on the right.
+pub const PLAYER_STYLES: [Style; 2] = [Style::new().cyan().bold(), Style::new().magenta().bold()];
 
-// Tiles set both of their colours.
+// Indices into the 256-colour palette. Tiles set foreground and background, so they look the same in any terminal.
 const BLACK: u8 = 16;
 const WHITE: u8 = 231;
-const SEA: [u8; 2] = [17, 18];
-const RIPPLE: u8 = 68;
-const SPLASH: u8 = 32;
-const HULLS: [u8; 3] = [252, 249, 246];
-const FIRE: u8 = 202;
-const FLASH: u8 = 226;
-const WRECK: u8 = 88;
-const EMBER: u8 = 217;
-const SHELL: u8 = 141;
-const ALLOWED: u8 = 83;
-const FORBIDDEN: u8 = 196;
+const DARK_BLUES: [u8; 2] = [17, 18];
+const STEEL_BLUE: u8 = 68;
+const BLUE: u8 = 32;
+const GREYS: [u8; 3] = [252, 249, 246];
+const ORANGE: u8 = 202;
+const YELLOW: u8 = 226;
+const DARK_RED: u8 = 88;
+const PINK: u8 = 217;
+const PURPLE: u8 = 141;
+const GREEN: u8 = 83;
+const RED: u8 = 196;
+/// Heat from 1 to 9: greens that grow lighter, as no tile is green.
+const HEAT: [u8; 9] = [23, 22, 28, 29, 35, 41, 77, 119, 193];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Theme {
@@ -42,12 +44,6 @@ pub struct Theme {
 pub(super) enum Highlight {
     LastShot,
     Pointer { is_legal: bool },
-}
-
-impl Highlight {
-    pub(super) fn brackets(self) -> [char; 2] {
-        if self == Highlight::LastShot { ['[', ']'] } else { ['(', ')'] }
-    }
 }
 
 impl Theme {
@@ -68,12 +64,25 @@ impl Theme {
             Tile::Ship(letter) => letter,
             Tile::Miss => self.pick('○', 'o'),
             Tile::Hit => self.pick('✕', 'x'),
-            Tile::Sunk => '#',
+            // In ASCII, o is a miss and x a hit.
+            Tile::Sunk | Tile::SunkShip('O' | 'X') => '#',
+            Tile::SunkShip(letter) => letter.to_ascii_lowercase(),
             Tile::Pending => '?',
         }
     }
 
-    /// The sea is a chequerboard, which leads the eye along rows and columns.
+    /// A cell that is not yet shot, under a heat map. Without colour, a digit takes the place of water.
+    pub(super) fn heated(self, tile: Tile, level: u8) -> Option<(char, Style)> {
+        let background = *HEAT.get(usize::from(level.checked_sub(1)?))?;
+        let style = STRONG.fg(Color::Indexed(if level > 4 { BLACK } else { WHITE })).bg(Color::Indexed(background));
+        match tile {
+            Tile::Water | Tile::Ship(_) if self.has_colour => Some((self.symbol(tile), style)),
+            Tile::Water => Some((char::from(b'0' + level), Style::new())),
+            _ => None,
+        }
+    }
+
+    /// Water is drawn as a chequerboard, which leads the eye along rows and columns.
     pub(super) fn style(self, tile: Tile, highlight: Option<Highlight>, is_light_square: bool) -> Style {
         if !self.has_colour {
             return match (highlight, tile) {
@@ -83,19 +92,19 @@ impl Theme {
                 (None, _) => STRONG,
             };
         }
-        let (ink, paper) = match (highlight, tile) {
-            (Some(Highlight::Pointer { is_legal: false }), _) => (WHITE, FORBIDDEN),
-            (Some(Highlight::Pointer { .. }), Tile::Water) => (BLACK, ALLOWED),
+        let (foreground, background) = match (highlight, tile) {
+            (Some(Highlight::Pointer { is_legal: false }), _) => (WHITE, RED),
+            (Some(Highlight::Pointer { .. }), Tile::Water) => (BLACK, GREEN),
             // The cursor rests where it has just shot, and must not hide the result.
-            (Some(_), Tile::Hit | Tile::Sunk) => (WRECK, FLASH),
+            (Some(_), Tile::Hit | Tile::Sunk | Tile::SunkShip(_)) => (DARK_RED, YELLOW),
             (Some(_), _) => (BLACK, WHITE),
-            (None, Tile::Water) => (RIPPLE, SEA[usize::from(is_light_square)]),
-            (None, Tile::Ship(letter)) => (BLACK, HULLS[letter as usize % HULLS.len()]),
-            (None, Tile::Miss) => (WHITE, SPLASH),
-            (None, Tile::Hit) => (BLACK, FIRE),
-            (None, Tile::Sunk) => (EMBER, WRECK),
-            (None, Tile::Pending) => (BLACK, SHELL),
+            (None, Tile::Water) => (STEEL_BLUE, DARK_BLUES[usize::from(is_light_square)]),
+            (None, Tile::Ship(letter)) => (BLACK, GREYS[letter as usize % GREYS.len()]),
+            (None, Tile::Miss) => (WHITE, BLUE),
+            (None, Tile::Hit) => (BLACK, ORANGE),
+            (None, Tile::Sunk | Tile::SunkShip(_)) => (PINK, DARK_RED),
+            (None, Tile::Pending) => (BLACK, PURPLE),
         };
-        STRONG.fg(Color::Indexed(ink)).bg(Color::Indexed(paper))
+        STRONG.fg(Color::Indexed(foreground)).bg(Color::Indexed(background))
     }
 }

@@ -1,8 +1,7 @@
 //! Reading what a person types. Whether it is legal is for the rules to say.
 
+use referee_engine::text;
 use referee_game::{Cell, CellError, Direction, Rules};
-
-use crate::text;
 
 pub const HELP: &[(&str, &str)] = &[
     ("B3 h, B3 v", "place the ship from B3, horizontally or vertically"),
@@ -28,41 +27,33 @@ pub fn is_quit(entry: &str) -> bool {
 
 /// Where a ship is to go: from a cell, along a line, and backwards if it runs up or left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Berth {
+pub struct TypedPlacement {
     pub from: Cell,
     pub direction: Option<Direction>,
     pub is_backwards: bool,
 }
 
-impl Berth {
-    pub fn read(entry: &str, rules: &Rules) -> Result<Berth, String> {
-        let (from, way) =
-            entry.split_at(entry.rfind(|letter: char| letter.is_ascii_digit()).map_or(entry.len(), |at| at + 1));
-        let (from, way) = (cell(from, rules)?, way.trim_start_matches([' ', ',']).trim());
-        let ways = [
-            ("right", Direction::Horizontal, false),
-            ("across", Direction::Horizontal, false),
-            ("down", Direction::Vertical, false),
-            ("left", Direction::Horizontal, true),
-            ("up", Direction::Vertical, true),
-        ];
-        match (ways.into_iter().find(|(word, ..)| is_word(way, word)), Direction::parse(way)) {
-            (Some((_, direction, is_backwards)), _) => Ok(Berth { from, direction: Some(direction), is_backwards }),
-            (None, None) if !way.is_empty() => {
-                Err(format!("{} is not a direction: use h, v, up, down, left or right", quote(way)))
+impl TypedPlacement {
+    pub fn read(entry: &str, rules: &Rules) -> Result<TypedPlacement, String> {
+        let cell_end = entry.rfind(|letter: char| letter.is_ascii_digit()).map_or(entry.len(), |at| at + 1);
+        let (from, way) = (cell(&entry[..cell_end], rules)?, entry[cell_end..].trim_start_matches([' ', ',']).trim());
+        let is_one_of = |words: &[&str]| words.iter().any(|word| is_word(way, word));
+        let direction = match Direction::parse(way) {
+            _ if is_one_of(&["left", "right", "across"]) => Some(Direction::Horizontal),
+            _ if is_one_of(&["up", "down"]) => Some(Direction::Vertical),
+            None if !way.is_empty() => {
+                return Err(format!("{} is not a direction: use h, v, up, down, left or right", quote(way)));
             }
-            (None, direction) => Ok(Berth { from, direction, is_backwards: false }),
-        }
+            direction => direction,
+        };
+        Ok(TypedPlacement { from, direction, is_backwards: is_one_of(&["left", "up"]) })
     }
 
-    /// The cell so many steps along, if any board has it.
+    /// The cell this many steps along the ship, unless it is off even the largest board.
     pub fn step(self, steps: usize) -> Option<Cell> {
         let steps = if self.is_backwards { -(steps as isize) } else { steps as isize };
-        if self.direction == Some(Direction::Vertical) {
-            self.from.offset(steps, 0)
-        } else {
-            self.from.offset(0, steps)
-        }
+        let (down, right) = if self.direction == Some(Direction::Vertical) { (steps, 0) } else { (0, steps) };
+        self.from.offset(down, right)
     }
 }
 
@@ -77,7 +68,7 @@ pub fn cell(entry: &str, rules: &Rules) -> Result<Cell, String> {
 }
 
 fn quote(entry: &str) -> String {
-    format!("\"{}\"", text::shorten(&text::inert(entry.trim()), 16))
+    format!("\"{}\"", text::shorten(&text::escape(entry.trim()), 16))
 }
 
 #[cfg(test)]
@@ -93,27 +84,24 @@ mod tests {
             (&["B3 up", "b3\tu"], "B2"),
         ] {
             for entry in entries {
-                let berth = Berth::read(entry, &Rules::classic()).unwrap();
-                assert_eq!(
-                    [berth.step(0), berth.step(1)],
-                    ["B3", second_cell].map(|cell| cell.parse().ok()),
-                    "{entry}"
-                );
+                let placement = TypedPlacement::read(entry, &Rules::classic()).unwrap();
+                let expected = ["B3", second_cell].map(|cell| cell.parse().ok());
+                assert_eq!([placement.step(0), placement.step(1)], expected, "{entry}");
             }
         }
     }
 
     #[test]
     fn what_cannot_be_read_is_quoted_back_as_text() {
-        for (entry, complaint) in [
+        for (entry, error) in [
             ("B3 sideways", "\"sideways\" is not a direction"),
             ("B0 h", "\"B0\" is off the board, which runs from A1 to J10"),
             ("\x1b[2J", "\"\\x1b[2\" is not a cell"),
             ("é", "\"é\" is not a cell"),
             ("", "nothing was typed"),
         ] {
-            let said = Berth::read(entry, &Rules::classic()).unwrap_err();
-            assert!(said.starts_with(complaint), "{said}");
+            let said = TypedPlacement::read(entry, &Rules::classic()).unwrap_err();
+            assert!(said.starts_with(error), "{said}");
         }
     }
 }

@@ -4,83 +4,82 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 
-use referee_game::{Cell, Direction, Placement, Side};
+use ratatui::text::Text;
+use referee_engine::error::{Error, Result};
+use referee_engine::system::Cancel;
+use referee_engine::text;
+use referee_game::{Direction, Placement, Side};
 
-use super::desk::{Desk, Question, Sight};
 use super::entry::{self, is_word};
-use super::shipyard::Shipyard;
-use crate::error::{Error, Result};
-use crate::process::Cancel;
-use crate::text;
-use crate::views::board::{self, Theme, Tile, Waters};
-use crate::views::screens::page::glossary;
-use crate::views::screens::terminal::TICK;
+use super::frontend::{Frontend, PlayerView, Question};
+use super::placement::FleetEditor;
+use crate::tui::board::{self, BoardView, Theme, Tile};
+use crate::tui::page::help_table;
+use crate::tui::terminal::TICK;
 
-const LONGEST_LINE: u64 = 1024;
-/// Enough to push one player's ships off any screen.
-const CURTAIN: usize = 200;
-const LOOKING: &[(&str, &str)] = &[("board, b", "draw both boards"), ("status, s", "say what is on them, in words")];
+const MAX_LINE_LENGTH: u64 = 1024;
+/// Enough blank lines to push one player's ships off any screen.
+const BLANK_LINES: usize = 200;
+const BOARD_COMMANDS: &[(&str, &str)] =
+    &[("board, b", "draw both boards"), ("status, s", "say what is on them, in words")];
 
 pub struct Lines {
     entries: Receiver<String>,
     cancel: Cancel,
-    /// How much of this game's news has been told.
-    told: usize,
-    /// The ships that have been said to be placed, once placing has begun.
+    /// How many lines of this game's news have been printed.
+    news_printed: usize,
+    /// The placements reported so far. `None` while no fleet is being placed.
     placed: Option<Vec<Placement>>,
 }
 
 impl Lines {
     pub fn open(cancel: &Cancel) -> Result<Lines> {
         let (sender, entries) = mpsc::sync_channel(0);
-        // A thread of its own, as a read would outlast an interrupt.
-        let reader = thread::Builder::new().spawn(move || read_lines(&sender));
-        reader.map_err(Error::no_thread)?;
-        Ok(Lines { entries, cancel: cancel.clone(), told: 0, placed: None })
+        // Reading has its own thread, as Ctrl-C would not end a blocked read.
+        thread::Builder::new().spawn(move || read_lines(&sender)).map_err(Error::no_thread)?;
+        Ok(Lines { entries, cancel: cancel.clone(), news_printed: 0, placed: None })
     }
 
-    fn tell_news(&mut self, out: &mut dyn Write, sight: &Sight) -> io::Result<()> {
-        let told = std::mem::replace(&mut self.told, sight.news.len());
-        sight.news.iter().skip(told).try_for_each(|line| writeln!(out, "{line}"))
+    fn print_news(&mut self, out: &mut dyn Write, view: &PlayerView) -> io::Result<()> {
+        let printed = std::mem::replace(&mut self.news_printed, view.news.len());
+        view.news.iter().skip(printed).try_for_each(|line| writeln!(out, "{line}"))
     }
 
-    /// What comes before a question, the first time that it is put.
-    fn introduce(&mut self, out: &mut dyn Write, sight: &Sight, question: Question<'_>) -> io::Result<()> {
+    /// Prints what comes before a question, the first time that it is asked.
+    fn introduce(&mut self, out: &mut dyn Write, view: &PlayerView, question: Question<'_>) -> io::Result<()> {
         if matches!(question, Question::HandOver(_)) && io::stdout().is_terminal() {
-            write!(out, "{}", "\n".repeat(CURTAIN))?;
-            self.told = sight.news.len().saturating_sub(1);
+            write!(out, "{}", "\n".repeat(BLANK_LINES))?;
+            self.news_printed = view.news.len().saturating_sub(1);
         }
-        self.tell_news(out, sight)?;
+        self.print_news(out, view)?;
         match question {
-            Question::Fleet(_, yard) => self.tell_placing(out, sight, yard),
-            Question::Rematch | Question::Farewell => {
-                let ([left, right], [left_wins, right_wins]) =
-                    (sides(sight).map(|side| &sight.names[side]), sight.wins);
-                draw(out, sight)?;
-                writeln!(out, "Score: {left} {left_wins}, {right} {right_wins}.")
+            Question::Fleet(_, editor) => self.print_placements(out, view, editor),
+            Question::Rematch | Question::MatchOver => {
+                let (left, right) = (&view.names[view.left], &view.names[!view.left]);
+                draw(out, view)?;
+                writeln!(out, "Score: {left} {}, {right} {}.", view.wins[0], view.wins[1])
             }
             _ => Ok(()),
         }
     }
 
-    fn tell_placing(&mut self, out: &mut dyn Write, sight: &Sight, yard: &Shipyard) -> io::Result<()> {
-        let now: Vec<Placement> = yard.placed().iter().flatten().copied().collect();
+    fn print_placements(&mut self, out: &mut dyn Write, view: &PlayerView, editor: &FleetEditor) -> io::Result<()> {
+        let now = editor.placed();
         let Some(before) = self.placed.replace(now.clone()) else {
-            let [left, right] = sides(sight).map(|side| &sight.names[side]);
-            writeln!(out, "{left} against {right}. {}.", sight.facts.join(", "))?;
-            draw(out, sight)?;
+            writeln!(out, "{} against {}. {}.", view.names[view.left], view.names[!view.left], view.facts.join(", "))?;
+            draw(out, view)?;
             return writeln!(out, "Type a cell and a direction, such as A1 h, or random, undo, board, help or quit.");
         };
-        for (ship, placement) in sight.rules.ships.iter().zip(&now).skip(before.len()) {
+        for (ship, placement) in view.rules.ships.iter().zip(&now).skip(before.len()) {
             let way = if placement.direction == Direction::Horizontal { "horizontal" } else { "vertical" };
             writeln!(out, "Placed {} at {}, {way}.", ship.name, placement.at)?;
         }
-        for ship in sight.rules.ships.iter().take(before.len()).skip(now.len()) {
+        for ship in view.rules.ships.iter().take(before.len()).skip(now.len()) {
             writeln!(out, "Took {} back.", ship.name)?;
         }
-        if yard.next_ship().is_none() {
+        if editor.next_ship().is_none() {
             self.placed = None;
-            draw(out, sight)?;
+            draw(out, view)?;
         }
         Ok(())
     }
@@ -89,71 +88,66 @@ impl Lines {
         write!(out, "{words}: ")?;
         out.flush()?;
         let entry = loop {
-            match (self.cancel.check(), self.entries.recv_timeout(TICK)) {
-                (Err(interrupt), _) => break Err(interrupt),
-                (_, Err(RecvTimeoutError::Timeout)) => {}
-                (_, entry) => break Ok(entry.ok()),
+            match (self.entries.recv_timeout(TICK), self.cancel.check()) {
+                (_, Err(interrupt)) => break Err(interrupt.into()),
+                (Err(RecvTimeoutError::Timeout), _) => {}
+                (entry, _) => break Ok(entry.ok()),
             }
         };
         match &entry {
             Ok(Some(_)) if io::stdin().is_terminal() && io::stdout().is_terminal() => {}
             // What no terminal has echoed is echoed here, so that the output reads as a dialogue.
-            Ok(Some(entry)) => writeln!(out, "{}", text::shorten(&text::inert(entry), 40))?,
+            Ok(Some(entry)) => writeln!(out, "{}", text::shorten(&text::escape(entry), 40))?,
             _ => writeln!(out)?,
         }
         entry
     }
 }
 
-impl Desk for Lines {
-    fn show(&mut self, sight: &Sight, _: Option<Side>) -> Result<()> {
-        Ok(self.tell_news(&mut io::stdout(), sight)?)
+impl Frontend for Lines {
+    fn show(&mut self, view: &PlayerView, _: Option<Side>) -> Result<()> {
+        Ok(self.print_news(&mut io::stdout(), view)?)
     }
 
-    fn ask(&mut self, sight: &Sight, question: Question<'_>, complaint: Option<&str>) -> Result<Option<String>> {
+    fn ask(&mut self, view: &PlayerView, question: Question<'_>, error: Option<&str>) -> Result<Option<String>> {
         let out = &mut io::stdout();
-        match complaint {
+        match error {
             Some(why) => writeln!(out, "{why}. Try again.")?,
-            None => self.introduce(out, sight, question)?,
+            None => self.introduce(out, view, question)?,
         }
         let words = match question {
             // A script's next line is its first shot, so a whole fleet is not asked about.
-            Question::Fleet(_, yard) if yard.next_ship().is_none() => return Ok(Some(String::new())),
-            Question::Farewell => return Ok(writeln!(out, "{}.", question.words(sight)).map(|()| None)?),
-            Question::HandOver(_) => format!("{}, then press Enter", question.words(sight)),
-            _ => question.words(sight),
+            Question::Fleet(_, editor) if editor.next_ship().is_none() => return Ok(Some(String::new())),
+            Question::MatchOver => return Ok(writeln!(out, "{}.", question.text(view)).map(|()| None)?),
+            Question::HandOver(_) => format!("{}, then press Enter", question.text(view)),
+            _ => question.text(view),
         };
+        let help = [entry::HELP, BOARD_COMMANDS].concat();
         loop {
             match self.prompt(out, &words)? {
-                Some(entry) if is_word(&entry, "board") => draw(out, sight)?,
-                Some(entry) if is_word(&entry, "status") => describe(out, sight)?,
-                Some(entry) if entry::is_help(&entry) => {
-                    glossary(&[entry::HELP, LOOKING].concat()).iter().try_for_each(|line| writeln!(out, "{line}"))?;
-                }
+                Some(entry) if is_word(&entry, "board") => draw(out, view)?,
+                Some(entry) if is_word(&entry, "status") => describe(out, view)?,
+                Some(entry) if entry::is_help(&entry) => writeln!(out, "{}", Text::from(help_table(&help)))?,
                 entry => return Ok(entry),
             }
         }
     }
 }
 
-fn sides(sight: &Sight) -> [Side; 2] {
-    [sight.left, !sight.left]
+fn draw(out: &mut dyn Write, view: &PlayerView) -> io::Result<()> {
+    writeln!(out, "\n{}{}\n", view.boards().plain(), board::legend(&view.rules, Theme::PLAIN))
 }
 
-fn draw(out: &mut dyn Write, sight: &Sight) -> io::Result<()> {
-    writeln!(out, "\n{}{}\n", sight.boards().plain(), board::legend(&sight.rules, Theme::PLAIN))
-}
-
-/// Both boards, for someone who cannot see them.
-fn describe(out: &mut dyn Write, sight: &Sight) -> io::Result<()> {
-    for owner in sides(sight) {
-        let Waters { tiles, fleet, .. } = &sight.scene.waters[owner];
+/// Describes both boards in words, for someone who cannot see them.
+fn describe(out: &mut dyn Write, view: &PlayerView) -> io::Result<()> {
+    for owner in [view.left, !view.left] {
+        let BoardView { tiles, fleet, .. } = &view.scene.boards[owner];
         let cells = |tile: Tile| {
-            let cells = sight.rules.cells().filter(|cell| tiles[cell.row()][cell.column()] == tile);
-            cells.map(|cell: Cell| format!(" {cell}")).collect::<String>()
+            let cells = view.rules.cells().filter(|cell| tiles[cell.row()][cell.column()] == tile);
+            cells.map(|cell| format!(" {cell}")).collect::<String>()
         };
-        writeln!(out, "{}:", sight.titles[owner])?;
-        for ((ship, damage), letter) in sight.rules.ships.iter().zip(fleet).zip(board::letters(&sight.rules)) {
+        writeln!(out, "{}:", view.titles[owner])?;
+        for ((ship, damage), letter) in view.rules.ships.iter().zip(fleet).zip(board::letters(&view.rules)) {
             let state = match (damage.first(), cells(Tile::Ship(letter))) {
                 (Some(Tile::Sunk), _) => "sunk".into(),
                 (Some(Tile::Water), _) => "not placed".into(),
@@ -162,22 +156,19 @@ fn describe(out: &mut dyn Write, sight: &Sight) -> io::Result<()> {
             };
             writeln!(out, "  {} ({}): {state}", ship.name, text::count(ship.length as u64, "cell"))?;
         }
-        for (tile, label) in
-            [(Tile::Hit, "hits"), (Tile::Sunk, "sunk"), (Tile::Miss, "misses"), (Tile::Pending, "in the air")]
-        {
-            Some(cells(tile))
-                .filter(|cells| !cells.is_empty())
-                .map_or(Ok(()), |cells| writeln!(out, "  {label}:{cells}"))?;
+        let shots = [(Tile::Hit, "hits"), (Tile::Sunk, "sunk"), (Tile::Miss, "misses"), (Tile::Pending, "in the air")];
+        for (tile, label) in shots.into_iter().filter(|&(tile, _)| !cells(tile).is_empty()) {
+            writeln!(out, "  {label}:{}", cells(tile))?;
         }
     }
     Ok(())
 }
 
-/// Until the input ends or cannot be read.
+/// Sends each line of stdin, cut to a maximum length, until the input ends or cannot be read.
 fn read_lines(entries: &SyncSender<String>) {
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-    while (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        if !line.ends_with(b"\n") && line.len() as u64 == LONGEST_LINE && input.skip_until(b'\n').is_err() {
+    while (&mut input).take(MAX_LINE_LENGTH).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+        if !line.ends_with(b"\n") && line.len() as u64 == MAX_LINE_LENGTH && input.skip_until(b'\n').is_err() {
             return;
         }
         if entries.send(text::from_bytes(&line).trim_start_matches('\u{feff}').trim().to_owned()).is_err() {

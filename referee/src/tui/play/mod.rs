@@ -1,18 +1,18 @@
 //! A person's side of `referee play`.
 //!
-//! The [`Host`] follows the game and puts the questions. A [`Desk`], the screen or plain lines, is handed only a
-//! [`Sight`](desk::Sight) of it, and hands back text.
+//! The [`Session`] follows the game and asks the questions. A [`Frontend`], which is the screen or plain lines, gets
+//! only the player's view of the game, and returns what was typed.
 
-mod desk;
 mod entry;
-mod host;
+mod frontend;
 mod lines;
+mod placement;
 mod screen;
-mod shipyard;
+mod session;
 #[cfg(test)]
 mod tests;
 
-pub use desk::Desk;
-pub use host::Host;
+pub use frontend::Frontend;
 pub use lines::Lines;
 pub use screen::Screen;
+pub use session::{Person, Session};

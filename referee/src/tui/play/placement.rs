@@ -2,80 +2,76 @@
 
 use referee_game::{Cell, Direction, Fleet, FleetBuilder, IllegalPlacement, Placement, Rules, Ship};
 
-use super::entry::{Berth, is_word};
+use super::entry::{TypedPlacement, is_word};
 
-pub struct Shipyard {
+pub struct FleetEditor {
     rules: Rules,
     builder: FleetBuilder,
-    /// As it stood before each step, and whether that step was random.
-    earlier: Vec<(FleetBuilder, bool)>,
+    /// For undo: the fleet before each step, and whether that step was random.
+    history: Vec<(FleetBuilder, bool)>,
     seed: u64,
 }
 
-impl Shipyard {
-    pub fn new(rules: &Rules, seed: u64) -> Shipyard {
-        Shipyard { rules: rules.clone(), builder: FleetBuilder::new(rules), earlier: Vec::new(), seed }
+impl FleetEditor {
+    pub fn new(rules: &Rules, seed: u64) -> FleetEditor {
+        FleetEditor { rules: rules.clone(), builder: FleetBuilder::new(rules), history: Vec::new(), seed }
     }
 
-    pub fn placed(&self) -> &[Option<Placement>] {
-        self.builder.placed()
-    }
-
-    /// Ships are placed in the rules' order, so this is also the index of the next one.
-    pub fn count(&self) -> usize {
-        self.placed().iter().flatten().count()
+    /// Ships are placed in the rules' order, so the length is also the index of the next one.
+    pub fn placed(&self) -> Vec<Placement> {
+        self.builder.placed().iter().flatten().copied().collect()
     }
 
     pub fn next_ship(&self) -> Option<&Ship> {
-        self.rules.ships.get(self.count())
+        self.rules.ships.get(self.placed().len())
     }
 
     /// Somewhere that the next ship may go, for its preview to start from.
-    pub fn first_room(&self) -> Option<(Cell, Direction)> {
+    pub fn first_free_place(&self) -> Option<(Cell, Direction)> {
         let places = Placement::all(&self.rules, self.next_ship()?.length).map(|place| (place.at, place.direction));
         let is_free = |&(from, direction): &(Cell, Direction)| {
-            self.with_next_ship(Berth { from, direction: Some(direction), is_backwards: false }).is_ok()
+            self.with_next_ship(TypedPlacement { from, direction: Some(direction), is_backwards: false }).is_ok()
         };
         // The left edge first, so that ships that are not moved line up.
         places.filter(is_free).min_by_key(|&(cell, direction)| (direction == Direction::Vertical, cell.column()))
     }
 
     /// Does what the entry says, or says why not. An empty entry accepts a whole fleet.
-    pub fn obey(&mut self, entry: &str) -> Result<Option<Fleet>, String> {
+    pub fn apply(&mut self, entry: &str) -> Result<Option<Fleet>, String> {
         if is_word(entry, "undo") {
-            self.builder = self.earlier.pop().ok_or("there is nothing to undo")?.0;
+            self.builder = self.history.pop().ok_or("there is nothing to undo")?.0;
         } else if is_word(entry, "random") {
-            self.scatter()?;
+            self.place_at_random()?;
         } else if let Ok(fleet) = self.builder.finish() {
             return if entry.trim().is_empty() { Ok(Some(fleet)) } else { Err("every ship is placed".into()) };
         } else {
-            let builder = self.with_next_ship(Berth::read(entry, &self.rules)?)?;
+            let builder = self.with_next_ship(TypedPlacement::read(entry, &self.rules)?)?;
             self.advance(builder, false);
         }
         Ok(None)
     }
 
-    /// The fleet as it would be, or the rules' objection.
-    pub fn with_next_ship(&self, berth: Berth) -> Result<FleetBuilder, String> {
+    /// The fleet with the next ship placed here, or why the rules forbid that.
+    pub fn with_next_ship(&self, placement: TypedPlacement) -> Result<FleetBuilder, String> {
         let mut builder = self.builder.clone();
         let Some(ship) = self.next_ship() else { return Ok(builder) };
-        let placed = match berth.step(if berth.is_backwards { ship.length - 1 } else { 0 }) {
-            Some(top_left) => builder.place(&ship.name, top_left, berth.direction),
-            None => Err(IllegalPlacement::OffBoard(ship.name.clone(), berth.from)),
+        let placed = match placement.step(if placement.is_backwards { ship.length - 1 } else { 0 }) {
+            Some(top_left) => builder.place(&ship.name, top_left, placement.direction),
+            None => Err(IllegalPlacement::OffBoard(ship.name.clone(), placement.from)),
         };
         // The rules name the top-left cell, which need not be the one that was typed.
         let as_typed = |error| match error {
-            IllegalPlacement::OffBoard(ship, _) => IllegalPlacement::OffBoard(ship, berth.from),
-            IllegalPlacement::Overlaps(ship, _, other) => IllegalPlacement::Overlaps(ship, berth.from, other),
-            IllegalPlacement::Touches(ship, _, other) => IllegalPlacement::Touches(ship, berth.from, other),
+            IllegalPlacement::OffBoard(ship, _) => IllegalPlacement::OffBoard(ship, placement.from),
+            IllegalPlacement::Overlaps(ship, _, other) => IllegalPlacement::Overlaps(ship, placement.from, other),
+            IllegalPlacement::Touches(ship, _, other) => IllegalPlacement::Touches(ship, placement.from, other),
             other => other,
         };
         placed.map(|()| builder).map_err(|error| as_typed(error).to_string())
     }
 
-    /// Draws the ships that are left. With none left it draws the last random ones again, or else all.
-    fn scatter(&mut self) -> Result<(), String> {
-        let mut builder = match self.earlier.pop_if(|(_, was_random)| *was_random) {
+    /// Places the remaining ships. On a full fleet it redoes the last step if that was random, or else every ship.
+    fn place_at_random(&mut self) -> Result<(), String> {
+        let mut builder = match self.history.pop_if(|(_, was_random)| *was_random) {
             Some((before, _)) => {
                 self.builder = before;
                 self.builder.clone()
@@ -94,7 +90,7 @@ impl Shipyard {
     }
 
     fn advance(&mut self, builder: FleetBuilder, is_random: bool) {
-        self.earlier.push((std::mem::replace(&mut self.builder, builder), is_random));
+        self.history.push((std::mem::replace(&mut self.builder, builder), is_random));
     }
 }
 
@@ -104,34 +100,34 @@ mod tests {
 
     use super::*;
 
-    fn after(rules: &Rules, entries: &[&str]) -> Shipyard {
-        let mut yard = Shipyard::new(rules, 1);
-        entries.iter().for_each(|entry| assert_eq!(yard.obey(entry), Ok(None), "{entry}"));
-        yard
+    fn after(rules: &Rules, entries: &[&str]) -> FleetEditor {
+        let mut editor = FleetEditor::new(rules, 1);
+        entries.iter().for_each(|entry| assert_eq!(editor.apply(entry), Ok(None), "{entry}"));
+        editor
     }
 
     #[test]
     fn random_keeps_the_ships_placed_by_hand_and_undo_takes_back_only_the_others() {
         let by_hand = after(&Rules::classic(), &["A1 h", "J10 up"]);
-        let mut yard = after(&Rules::classic(), &["A1 h", "J10 up", "random"]);
-        let first_draw = yard.placed().to_vec();
-        yard.obey("r").unwrap();
-        assert_ne!(yard.placed(), first_draw);
-        assert_eq!((yard.count(), &yard.placed()[..2]), (5, &by_hand.placed()[..2]));
-        yard.obey("undo").unwrap();
-        assert_eq!(yard.placed(), by_hand.placed());
+        let mut editor = after(&Rules::classic(), &["A1 h", "J10 up", "random"]);
+        let first_draw = editor.placed();
+        editor.apply("r").unwrap();
+        assert_ne!(editor.placed(), first_draw);
+        assert_eq!((editor.placed().len(), &editor.placed()[..2]), (5, &by_hand.placed()[..2]));
+        editor.apply("undo").unwrap();
+        assert_eq!(editor.placed(), by_hand.placed());
     }
 
     #[test]
     fn a_refusal_names_the_cell_that_was_typed_and_changes_nothing() {
-        let mut yard = after(&Rules::classic(), &["A1 h"]);
+        let mut editor = after(&Rules::classic(), &["A1 h"]);
         for (entry, why) in [
             ("B4 up", "battleship at B4 overlaps carrier"),
             ("C5 left", "battleship at C5 runs off the board"),
             ("K5 left", "battleship at K5 runs off the board"),
             ("C5", "battleship at C5 needs a direction: horizontal or vertical"),
         ] {
-            assert_eq!((yard.obey(entry), yard.count()), (Err(why.into()), 1));
+            assert_eq!((editor.apply(entry), editor.placed().len()), (Err(why.into()), 1));
         }
     }
 
@@ -139,7 +135,7 @@ mod tests {
     fn a_dead_end_is_said_to_be_one() {
         let mut draft = Preset::Classic.draft(3, 3);
         (draft.ships, draft.touching) = (Ship::from_lengths(&[3, 3]), Touching::Never);
-        let mut yard = after(&draft.validate().unwrap(), &["A2 h"]);
-        assert_eq!(yard.obey("random"), Err("the other ships find no room: undo a ship".into()));
+        let mut editor = after(&draft.validate().unwrap(), &["A2 h"]);
+        assert_eq!(editor.apply("random"), Err("the other ships find no room: undo a ship".into()));
     }
 }

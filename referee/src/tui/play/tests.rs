@@ -3,72 +3,72 @@ use std::collections::VecDeque;
 use insta::assert_snapshot;
 use proptest::prelude::*;
 use ratatui::crossterm::event::KeyCode::{self, Char, Down, Enter, Esc, Right, Tab, Up};
+use referee_engine::error::Result;
+use referee_engine::record::GameRecord;
+use referee_engine::spec::{Kind, Settings};
+use referee_engine::testing::{any_game, played_game, seeded, settings};
 use referee_game::protocol::Shoot;
 use referee_game::{Cell, Rules, Side};
 
-use super::desk::{Question, Sight};
+use super::frontend::{Frontend, PlayerView, Question};
 use super::screen::Form;
-use super::*;
-use crate::config::{Kind, Settings};
-use crate::error::Result;
-use crate::record::GameRecord;
-use crate::testing::{any_game, played_game, seeded, settings};
-use crate::views::board::Tile;
-use crate::views::screens::layout::Room;
-use crate::views::screens::testing::{CLASSIC, any_keys, any_room, picture};
+use super::session::Session;
+use crate::tui::board::Tile;
+use crate::tui::layout::Viewport;
+use crate::tui::testing::{CLASSIC, any_keys, any_viewport, picture};
 
 /// The screen with no terminal. It leaves when it runs out of keys.
-struct Typist {
+struct ScriptedInput {
     form: Form,
     keys: VecDeque<KeyCode>,
-    room: Room,
+    viewport: Viewport,
     screen: String,
 }
 
-impl Typist {
-    fn new(keys: &[&[KeyCode]], room: Room) -> Typist {
-        Typist { form: Form::default(), keys: keys.concat().into(), room, screen: String::new() }
+impl ScriptedInput {
+    fn new(keys: &[&[KeyCode]], viewport: Viewport) -> ScriptedInput {
+        ScriptedInput { form: Form::default(), keys: keys.concat().into(), viewport, screen: String::new() }
     }
 }
 
-impl Desk for Typist {
-    fn show(&mut self, _: &Sight, _: Option<Side>) -> Result<()> {
+impl Frontend for ScriptedInput {
+    fn show(&mut self, _: &PlayerView, _: Option<Side>) -> Result<()> {
         Ok(())
     }
 
-    fn ask(&mut self, sight: &Sight, question: Question<'_>, complaint: Option<&str>) -> Result<Option<String>> {
-        self.form.open(question, complaint);
+    fn ask(&mut self, view: &PlayerView, question: Question<'_>, error: Option<&str>) -> Result<Option<String>> {
+        self.form.open(question, error);
         loop {
-            self.screen = picture(&self.form.draw(sight, question, self.room), self.room);
+            self.screen = picture(&self.form.draw(view, question, self.viewport), self.viewport);
             let Some(key) = self.keys.pop_front() else { return Ok(None) };
-            if let Some(entry) = self.form.press(key, sight, question, self.room) {
+            if let Some(entry) = self.form.press(key, view, question, self.viewport) {
                 return Ok(Some(entry));
             }
         }
     }
 }
 
-/// Answers everything, and notes whose ships were in each sight and who had the keyboard.
+/// Answers everything, and notes whose ships were in each view and who had the keyboard.
 #[derive(Default)]
-struct Witness {
+struct Recorder {
     at_keyboard: Option<Side>,
     seen: Vec<(Option<Side>, Vec<Side>)>,
 }
 
-impl Desk for Witness {
-    fn show(&mut self, sight: &Sight, _: Option<Side>) -> Result<()> {
+impl Frontend for Recorder {
+    fn show(&mut self, view: &PlayerView, _: Option<Side>) -> Result<()> {
         let has_ships =
-            |&owner: &Side| sight.scene.waters[owner].tiles.concat().iter().any(|tile| matches!(tile, Tile::Ship(_)));
+            |&owner: &Side| view.scene.boards[owner].tiles.concat().iter().any(|tile| matches!(tile, Tile::Ship(_)));
         self.seen.push((self.at_keyboard, Side::BOTH.into_iter().filter(has_ships).collect()));
         Ok(())
     }
 
-    fn ask(&mut self, sight: &Sight, question: Question<'_>, _: Option<&str>) -> Result<Option<String>> {
+    fn ask(&mut self, view: &PlayerView, question: Question<'_>, _: Option<&str>) -> Result<Option<String>> {
         self.at_keyboard.take_if(|_| matches!(question, Question::HandOver(_)));
-        self.show(sight, None)?;
+        self.show(view, None)?;
         let entry = match question {
-            Question::Fleet(_, yard) if yard.next_ship().is_some() => "random",
-            Question::Fleet(..) | Question::Farewell => "",
+            Question::Fleet(_, editor) if editor.next_ship().is_some() => "random",
+            Question::Fleet(..) | Question::MatchOver => "",
             Question::Shot { .. } => "A1",
             Question::Rematch => "no",
             Question::HandOver(side) => {
@@ -96,31 +96,31 @@ fn typed(text: &str) -> Vec<KeyCode> {
     text.chars().map(|letter| if letter == '\n' { Enter } else { Char(letter) }).collect()
 }
 
-/// Follows a classic game so far, lets `deed` ask something, and returns its answer and the last screen.
-fn sit<T>(
+/// Follows a classic game so far, lets `action` ask something, and returns its answer and the last screen.
+fn run_session<T>(
     people: usize,
     shots: Option<usize>,
     keys: &[&[KeyCode]],
-    deed: impl FnOnce(&mut Host<'_>, &GameRecord) -> Result<T>,
+    action: impl FnOnce(&mut Session<'_>, &GameRecord) -> Result<T>,
 ) -> (Option<T>, String) {
-    let (settings, mut desk) = (with_people(&Rules::classic(), people), Typist::new(keys, CLASSIC));
+    let (settings, mut frontend) = (with_people(&Rules::classic(), people), ScriptedInput::new(keys, CLASSIC));
     let game = played_game(&settings.rules, 3, 0.0);
-    let mut host = Host::new(&settings, &mut desk, &game);
-    host.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
+    let mut session = Session::new(&settings, &mut frontend, &game);
+    session.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
     for step in shots.into_iter().flat_map(|shots| 0..=shots.min(game.shots.len())) {
-        host.follow(&up_to(&game, step)).unwrap();
+        session.follow(&up_to(&game, step)).unwrap();
     }
-    (deed(&mut host, &game).ok(), desk.screen)
+    (action(&mut session, &game).ok(), frontend.screen)
 }
 
 fn aim(people: usize, keys: &[&[KeyCode]]) -> (Option<Cell>, String) {
-    sit(people, Some(60), keys, |host, _| host.aim(Side::First, &Shoot::default()))
+    run_session(people, Some(60), keys, |session, _| session.aim(Side::First, &Shoot::default()))
 }
 
 #[test]
 fn a_preview_says_why_a_ship_cannot_go_there() {
     let keys = [&typed("b3 h\n")[..], &[Right, Right, Right, Char(' ')]];
-    assert_snapshot!("placing", sit(1, None, &keys, |host, _| host.place(Side::First, 1)).1);
+    assert_snapshot!("placing", run_session(1, None, &keys, |session, _| session.place(Side::First, 1)).1);
 }
 
 #[test]
@@ -135,15 +135,17 @@ fn the_hand_over_shows_no_ship_and_enter_does_not_pass_it() {
 
 #[test]
 fn the_end_shows_the_winner_and_both_fleets() {
-    let (wants_more, screen) = sit(1, Some(usize::MAX), &[&[Enter, Char('y')]], |host, game| host.conclude(game));
+    let (wants_more, screen) =
+        run_session(1, Some(usize::MAX), &[&[Enter, Char('y')]], |session, game| session.conclude(game));
     assert_eq!(wants_more, Some(true));
     assert_snapshot!("ending", screen);
 }
 
 #[test]
 fn the_cursor_and_typing_place_the_same_fleet() {
-    let place =
-        |keys: &[KeyCode]| sit(1, None, &[keys, &typed("r\n\n")], |host, _| host.place(Side::First, 1)).0.unwrap();
+    let place = |keys: &[KeyCode]| {
+        run_session(1, None, &[keys, &typed("r\n\n")], |session, _| session.place(Side::First, 1)).0.unwrap()
+    };
     let by_cursor = place(&[Down, Down, Right, Tab, Enter]);
     assert_eq!(by_cursor, place(&typed("j1 down\nundo\nB7 up\n")));
     assert_eq!(by_cursor, place(&typed(" b3\n")));
@@ -164,34 +166,34 @@ proptest! {
         let mut draft = (*rules).clone();
         draft.reveal_fleets = false;
         let settings = with_people(&draft.validate().unwrap(), people);
-        let mut desk = Witness { at_keyboard: (people == 1).then_some(Side::First), ..Witness::default() };
-        let mut host = Host::new(&settings, &mut desk, &game);
-        host.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
+        let mut frontend = Recorder { at_keyboard: (people == 1).then_some(Side::First), ..Recorder::default() };
+        let mut session = Session::new(&settings, &mut frontend, &game);
+        session.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
         for side in Side::BOTH.into_iter().take(people) {
-            host.place(side, 1).unwrap();
+            session.place(side, 1).unwrap();
         }
         for (step, shot) in game.shots.iter().enumerate().take(150) {
-            host.follow(&up_to(&game, step)).unwrap();
+            session.follow(&up_to(&game, step)).unwrap();
             if shot.by.index() < people {
-                host.aim(shot.by, &Shoot::default()).unwrap();
+                session.aim(shot.by, &Shoot::default()).unwrap();
             }
         }
-        host.conclude(&game).unwrap();
-        prop_assert!(desk.seen.iter().any(|(_, owners)| !owners.is_empty()));
-        for (at_keyboard, owners) in desk.seen {
+        session.conclude(&game).unwrap();
+        prop_assert!(frontend.seen.iter().any(|(_, owners)| !owners.is_empty()));
+        for (at_keyboard, owners) in frontend.seen {
             prop_assert!(owners.iter().all(|&owner| Some(owner) == at_keyboard), "{at_keyboard:?} saw {owners:?}");
         }
     }
 
     #[test]
-    fn placing_and_shooting_fit_any_window_after_any_keys((rules, game) in any_game(), room in any_room(), keys in any_keys()) {
+    fn placing_and_shooting_fit_any_window_after_any_keys((rules, game) in any_game(), viewport in any_viewport(), keys in any_keys()) {
         let settings = with_people(&rules, 1);
         for is_placing in [true, false] {
-            let mut desk = Typist::new(&[&keys], room);
-            let mut host = Host::new(&settings, &mut desk, &game);
-            host.begin(&game).and_then(|()| host.follow(&game)).unwrap();
-            let is_answered = if is_placing { host.place(Side::First, 1).is_ok() } else { host.aim(Side::First, &Shoot::default()).is_ok() };
-            prop_assert_ne!(is_answered, host.has_left());
+            let mut frontend = ScriptedInput::new(&[&keys], viewport);
+            let mut session = Session::new(&settings, &mut frontend, &game);
+            session.begin(&game).and_then(|()| session.follow(&game)).unwrap();
+            let is_answered = if is_placing { session.place(Side::First, 1).is_ok() } else { session.aim(Side::First, &Shoot::default()).is_ok() };
+            prop_assert_ne!(is_answered, session.has_left());
         }
     }
 }

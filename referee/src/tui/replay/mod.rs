@@ -1,17 +1,19 @@
-//! Games shot by shot: stored ones to pick from, or a match as it is played.
+//! Games shot by shot: stored ones to pick from, or a run as it is played.
 
 mod archive;
-mod browse;
 mod commentary;
+pub mod difference;
 mod live;
+mod log_pane;
 mod picker;
-mod showing;
+pub mod plain;
+mod shown_game;
+mod standings;
 #[cfg(test)]
 mod tests;
 mod viewer;
 
-pub use archive::{Archive, Exported, Slot, Stored};
-pub use browse::{Start, browse};
-pub use commentary::Commentary;
-pub use live::{Feed, News, watch};
-pub use showing::{Showing, home, wins_after};
+pub use archive::{Archive, ExportedArchive, GameIndex, Start, StoredArchive};
+pub use live::{Watch, watch};
+pub use picker::browse;
+pub use shown_game::ShownGame;

@@ -1,61 +1,49 @@
 //! One game, with all that is shown around it.
 
+use ratatui::text::Span;
+use referee_engine::describe;
+use referee_engine::record::GameRecord;
+use referee_engine::spec::Settings;
 use referee_game::protocol::Reason;
 use referee_game::{BySide, Rules, Side};
 
-use crate::config::Settings;
-use crate::record::GameRecord;
-use crate::views::board::{Position, Viewpoint};
-use crate::views::words;
+use crate::tui::board::{PLAYER_STYLES, Position, Viewpoint};
 
 #[derive(Clone, Debug)]
-pub struct Showing {
+pub struct ShownGame {
     pub rules: Rules,
-    /// Inert.
+    /// Already escaped, so safe to print.
     pub names: BySide<String>,
-    pub game: GameRecord,
+    pub record: GameRecord,
     /// False while it is being played.
     pub is_over: bool,
     /// The match's score before this game, home first, if the earlier games are at hand.
     pub wins_before: Option<[u32; 2]>,
-    /// In the match, if that is known.
+    /// How many games the match has, if that is known.
     pub games: Option<u32>,
     /// Whether another game follows on from it.
-    pub has_sequel: bool,
+    pub has_next_game: bool,
 }
 
-/// The side of whoever opened the match. It is drawn on the left in every game.
-pub fn home(game: &GameRecord) -> Side {
-    if game.game % 2 == 1 { Side::First } else { Side::Second }
-}
-
-/// A match's score, home first, once this game is counted.
-pub fn wins_after(mut wins: [u32; 2], game: &GameRecord) -> [u32; 2] {
-    if let Some(winner) = game.winner {
-        wins[usize::from(winner != home(game))] += 1;
-    }
-    wins
-}
-
-impl Showing {
+impl ShownGame {
     /// A finished game of a run, with no score.
-    pub fn new(settings: &Settings, game: GameRecord) -> Showing {
-        Showing {
+    pub fn new(settings: &Settings, record: GameRecord) -> ShownGame {
+        ShownGame {
             rules: settings.rules.clone(),
-            names: words::names(settings, &game),
+            names: describe::names(settings, &record),
             is_over: true,
             wins_before: None,
             games: Some(settings.games),
-            has_sequel: game.game < settings.games || game.round < settings.rounds,
-            game,
+            has_next_game: record.game < settings.games || record.round < settings.rounds,
+            record,
         }
     }
 
     /// Step 0 is before the first shot. A fault is a step of its own, after the last shot.
     pub fn last_step(&self) -> usize {
-        let ends_on_a_fault = self.is_over && self.game.reason != Reason::Sunk;
-        let has_begun = self.game.fleets.0.iter().all(Option::is_some);
-        self.game.shots.len() + usize::from(ends_on_a_fault && has_begun)
+        let ends_on_a_fault = self.is_over && self.record.reason != Reason::Sunk;
+        let has_begun = self.record.fleets.0.iter().all(Option::is_some);
+        self.record.shots.len() + usize::from(ends_on_a_fault && has_begun)
     }
 
     pub fn is_ending(&self, step: usize) -> bool {
@@ -63,7 +51,11 @@ impl Showing {
     }
 
     pub fn position(&self, step: usize) -> Position<'_> {
-        Position::new(&self.rules, &self.game, step)
+        Position::new(&self.rules, &self.record, step)
+    }
+
+    pub fn styled_name(&self, side: Side) -> Span<'static> {
+        Span::styled(self.names[side].clone(), PLAYER_STYLES[usize::from(side != self.record.home())])
     }
 
     pub fn titles(&self, viewpoint: Viewpoint) -> BySide<String> {
@@ -73,10 +65,10 @@ impl Showing {
         })
     }
 
-    /// The most telling first.
+    /// The facts for the heading, most important first.
     pub fn facts(&self) -> Vec<String> {
-        let GameRecord { id, match_id, game, .. } = self.game;
+        let GameRecord { id, match_id, game, .. } = self.record;
         let of = self.games.map(|games| format!(" of {games}")).unwrap_or_default();
-        vec![format!("Match {match_id}, game {game}{of}"), format!("id {id}"), words::rules(&self.rules)]
+        vec![format!("Match {match_id}, game {game}{of}"), format!("id {id}"), describe::rules(&self.rules)]
     }
 }

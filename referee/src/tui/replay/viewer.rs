@@ -4,18 +4,21 @@ use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::KeyCode;
 use ratatui::text::{Line, Span};
+use referee_engine::error::Result;
+use referee_engine::text;
 use referee_game::Cell;
 
 use super::commentary::Commentary;
-use super::showing::{Showing, home, wins_after};
-use crate::text;
-use crate::views::board::{Boards, FAINT, STRONG, Viewpoint, pan};
-use crate::views::screens::layout::{Room, Stage, wrap};
-use crate::views::screens::page::{Page, glossary};
+use super::log_pane;
+use super::shown_game::ShownGame;
+use crate::tui::board::{Boards, FAINT, STRONG, Viewpoint, pan};
+use crate::tui::layout::{BoardScreen, Viewport, wrap};
+use crate::tui::page::{Page, help_table};
+use crate::tui::terminal::Terminal;
 
-/// Shots a second.
+/// The playback speeds, in shots a second.
 const SPEEDS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
-const USUAL_SPEED: usize = 2;
+const DEFAULT_SPEED: usize = 2;
 /// An ending stays for as long as this many shots, within limits.
 const ENDING_SHOTS: u32 = 16;
 const ENDING_TIME: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(5));
@@ -29,12 +32,17 @@ const HELP: &[(&str, &str)] = &[
     ("+, -", "faster or slower"),
     ("n, p", "the next or the previous game"),
     ("v", "see everything, or only what one side knew"),
-    ("l", "the whole log of this shot, or the whole fault"),
+    ("h", "show or hide the heat maps: lighter, or a higher digit, is liked more"),
+    ("l", "show or hide the log beside the boards"),
+    ("L", "the whole log of this shot, or the whole fault"),
     ("up, down", "scroll boards that do not fit"),
 ];
 const STORED_HELP: &[(&str, &str)] = &[("esc", "the list of matches and games"), ("q", "quit")];
-const LIVE_HELP: &[(&str, &str)] =
-    &[("q", "play the rest unwatched, and print the results"), ("ctrl-c", "stop the match, to be resumed later")];
+const LIVE_HELP: &[(&str, &str)] = &[
+    ("m", "skip to the end of this match"),
+    ("q", "play the rest unwatched, and print the results"),
+    ("ctrl-c", "stop the run, to be resumed later"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -47,9 +55,10 @@ pub enum Mode {
 
 /// What the viewer cannot do by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wish {
+pub enum Action {
     NextGame,
     PreviousGame,
+    EndOfMatch,
     List,
     Quit,
 }
@@ -60,13 +69,14 @@ pub struct Viewer {
     stepped_at: Instant,
     is_playing: bool,
     speed: usize,
-    /// Whose knowledge is shown: 0 for the bot on the left, in whichever game.
-    seat: Option<usize>,
-    /// The row that was scrolled to.
-    row: Option<usize>,
+    /// Whose knowledge is shown: 0 for the bot on the left, 1 for the right, `None` for everything.
+    player: Option<usize>,
+    scroll_row: Option<usize>,
     page: Option<Page>,
-    /// Shown until the next key.
-    pub remark: Option<&'static str>,
+    shows_heat: bool,
+    shows_log: bool,
+    /// A message that is shown until the next key.
+    pub notice: Option<&'static str>,
 }
 
 impl Viewer {
@@ -76,180 +86,192 @@ impl Viewer {
             step: 0,
             stepped_at: Instant::now(),
             is_playing: true,
-            speed: USUAL_SPEED,
-            seat: None,
-            row: None,
+            speed: DEFAULT_SPEED,
+            player: None,
+            scroll_row: None,
             page: None,
-            remark: None,
+            shows_heat: true,
+            shows_log: false,
+            notice: None,
         }
     }
 
-    /// For another game. The speed and the point of view stay.
+    /// Goes back to the start, as for another game. The speed and the viewpoint are kept.
     pub fn rewind(&mut self) {
         self.go_to(0);
     }
 
-    /// How long until the next step by itself, if there is to be one.
-    pub fn patience(&self, showing: &Showing) -> Option<Duration> {
-        let beat = Duration::from_secs(1) / SPEEDS[self.speed];
-        let wait = match self.step < showing.last_step() {
-            true => beat,
-            false if self.goes_on_after(showing) => (beat * ENDING_SHOTS).clamp(ENDING_TIME.0, ENDING_TIME.1),
-            false => return None,
+    pub fn go_to_end(&mut self, game: &ShownGame) {
+        self.go_to(game.last_step());
+    }
+
+    /// Draws the game, then handles a key or plays the next step, whichever comes first within `max_wait`.
+    pub fn update(&mut self, terminal: &mut Terminal, game: &ShownGame, max_wait: Duration) -> Result<Option<Action>> {
+        let viewport = terminal.viewport()?;
+        terminal.draw(self.draw(game, viewport))?;
+        if let Some(key) = terminal.key(self.time_to_next_step(game).min(max_wait))? {
+            return Ok(self.press(key, game, viewport));
+        }
+        if !self.time_to_next_step(game).is_zero() {
+            return Ok(None);
+        }
+        let is_ending = game.is_ending(self.step);
+        self.go_to((self.step + 1).min(game.last_step()));
+        Ok(is_ending.then_some(Action::NextGame))
+    }
+
+    /// `Duration::MAX` if the game is not playing on by itself.
+    fn time_to_next_step(&self, game: &ShownGame) -> Duration {
+        let delay = Duration::from_secs(1) / SPEEDS[self.speed];
+        let wait = match self.is_playing && self.page.is_none() {
+            true if self.step < game.last_step() => delay,
+            true if self.continues_after(game) => (delay * ENDING_SHOTS).clamp(ENDING_TIME.0, ENDING_TIME.1),
+            _ => return Duration::MAX,
         };
-        (self.is_playing && self.page.is_none()).then(|| wait.saturating_sub(self.stepped_at.elapsed()))
+        wait.saturating_sub(self.stepped_at.elapsed())
     }
 
-    pub fn advance_if_due(&mut self, showing: &Showing) -> Option<Wish> {
-        self.patience(showing).filter(Duration::is_zero)?;
-        let is_ending = showing.is_ending(self.step);
-        self.go_to((self.step + 1).min(showing.last_step()));
-        is_ending.then_some(Wish::NextGame)
-    }
-
-    pub fn press(&mut self, key: KeyCode, showing: &Showing, room: Room) -> Option<Wish> {
-        self.remark = None;
-        if let Some(page) = &mut self.page {
-            if !page.press(key, room) {
-                self.page = None;
-            }
+    pub fn press(&mut self, key: KeyCode, game: &ShownGame, viewport: Viewport) -> Option<Action> {
+        self.notice = None;
+        if let Some(page) = self.page.take() {
+            self.page = page.press(key, viewport);
             return None;
         }
         match key {
-            KeyCode::Char(' ') if self.has_stopped(showing) => {
+            KeyCode::Char(' ') if self.has_stopped(game) => {
                 self.is_playing = true;
                 self.rewind();
             }
             KeyCode::Char(' ') => self.is_playing = !self.is_playing,
-            KeyCode::Right | KeyCode::Char('>' | '.') => self.pause_at(self.step + 1, showing),
-            KeyCode::Left | KeyCode::Char('<' | ',') => self.pause_at(self.step.saturating_sub(1), showing),
-            KeyCode::PageDown => self.pause_at(self.step + LONG_STEP, showing),
-            KeyCode::PageUp => self.pause_at(self.step.saturating_sub(LONG_STEP), showing),
-            KeyCode::Home | KeyCode::Char('g') => self.pause_at(0, showing),
-            KeyCode::End | KeyCode::Char('G') => self.go_to(showing.last_step()),
+            KeyCode::Right | KeyCode::Char('>' | '.') => self.pause_at(self.step + 1, game),
+            KeyCode::Left | KeyCode::Char('<' | ',') => self.pause_at(self.step.saturating_sub(1), game),
+            KeyCode::PageDown => self.pause_at(self.step + LONG_STEP, game),
+            KeyCode::PageUp => self.pause_at(self.step.saturating_sub(LONG_STEP), game),
+            KeyCode::Home | KeyCode::Char('g') => self.pause_at(0, game),
+            KeyCode::End | KeyCode::Char('G') => self.go_to_end(game),
             KeyCode::Char('+' | '=') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
             KeyCode::Char('-' | '_') => self.speed = self.speed.saturating_sub(1),
-            KeyCode::Up | KeyCode::Down => self.pan(key == KeyCode::Down, showing),
+            KeyCode::Up | KeyCode::Down => {
+                let shot_row = game.position(self.step).last_shot().map_or(0, |shot| shot.cell.row());
+                self.scroll_row = Some(pan(self.scroll_row.unwrap_or(shot_row), key == KeyCode::Down, &game.rules));
+            }
             KeyCode::Char('v') | KeyCode::Tab => {
-                self.seat = self.seat.map_or(Some(0), |seat| (seat == 0).then_some(1));
+                self.player = self.player.map_or(Some(0), |player| (player == 0).then_some(1));
             }
-            KeyCode::Char('l') => {
-                let lines = Commentary { is_whole: true, ..self.commentary(showing, room) }.lines();
-                self.page = Some(Page::new(&showing.facts()[0], lines));
+            KeyCode::Char('h') if game.record.heat.is_empty() => self.notice = Some("no heat maps here; see --heat"),
+            KeyCode::Char('h') => self.shows_heat = !self.shows_heat,
+            KeyCode::Char('l') if log_pane::boards_viewport(viewport).is_some() => self.shows_log = !self.shows_log,
+            KeyCode::Char('l' | 'L') => {
+                let lines = Commentary { is_detailed: true, ..self.commentary(game, viewport) }.lines();
+                self.page = Some(Page::new(&game.facts()[0], lines));
             }
-            KeyCode::Char('?' | 'h') | KeyCode::F(1) => {
+            KeyCode::Char('?') | KeyCode::F(1) => {
                 let leaving = if self.mode == Mode::Live { LIVE_HELP } else { STORED_HELP };
-                self.page = Some(Page::new("Keys", glossary(&[HELP, leaving].concat())));
+                self.page = Some(Page::new("Keys", help_table(&[HELP, leaving].concat())));
             }
-            KeyCode::Char('n') => return Some(Wish::NextGame),
-            KeyCode::Char('p') => return Some(Wish::PreviousGame),
-            KeyCode::Esc | KeyCode::Backspace => return Some(Wish::List),
-            KeyCode::Char('q' | 'Q') => return Some(Wish::Quit),
+            KeyCode::Char('n') => return Some(Action::NextGame),
+            KeyCode::Char('m') if self.mode == Mode::Live => return Some(Action::EndOfMatch),
+            KeyCode::Char('p') => return Some(Action::PreviousGame),
+            KeyCode::Esc | KeyCode::Backspace => return Some(Action::List),
+            KeyCode::Char('q' | 'Q') => return Some(Action::Quit),
             _ => {}
         }
         None
     }
 
-    pub fn draw(&self, showing: &Showing, room: Room) -> Vec<Line<'static>> {
-        if let Some(lines) = room.too_small().or_else(|| Some(self.page.as_ref()?.draw(room))) {
+    pub fn draw(&self, game: &ShownGame, viewport: Viewport) -> Vec<Line<'static>> {
+        if let Some(lines) = viewport.too_small().or_else(|| Some(self.page.as_ref()?.draw(viewport))) {
             return lines;
         }
-        let (left, viewpoint) = (home(&showing.game), self.viewpoint(showing));
-        let is_counted = showing.is_ending(self.step);
-        let wins = showing.wins_before.map(|wins| if is_counted { wins_after(wins, &showing.game) } else { wins });
-        let stage = Stage {
-            score: room.score([&showing.names[left], &showing.names[!left]], wins),
-            facts: &showing.facts(),
-            boards: Boards {
-                rules: &showing.rules,
-                scene: &showing.position(self.step).scene(viewpoint),
-                titles: &showing.titles(viewpoint),
-                left,
-                pointer: None,
-                focus: self.row.and_then(|row| Cell::new(row, 0)),
-            },
+        let Some(boards) = log_pane::boards_viewport(viewport).filter(|_| self.shows_log) else {
+            return self.draw_boards(game, viewport);
+        };
+        log_pane::add(self.draw_boards(game, boards), boards.width, viewport, &self.commentary(game, viewport))
+    }
+
+    fn draw_boards(&self, game: &ShownGame, viewport: Viewport) -> Vec<Line<'static>> {
+        let (left, viewpoint) = (game.record.home(), self.viewpoint(game));
+        let wins =
+            game.wins_before.map(|wins| if game.is_ending(self.step) { game.record.add_to_score(wins) } else { wins });
+        let (position, titles) = (game.position(self.step), game.titles(viewpoint));
+        let scene = if self.shows_heat { position.scene_with_heat(viewpoint) } else { position.scene(viewpoint) };
+        let focus = self.scroll_row.and_then(|row| Cell::new(row, 0));
+        let screen = BoardScreen {
+            score: viewport.score([&game.names[left], &game.names[!left]], wins),
+            facts: &game.facts(),
+            boards: Boards { focus, ..Boards::new(&game.rules, &scene, &titles, left) },
             keys: &[
-                ("space", if self.is_playing && !self.has_stopped(showing) { "pause" } else { "play " }),
-                (room.theme.pick("←→", "<>"), "step"),
+                ("space", if self.is_playing && !self.has_stopped(game) { "pause" } else { "play " }),
+                (viewport.theme.pick("←→", "<>"), "step"),
                 ("+-", "speed"),
                 ("n/p", "game"),
-                ("v", "view"),
-                ("g/G", "ends"),
+                if game.record.heat.is_empty() { ("v", "view") } else { ("h", "heat") },
+                if self.mode == Mode::Live { ("m", "match") } else { ("l", "log") },
                 ("?", "help"),
                 ("q", if self.mode == Mode::Live { "results" } else { "quit" }),
             ],
         };
-        stage.draw(room, |width, height| {
-            let lines = self.commentary(showing, room).lines();
+        screen.draw(viewport, |width, height| {
+            let lines = self.commentary(game, viewport).lines();
             let mut lines: Vec<Line<'static>> = lines.iter().flat_map(|line| wrap(line, width)).collect();
             let hidden = lines.len().saturating_sub(height - 1);
             lines.resize(height - 1, Line::default());
-            lines.push(self.timeline(showing, room, width, hidden));
+            lines.push(self.timeline(game, viewport, width, hidden));
             lines
         })
     }
 
-    /// Whether it plays and how fast, and how far the game has come.
-    fn timeline(&self, showing: &Showing, room: Room, width: usize, hidden_lines: usize) -> Line<'static> {
+    /// The status line: playing or paused, the speed, and a progress bar.
+    fn timeline(&self, game: &ShownGame, viewport: Viewport, width: usize, hidden_lines: usize) -> Line<'static> {
         let state = match self.is_playing {
-            _ if self.has_stopped(showing) => format!("{} the end", room.theme.pick("■", "#")),
-            true => format!("{} playing", room.theme.pick("►", ">")),
-            false => format!("{} paused", room.theme.pick("‖", "=")),
+            _ if self.has_stopped(game) => format!("{} the end", viewport.theme.pick("■", "#")),
+            true => format!("{} playing", viewport.theme.pick("►", ">")),
+            false => format!("{} paused", viewport.theme.pick("‖", "=")),
         };
-        let mut line = Line::from(vec![
-            Span::styled(format!("{state:<10}"), STRONG),
-            Span::styled(format!("{:>2}/s  ", SPEEDS[self.speed]), FAINT),
-        ]);
-        let (shots, fired) = (showing.game.shots.len(), self.step.min(showing.game.shots.len()));
-        let note = match self.remark {
-            Some(remark) => remark.to_owned(),
-            None if hidden_lines > 0 => format!("l shows {}", text::count(hidden_lines as u64, "more line")),
+        let mut line = Span::styled(format!("{state:<10}"), STRONG)
+            + Span::styled(format!("{:>2}/s  ", SPEEDS[self.speed]), FAINT);
+        let (shots, fired) = (game.record.shots.len(), self.step.min(game.record.shots.len()));
+        let note = match self.notice {
+            Some(notice) => notice.to_owned(),
+            None if hidden_lines > 0 => format!("L shows {}", text::count(hidden_lines as u64, "more line")),
             None if self.mode != Mode::Live => format!("{fired:>0$} of {shots}", shots.to_string().len()),
-            None if !showing.is_over && self.step == shots => "live: waiting for a move".into(),
+            None if !game.is_over && self.step == shots => "live: waiting for a move".into(),
             None => "live".into(),
         };
         let note = text::shorten(&note, width - line.width() - 2);
         let length = width.saturating_sub(line.width() + note.len() + 2);
+        let progress = (length * self.step).checked_div(game.last_step()).unwrap_or(length);
         // The length of a live game would give its ending away.
-        let done = if self.mode == Mode::Live {
-            0
-        } else {
-            (length * self.step).checked_div(showing.last_step()).unwrap_or(length)
-        };
-        line.push_span(Span::styled(room.theme.pick("━", "=").repeat(done), STRONG));
-        line.extend([room.rule(length - done), Span::raw(format!("  {note}"))]);
+        let done = if self.mode == Mode::Live { 0 } else { progress };
+        line.push_span(Span::styled(viewport.theme.pick("━", "=").repeat(done), STRONG));
+        line.extend([viewport.rule(length - done), Span::raw(format!("  {note}"))]);
         line
     }
 
-    fn commentary<'a>(&self, showing: &'a Showing, room: Room) -> Commentary<'a> {
-        Commentary { showing, step: self.step, viewpoint: self.viewpoint(showing), theme: room.theme, is_whole: false }
+    fn commentary<'a>(&self, game: &'a ShownGame, viewport: Viewport) -> Commentary<'a> {
+        Commentary { game, step: self.step, viewpoint: self.viewpoint(game), theme: viewport.theme, is_detailed: false }
     }
 
-    fn viewpoint(&self, showing: &Showing) -> Viewpoint {
-        let left = home(&showing.game);
-        self.seat.map_or(Viewpoint::Everything, |seat| Viewpoint::Side([left, !left][seat]))
+    fn viewpoint(&self, game: &ShownGame) -> Viewpoint {
+        let left = game.record.home();
+        self.player.map_or(Viewpoint::Everything, |player| Viewpoint::Side([left, !left][player]))
     }
 
     /// Whether playing leads from the end of this game to the next one.
-    fn goes_on_after(&self, showing: &Showing) -> bool {
-        self.mode != Mode::Game && showing.is_over && showing.has_sequel
+    fn continues_after(&self, game: &ShownGame) -> bool {
+        self.mode != Mode::Game && game.is_over && game.has_next_game
     }
 
-    fn has_stopped(&self, showing: &Showing) -> bool {
-        showing.is_ending(self.step) && !self.goes_on_after(showing)
+    fn has_stopped(&self, game: &ShownGame) -> bool {
+        game.is_ending(self.step) && !self.continues_after(game)
     }
 
-    fn pause_at(&mut self, step: usize, showing: &Showing) {
+    fn pause_at(&mut self, step: usize, game: &ShownGame) {
         self.is_playing = false;
-        self.go_to(step.min(showing.last_step()));
+        self.go_to(step.min(game.last_step()));
     }
 
     fn go_to(&mut self, step: usize) {
-        (self.step, self.stepped_at, self.row) = (step, Instant::now(), None);
-    }
-
-    fn pan(&mut self, is_down: bool, showing: &Showing) {
-        let shot = showing.position(self.step).last_shot().map_or(0, |shot| shot.cell.row());
-        self.row = Some(pan(self.row.unwrap_or(shot), is_down, &showing.rules));
+        (self.step, self.stepped_at, self.scroll_row) = (step, Instant::now(), None);
     }
 }

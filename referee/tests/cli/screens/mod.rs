@@ -1,9 +1,15 @@
 //! `replay`, `match --watch` and `play`, on a real pseudo-terminal and through pipes.
 
+#[cfg(target_os = "linux")]
+mod background;
 mod piped;
+#[cfg(target_os = "linux")]
 mod play;
+#[cfg(target_os = "linux")]
 mod replay;
+#[cfg(target_os = "linux")]
 mod tty;
+#[cfg(target_os = "linux")]
 mod watch;
 
 /// Every cell of a square board, row by row.

@@ -84,3 +84,13 @@ fn two_people_play_to_the_end() {
     assert_has(&dialogue, "player-1 wins, sinking the fleet in 2 shots.");
     assert_eq!(arena.games("")[0]["winner"], "player-1");
 }
+
+#[test]
+fn a_bots_exit_log_stays_its_own_when_a_rematch_is_abandoned() {
+    let arena = Arena::new();
+    let bot = quote(&scripted("--at place --game 2 --log abandoned --at exit --log goodbye"));
+    play(&arena, &format!("{bot} --size 5"), whole_game(5) + "y\nrandom\nquit\n");
+    let log = arena.ok("logs --bot scripted_bot");
+    assert!(log.contains("goodbye") && !log.contains("abandoned"), "{log}");
+    assert_eq!(arena.ok("logs --bot player"), "");
+}

@@ -55,7 +55,7 @@ fn a_shot_shows_its_log_as_text_and_a_lost_game_its_fault() {
     let mut tty = Tty::start(&arena, "replay");
     tty.shows("game 1 of 1").press(&format!("g{}", RIGHT.repeat(3))).shows("scripted_bot │ \\x1b[2Jaiming").shows("s)");
     tty.press("G").shows("hunt wins: scripted_bot crashed at shoot").shows("out of ideas");
-    tty.press("l").shows("asked     {\"type\":\"shoot\"").press("qq").exits(0);
+    tty.press("L").shows("asked     {\"type\":\"shoot\"").press("qq").exits(0);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use super::tty::{CTRL_C, RIGHT, Tty};
-use crate::support::{Arena, assert_has, quote, scripted};
+use crate::support::{Arena, assert_has, has, quote, scripted};
 
 const MATCH: &str = "match hunt parity --games 3 --rounds 2 --size 5 --seed 1";
 
@@ -15,6 +15,23 @@ fn a_watched_match_has_the_games_of_an_unwatched_one_whenever_it_is_left() {
         tty.press("q").exits(0).shows("Elo");
         assert_eq!(arena.games(results), arena.games("unwatched.db"));
         assert_eq!(arena.json(&format!("leaderboard {results}"))["complete"], true);
+    }
+}
+
+#[test]
+fn a_watched_tournament_shows_the_standings_between_matches_and_then_its_winner() {
+    for (schedule, between, matches) in [("round-robin", "Elo", 3), ("knockout", "Final", 2)] {
+        let arena = Arena::new();
+        let head = format!("schedule = '{schedule}'\ngames = 12\nseed = 1");
+        arena.tournament(&head, &[("best", "density"), ("b", "random"), ("c", "random")]);
+        let mut tty = Tty::start(&arena, "tournament cup.toml --watch --out watched.db");
+        for number in 1..matches {
+            tty.shows(&format!("Match {number}, game 1 ")).press("m").shows(&format!("Match {number}: "));
+            tty.shows(between).press("n");
+        }
+        tty.shows(&format!("Match {matches}, game 1 ")).press("m").shows("best wins!").press("q").exits(0);
+        arena.ok("tournament cup.toml --heat --out unwatched.db");
+        assert_eq!(arena.games("watched.db"), arena.games("unwatched.db"));
     }
 }
 
@@ -50,4 +67,17 @@ fn off_a_terminal_a_watched_match_prints_every_game() {
     let printed = arena.ok(&format!("{MATCH} --watch"));
     assert!(printed.starts_with(&(arena.ok("replay --match 1") + &arena.ok("replay --match 2"))));
     assert_has(&printed, "Elo");
+}
+
+#[test]
+fn a_watched_match_stays_on_one_core_like_any_other() {
+    if !has(rustix::thread::sched_getaffinity(None).unwrap().count() > 1, "two cores") {
+        return;
+    }
+    for (flags, is_pinned) in [("", true), ("--no-pin", false)] {
+        let arena = Arena::new();
+        let bot = quote(r#"sh -c 'echo cores: $(nproc). >&2; exec "$REFEREE" bot hunt'"#);
+        arena.ok(&format!("match {bot} hunt --watch --games 1 --size 5 {flags}"));
+        assert_eq!(arena.ok("logs --bot sh").contains("cores: 1."), is_pinned);
+    }
 }

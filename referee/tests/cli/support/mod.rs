@@ -1,13 +1,22 @@
 //! A scratch folder in which to run the real `referee`, and ways to look at what it did.
 
-use std::os::unix::process::CommandExt;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::Once;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use rustix::process::{Pid, Signal, kill_process};
+#[cfg(target_os = "linux")]
+pub use linux::fail_call;
 use serde_json::Value;
+pub use system::{Pid, Signal};
 
 pub const REFEREE: &str = env!("CARGO_BIN_EXE_referee");
 /// Marks every process that descends from one [`Arena`].
@@ -17,9 +26,16 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// Plain `cargo test` builds it. `cargo test --test cli` does not, so then it is built here.
 pub fn scripted_bot() -> PathBuf {
-    let path = Path::new(REFEREE).with_file_name("examples/scripted_bot");
-    assert!(path.exists(), "run `cargo build --examples` first; plain `cargo test` does so itself");
+    static BUILD: Once = Once::new();
+    let folder = std::path::absolute(REFEREE).unwrap().with_file_name("examples");
+    let path = folder.join("scripted_bot").with_extension(env::consts::EXE_EXTENSION);
+    BUILD.call_once(|| {
+        let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+        let build = ["build", "--quiet", "--example", "scripted_bot", "--profile", profile];
+        assert!(path.exists() || Command::new(env!("CARGO")).args(build).status().unwrap().success());
+    });
     path
 }
 
@@ -28,18 +44,35 @@ pub fn scripted(flags: &str) -> String {
     format!("{} {flags}", quote(&scripted_bot().to_string_lossy()))
 }
 
-pub fn quote(word: &str) -> String {
-    shlex::try_quote(word).unwrap().into_owned()
+/// The same as a TOML string, for a build or a bot that does these actions and then exits.
+pub fn one_off(actions: &str) -> Value {
+    scripted(&format!("--at start {actions} --exit 0")).into()
 }
 
-/// Plain `cargo test` needs only Rust, so a test that needs more is skipped without it. Under CI it never is.
+/// Single quotes keep a backslash, both in a shell and in a command on Windows.
+pub fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r#"'"'"'"#))
+}
+
+/// Plain `cargo test` needs only Rust, so a test that needs more is skipped without it, and says so.
+/// Under CI it fails instead. Returns `is_there`.
+pub fn has(is_there: bool, what: &str) -> bool {
+    assert!(is_there || env::var_os("CI").is_none(), "this test needs {what}");
+    is_there || skip(what)
+}
+
+fn skip(needed: &str) -> bool {
+    // The test runner would hide `eprintln!`.
+    let _ = writeln!(io::stderr(), "\nSKIPPED {}: it needs {needed}", thread::current().name().unwrap());
+    false
+}
+
 pub fn has_program(name: &str) -> bool {
-    let is_found = env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(name).is_file());
-    assert!(is_found || env::var_os("CI").is_none(), "{name} is not installed");
-    if !is_found {
-        eprintln!("skipped: {name} is not installed");
-    }
-    is_found
+    let file = Path::new(if cfg!(windows) && name == "python3" { "python" } else { name })
+        .with_extension(env::consts::EXE_EXTENSION);
+    let is_there = env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(&file).is_file());
+    // CI installs every language on Linux alone.
+    if cfg!(target_os = "linux") || name == "python3" { has(is_there, name) } else { is_there || skip(name) }
 }
 
 /// Waits for something that must happen. The deadline is only there to end a test that has failed.
@@ -52,12 +85,12 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     }
 }
 
-/// As [`has_program`], for a kernel that can enforce the sandbox.
 pub fn has_sandbox() -> bool {
+    if !cfg!(target_os = "linux") {
+        return skip("the sandbox, which only Linux has");
+    }
     let refusal = Arena::new().run("match hunt hunt --sandbox --games 1").stderr;
-    let is_there = !refusal.contains("the sandbox cannot be enforced");
-    assert!(is_there || env::var_os("CI").is_none(), "{refusal}");
-    is_there
+    has(!refusal.contains("the sandbox cannot be enforced"), &format!("the sandbox ({})", refusal.trim()))
 }
 
 pub struct Arena(tempfile::TempDir, Option<u32>);
@@ -68,40 +101,8 @@ impl Arena {
         Arena(tempfile::Builder::new().prefix("the arena ").tempdir().unwrap(), None)
     }
 
-    /// For root: programs run here as `nobody`, from copies that this user can reach.
-    pub fn of_ordinary_user() -> Arena {
-        let mut arena = Arena::new();
-        assert!(arena.program("cp").arg(REFEREE).arg(scripted_bot()).arg(".").status().unwrap().success());
-        arena.1 = Some(65534);
-        arena.hand_over();
-        arena
-    }
-
-    /// Gives all that is here to the user who runs the programs.
-    pub fn hand_over(&self) {
-        if let Some(user) = self.1 {
-            assert!(
-                Command::new("chown")
-                    .args(["-hR", &format!("{user}:{user}")])
-                    .arg(self.0.path())
-                    .status()
-                    .unwrap()
-                    .success()
-            );
-        }
-    }
-
-    pub fn scripted_bot(&self) -> PathBuf {
-        self.1.map_or_else(scripted_bot, |_| self.path("scripted_bot"))
-    }
-
     fn referee(&self) -> PathBuf {
         self.1.map_or_else(|| REFEREE.into(), |_| self.path("referee"))
-    }
-
-    /// A process that does nothing, for a bot to aim at.
-    pub fn start_bystander(&self) -> Running {
-        Running::of(self.program(self.scripted_bot()).args(["--at", "exit", "--hang"]))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -111,6 +112,11 @@ impl Arena {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Copies a folder and all that is in it.
+    pub fn copy_in(&self, from: &Path, name: &str) {
+        referee_engine::prepare::frozen::copy_folder(from, &self.path(name)).unwrap();
     }
 
     /// Writes `cup.toml`: `head`, then each name with its builtin, or with the flags of a scripted bot.
@@ -128,10 +134,8 @@ impl Arena {
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env(MARK, self.0.path()).env("LC_ALL", "C").env("REFEREE", self.referee());
-        if let Some(user) = self.1 {
-            command.uid(user).gid(user).env("HOME", self.0.path()).env("PATH", "/usr/bin:/bin");
-        }
-        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").process_group(0);
+        system::set_apart(&mut command, self);
+        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("COLUMNS");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -145,6 +149,18 @@ impl Arena {
 
     pub fn run(&self, arguments: &str) -> Ran {
         self.command(arguments).output().unwrap().into()
+    }
+
+    pub fn run_with(&self, variable: &str, value: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Ran {
+        self.command(arguments).env(variable, value).output().unwrap().into()
+    }
+
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Ran {
+        self.command(arguments).current_dir(self.path(folder)).output().unwrap().into()
+    }
+
+    pub fn rename(&self, from: &str, to: &str) {
+        fs::rename(self.path(from), self.path(to)).unwrap();
     }
 
     /// Runs a shell script, in which `"$REFEREE"` is the referee.
@@ -182,14 +198,7 @@ impl Arena {
 
     /// The live processes that were started from here.
     pub fn processes(&self) -> Vec<Pid> {
-        let mark = format!("{MARK}={}", self.0.path().display());
-        let is_marked = |pid: &i32| {
-            let variables = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
-            variables.split(|&byte| byte == 0).any(|variable| variable == mark.as_bytes())
-        };
-        let pids =
-            fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        pids.filter(is_marked).filter_map(Pid::from_raw).collect()
+        system::processes_with(&format!("{MARK}={}", self.0.path().display()))
     }
 
     #[track_caller]
@@ -208,15 +217,21 @@ pub struct Running(Option<Child>);
 
 impl Running {
     pub fn of(command: &mut Command) -> Running {
-        Running(Some(command.spawn().unwrap()))
+        Running(Some(system::interruptible(command).spawn().unwrap()))
     }
 
     pub fn pid(&self) -> Pid {
-        Pid::from_child(self.0.as_ref().unwrap())
+        system::pid_of(self.0.as_ref().unwrap())
     }
 
     pub fn signal(&self, signal: Signal) {
-        kill_process(self.pid(), signal).unwrap();
+        system::send(self.pid(), signal);
+    }
+
+    /// Waits for the first line of its stdout.
+    pub fn first_line(&mut self) -> String {
+        let stdout = self.0.as_mut().unwrap().stdout.as_mut().unwrap();
+        io::BufRead::lines(io::BufReader::new(stdout)).next().expect("it printed nothing").unwrap()
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -239,6 +254,7 @@ impl Drop for Running {
 
 #[derive(Debug)]
 pub struct Ran {
+    /// `None` if it was killed.
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
@@ -247,7 +263,7 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Ran {
         let text = |bytes| String::from_utf8(bytes).expect("the referee writes UTF-8");
-        Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran { code: system::exit_code(output.status), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 }
 

@@ -1,0 +1,72 @@
+//! `referee ladder invite` and `revoke`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use referee_engine::error::{Error, Result};
+use referee_engine::export::json;
+use referee_engine::ladder::{Invitation, Ladder};
+use referee_engine::text::Untrusted;
+
+use crate::cli::options::Output;
+use crate::print::console::{self, STRONG, paint};
+use crate::print::table::{Cell, Format, Table};
+
+#[derive(Args)]
+pub struct Invite {
+    /// The ladder's folder
+    dir: PathBuf,
+    /// Each entrant's public name, which is also their bot's
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Invite {
+    pub fn run(self) -> Result<()> {
+        let invitations = Ladder::open_to_change(&self.dir)?.invite(&self.names)?;
+        console::print(|out| match self.output.format {
+            Format::Json => json::write_line(out, &invitations),
+            // A table would cut the links to fit the screen.
+            Format::Table => {
+                invitations.iter().try_for_each(|it| writeln!(out, "{}\n  {}", paint(STRONG, &it.bot), it.link))
+            }
+            format => {
+                let mut table = Table::new(["bot", "token", "link"]);
+                table.rows.extend(
+                    invitations.iter().map(|Invitation { bot, token, link }| {
+                        vec![Cell::text(bot), Cell::text(token), Cell::text(link)]
+                    }),
+                );
+                table.write(out, format)
+            }
+        })?;
+        console::note(
+            "Give each entrant their own link, and no other. It cannot be shown again, but inviting them again replaces it.",
+        );
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct Revoke {
+    /// The ladder's folder
+    dir: PathBuf,
+    /// The entrant
+    name: String,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Revoke {
+    pub fn run(self) -> Result<()> {
+        let bot = Untrusted::name(&self.name);
+        if !Ladder::open(&self.dir)?.store.revoke(&bot)? {
+            return Err(Error::Input(format!("{bot} has no invitation\nGive the name as it was invited.")));
+        }
+        console::note(format_args!("{bot} is signed out everywhere. Their bot plays on, unless you retire it."));
+        let revoked = serde_json::json!([{"bot": bot, "token": null, "link": null}]);
+        console::print(|out| if self.output.format == Format::Json { json::write_line(out, &revoked) } else { Ok(()) })
+    }
+}

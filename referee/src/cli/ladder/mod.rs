@@ -1,0 +1,57 @@
+//! `referee ladder`.
+
+mod final_round;
+mod invitations;
+mod new;
+mod run;
+mod versions;
+
+use clap::Subcommand;
+use referee_engine::error::Result;
+
+#[derive(Subcommand)]
+pub enum LadderCommand {
+    /// Make a ladder, with four builtins on it
+    #[command(after_help = "Example:\n  referee ladder new lab")]
+    New(Box<new::New>),
+    /// Copy, build and check bots, each as its next version; exit 1 if any is rejected
+    #[command(after_help = "Example:\n  referee ladder add lab mybot --note \"hides in corners\"")]
+    Add(versions::Add),
+    /// Play until every active version is placed
+    #[command(after_help = "Example:\n  referee ladder run lab")]
+    Run(run::Run),
+    /// Show a bot's versions, and whether each is better than the one before
+    #[command(after_help = "Example:\n  referee ladder history lab mybot")]
+    History(versions::History),
+    /// Take a bot out; its games and ratings stay
+    #[command(after_help = "Example:\n  referee ladder retire lab mybot")]
+    Retire(versions::Retire),
+    /// Make an earlier version active again
+    #[command(after_help = "Example:\n  referee ladder restore lab mybot@2")]
+    Restore(versions::Restore),
+    /// Close entries, and play the active versions afresh as a tournament
+    #[command(after_help = "Example:\n  referee ladder final lab --schedule knockout --out final.db")]
+    Final(final_round::Final),
+    /// Make a link for each entrant, which signs them in to `referee serve`
+    #[command(after_help = "Example:\n  referee ladder invite club ada bo --format csv")]
+    Invite(invitations::Invite),
+    /// Make an entrant's link and token stop working
+    #[command(after_help = "Example:\n  referee ladder revoke club bo")]
+    Revoke(invitations::Revoke),
+}
+
+impl LadderCommand {
+    pub fn run(self) -> Result<()> {
+        match self {
+            LadderCommand::New(command) => command.run(),
+            LadderCommand::Add(command) => command.run(),
+            LadderCommand::Run(command) => command.run(),
+            LadderCommand::History(command) => command.run(),
+            LadderCommand::Retire(command) => command.run(),
+            LadderCommand::Restore(command) => command.run(),
+            LadderCommand::Invite(command) => command.run(),
+            LadderCommand::Revoke(command) => command.run(),
+            LadderCommand::Final(command) => command.run(),
+        }
+    }
+}

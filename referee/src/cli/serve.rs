@@ -1,0 +1,40 @@
+//! `referee serve`.
+
+use clap::Args;
+use referee_engine::error::Result;
+use referee_engine::ladder::DEFAULT_ADDRESS;
+use referee_engine::system::{catch_interrupts, set_exit_message};
+use referee_engine::text;
+use referee_web::server::Server;
+
+use super::options::{ResultsFile, WorkerFlags};
+use crate::print::console;
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    results: ResultsFile,
+    /// The address and port to listen on; port 0 picks a free one
+    #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
+    listen: String,
+    #[command(flatten)]
+    workers: WorkerFlags,
+}
+
+impl Serve {
+    pub fn run(self) -> Result<()> {
+        let log = |line: &str| console::note(format_args!("{} {line}", text::time_now()));
+        let server = Server::open(&self.results.path()?, &self.listen, log)?;
+        set_exit_message("Stopped. Every finished match and accepted upload is kept.\n".into());
+        catch_interrupts()?;
+        console::print(|out| writeln!(out, "http://{}/", server.address))?;
+        if !server.takes_uploads() {
+            console::note("It takes no uploads, which need a ladder with sandbox = true.");
+        } else if !server.address.ip().is_loopback() {
+            console::warn("tokens cross the network unencrypted unless a TLS proxy stands in front");
+        }
+        server.run(self.workers.pool())?;
+        log("stopped");
+        Ok(())
+    }
+}

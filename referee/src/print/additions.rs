@@ -1,0 +1,125 @@
+//! What became of the bots that were added to a ladder.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use referee_engine::export::json;
+use referee_engine::record::{Finding, Grade};
+use referee_engine::spec::{Kind, Status};
+use referee_engine::store::ladder::{Added, StoredVersion};
+use referee_engine::text::{Explanation, Untrusted};
+use serde::Serialize;
+
+use super::console::{self, BAD, FAINT, GOOD, STRONG, paint};
+use super::findings::write_finding;
+use super::table::{Cell, Format, Table};
+
+/// Scripts depend on these fields: add, but never rename or remove.
+#[derive(Serialize)]
+pub struct Outcome {
+    bot: Untrusted,
+    /// `None` if it was refused before it got a number.
+    version: Option<u32>,
+    status: &'static str,
+    reason: Option<Explanation>,
+    steps: Vec<Finding>,
+    /// What intake decided for it.
+    #[serde(skip)]
+    chosen: Option<Untrusted>,
+}
+
+impl Outcome {
+    pub fn new(added: Added, stored: &StoredVersion, findings: Vec<Finding>) -> Outcome {
+        let version = &stored.version;
+        let (status, reason) = match (added, version.status) {
+            (_, Status::Rejected) => ("rejected", version.reason.clone()),
+            (Added::Unchanged(_), Status::Active) => ("unchanged", None),
+            (Added::Unchanged(_), _) => {
+                ("unchanged", Some("it is not active; `referee ladder restore` brings it back".into()))
+            }
+            (Added::Restored(_), _) => {
+                ("active", Some("it is the same as this earlier version, which keeps its games".into()))
+            }
+            (Added::New(_), _) => ("active", None),
+        };
+        let is_new = matches!(added, Added::New(_));
+        let chosen = if let Some(Kind::Command(command)) = &stored.program { command.chosen.clone() } else { None };
+        let (steps, chosen) = if is_new { (findings, chosen) } else { Default::default() };
+        Outcome { bot: version.bot.clone(), version: Some(version.number), status, reason, steps, chosen }
+    }
+
+    pub fn from_site(
+        bot: Untrusted,
+        version: u32,
+        status: &str,
+        reason: Option<Explanation>,
+        steps: Vec<Finding>,
+    ) -> Outcome {
+        let status =
+            ["active", "unchanged", "replaced"].into_iter().find(|known| *known == status).unwrap_or("rejected");
+        Outcome { bot, version: Some(version), status, reason, steps, chosen: None }
+    }
+
+    pub fn refused(bot: &Untrusted, why: Explanation) -> Outcome {
+        Outcome {
+            bot: bot.clone(),
+            version: None,
+            status: "rejected",
+            reason: Some(why),
+            steps: Vec::new(),
+            chosen: None,
+        }
+    }
+
+    pub fn is_rejected(&self) -> bool {
+        self.status == "rejected"
+    }
+}
+
+pub fn write(out: &mut dyn Write, outcomes: &[Outcome], ladder: Option<&Path>, format: Format) -> io::Result<()> {
+    match format {
+        Format::Json => json::write_line(out, &outcomes),
+        Format::Csv | Format::Markdown => {
+            let mut table = Table::new(["bot", "version", "status", "reason"]);
+            for Outcome { bot, version, status, reason, .. } in outcomes {
+                let reason = reason.as_ref().map(Explanation::brief).unwrap_or_default();
+                table.rows.push(vec![
+                    Cell::text(bot),
+                    Cell::maybe(*version, ""),
+                    Cell::text(status),
+                    Cell::text(reason),
+                ]);
+            }
+            table.write(out, format)
+        }
+        Format::Table => {
+            outcomes.iter().try_for_each(|outcome| write_text(out, outcome))?;
+            if let Some(ladder) = ladder.filter(|_| outcomes.iter().any(|outcome| outcome.status == "active")) {
+                writeln!(
+                    out,
+                    "\n{}",
+                    console::suggestion("Play the ladder:", &console::results_command("ladder run", ladder, ""))
+                )?;
+            }
+            Ok(())
+        }
+    }
+}
+
+fn write_text(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let Outcome { bot, version, status, reason, steps, chosen } = outcome;
+    let name = version.map_or(bot.to_string(), |version| format!("{bot}@{version}"));
+    let style = match *status {
+        "active" => GOOD,
+        "rejected" => BAD,
+        _ => FAINT,
+    };
+    writeln!(out, "{}: {}", paint(STRONG, name), paint(style, status))?;
+    chosen.iter().try_for_each(|chosen| console::paragraph(out, 2, &format!("It {chosen}")))?;
+    steps.iter().filter(|step| step.grade != Grade::Passed).try_for_each(|step| write_finding(out, step))?;
+    for reason in reason.iter().filter(|_| steps.is_empty()) {
+        console::paragraph(out, 2, &reason.summary)?;
+        reason.rest().try_for_each(|line| writeln!(out, "  {line}"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! The anchor, and which neighbours can be told apart.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+const BOTS: &[(&str, &str)] = &[("one", "parity"), ("two", "parity"), ("weak", "random")];
+
+fn elo(board: &Value, bot: &str) -> [f64; 3] {
+    ["elo", "elo_low", "elo_high"].map(|key| standing(board, bot)[key].as_f64().unwrap())
+}
+
+#[test]
+fn the_anchor_has_elo_0_and_can_be_chosen_again_later() {
+    let arena = Arena::new();
+    arena.tournament("seed = 1\ngames = 40\nrounds = 3\nanchor = 'two'", BOTS);
+    let board = arena.json("tournament cup.toml");
+    assert_eq!((&board["anchor"], elo(&board, "two")), (&"two".into(), [0.0; 3]));
+    assert_has(&arena.ok("leaderboard"), "of the difference from two");
+    arena.ok("report --out page.html");
+    let page = std::fs::read_to_string(arena.path("page.html")).unwrap();
+    assert_eq!(page.matches(">anchor</td>").count(), 1);
+
+    let other = arena.json("leaderboard --anchor one");
+    let [lead, low, high] = elo(&board, "one");
+    assert_eq!((elo(&other, "one"), elo(&other, "two")), ([0.0; 3], [-lead, -high, -low]));
+    assert_eq!(arena.json("leaderboard")["anchor"], "two");
+    assert_eq!(arena.json("match hunt parity --games 4")["anchor"], Value::Null);
+
+    arena.run("leaderboard --anchor hnut").exits(2).says("did you mean hunt?");
+    arena.tournament("anchor = 'waek'", BOTS);
+    arena.run("tournament cup.toml").exits(2).says("cup.toml:1").says("did you mean weak?");
+}
+
+#[test]
+fn neighbours_that_cannot_be_told_apart_are_marked_in_every_table() {
+    let arena = Arena::new();
+    arena.tournament("seed = 1\ngames = 40\nrounds = 3", BOTS);
+    let board = arena.json("tournament cup.toml");
+    let chances = [0, 1, 2].map(|row| board["standings"][row]["better_than_next"].as_f64());
+    assert!(matches!(chances, [Some(0.5..0.975), Some(0.975..), None]), "{chances:?}");
+    for format in ["table", "markdown"] {
+        let shown = arena.ok(&format!("leaderboard --format {format}"));
+        let is_marked =
+            |rank| shown.lines().find(|line| line.trim_start_matches("| ").starts_with(rank)).unwrap().contains('~');
+        assert_eq!(["1 ", "2 ", "3 "].map(is_marked), [true, false, false], "{shown}");
+        assert_has(&shown, "cannot be told apart");
+    }
+    assert_has(&arena.ok("leaderboard --format csv"), &format!(",{},false", chances[0].unwrap()));
+    arena.ok("report --out page.html");
+    assert_eq!(std::fs::read_to_string(arena.path("page.html")).unwrap().matches(r#"class="mark">~<"#).count(), 1);
+}

@@ -1,0 +1,176 @@
+//! Who gets what.
+
+use super::*;
+
+/// Ada and Bo each have a bot that logs a secret and crashes in its ninth game, and a version that does not build.
+fn busy_site(settings: &str) -> Option<Site> {
+    let site = Site::new(settings)?;
+    for name in ["ada", "bo"] {
+        let source = bot(&format!("echo log-of-{name} in $PWD >&2 # source-of-{name}"));
+        let crashes = "case $line in *'\"game\":9,\"seed'*) exit 3;; esac; case $line in";
+        site.upload(name, source.replacen("case $line in", crashes, 1)).is(202);
+        assert_eq!(site.checked(name, 1)["status"], "active");
+        site.send(name, "POST /api/v1/versions?filename=bot.c", &[], format!("int main() {{\n build_of_{name}\n}}"))
+            .is(202);
+        assert_eq!(site.checked(name, 2)["status"], "rejected");
+    }
+    site.await_rest();
+    Some(site)
+}
+
+/// The id and the match of a game between these two, which is the ninth of its match.
+fn game_between(site: &Site, bots: [&str; 2]) -> [u64; 2] {
+    let is_wanted = |game: &&Value| game["game"] == 9 && bots.iter().all(|bot| game["bots"].to_string().contains(bot));
+    let games = site.arena.games("club");
+    ["id", "match"].map(|field| games.iter().find(is_wanted).unwrap()[field].as_u64().unwrap())
+}
+
+#[test]
+fn no_route_gives_any_caller_what_is_not_theirs() {
+    let Some(site) = busy_site("") else { return };
+    let ([own, own_match], [shared, shared_match]) =
+        (game_between(&site, ["ada", "parity"]), game_between(&site, ["ada", "bo"]));
+    let [public, public_match] = game_between(&site, ["hunt", "parity"]);
+    let open = [
+        "/",
+        "/healthz",
+        "/me",
+        "/rules",
+        "/play",
+        "/screen",
+        "/screen/0",
+        "/screen/7",
+        "/bots/ada",
+        "/bots/ada@2",
+        "/bots/parity",
+        "/starters/c%2B%2B.zip",
+        "/assets/site/page.js",
+        "/api/v1/leaderboard",
+        "/api/v1/bots/ada",
+        "/api/v1/bots/ada/versions/1",
+        "/api/v1/bots/ada/versions/2",
+        "/api/v1/games",
+        "/api/v1/games?bot=ada",
+        &format!("/api/v1/games/{public}"),
+        &format!("/matches/{public_match}"),
+    ]
+    .map(|path| (path.to_owned(), [200; 4]));
+    let guarded = [
+        (format!("/api/v1/games/{own}"), [401, 401, 403, 200]),
+        (format!("/matches/{own_match}"), [401, 401, 403, 200]),
+        (format!("/api/v1/games/{shared}"), [401, 401, 200, 200]),
+        (format!("/matches/{shared_match}"), [401, 401, 200, 200]),
+    ];
+    let missing = [
+        "/bots/nobody",
+        "/api/v1/bots/ada/versions/9",
+        "/api/v1/games/99999999",
+        "/api/v1/games/18446744073709551615",
+        "/matches/0",
+        "/ladder.db",
+        "/assets/..%2F..%2Fladder.toml",
+        "/play/0123",
+        "/api/v1/games?bot=nobody",
+    ]
+    .map(|path| (path.to_owned(), [404; 4]));
+    let folder = site.arena.path("").file_name().unwrap().to_string_lossy().replace("the arena ", "");
+    for (index, caller) in ["", "not-a-token", "bo", "ada"].into_iter().enumerate() {
+        let mut all = String::new();
+        for (path, statuses) in open.iter().chain(&guarded).chain(&missing) {
+            let answer = site.get(caller, path);
+            let policy = answer.headers["content-security-policy"].to_str().unwrap();
+            assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"));
+            assert_eq!(answer.status, statuses[index], "{caller} at {path}: {}", answer.text);
+            all += &answer.text;
+        }
+        for secret in ["source-of", "secret-seed", &folder, &site.tokens[0], &site.tokens[1]] {
+            assert!(!all.contains(secret), "{caller} got {secret}");
+        }
+        for (name, secret) in ["ada", "bo"]
+            .into_iter()
+            .flat_map(|name| [(name, format!("log-of-{name}")), (name, format!("build_of_{name}"))])
+        {
+            assert_eq!(all.contains(&secret), caller == name, "{caller} and {secret}");
+        }
+    }
+    for caller in ["", "bo"] {
+        assert!(
+            ["/bots/ada", "/api/v1/bots/ada"].iter().all(|path| !site.get(caller, path).text.contains("note-of-mine"))
+        );
+        let listed = site.get(caller, "/api/v1/games?bot=ada").is(200)["games"].take();
+        assert!(
+            listed.as_array().unwrap().iter().all(|game| game["bots"].to_string().contains("bo@") && caller == "bo")
+        );
+    }
+    let page = site.get("", "/bots/ada").text;
+    assert!(page.contains(r#"id="games-data">[]<"#) && page.contains(r#""hasCharts":false"#));
+    let public_board = site.get("", "/api/v1/leaderboard").is(200);
+    assert!(public_board["seed"].is_null() && standing(&public_board, "ada")["first_fault"]["reason"] == "crash");
+    assert!(!site.log().contains(&site.tokens[0]) && site.log().contains("ada@1 is uploaded"));
+    let stored = site.arena.shell(&format!("grep -rl {} club", site.tokens[0]));
+    assert_eq!(stored.stdout, "");
+}
+
+#[test]
+fn with_all_replays_anyone_sees_every_game_page_by_page_but_no_log() {
+    let Some(site) = busy_site("replays = 'all'") else { return };
+    let [id, _] = game_between(&site, ["ada", "bo"]);
+    let game = site.get("", &format!("/api/v1/games/{id}")).is(200);
+    assert!(game["logs"].is_null() && game["faults"][0]["reason"] == "crash" && game["faults"][0]["stderr"].is_null());
+    let (mut ids, mut before) = (Vec::new(), Value::from(u32::MAX));
+    while !before.is_null() {
+        let mut page = site.get("", &format!("/api/v1/games?before={before}")).is(200);
+        ids.extend(page["games"].as_array().unwrap().iter().map(|game| game["id"].as_u64().unwrap()));
+        before = page["next_before"].take();
+    }
+    assert!(ids.len() > 100 && ids.iter().rev().copied().eq(1..=ids.len() as u64));
+}
+
+#[test]
+fn a_link_signs_in_by_a_cookie_until_it_is_revoked_and_other_origins_change_nothing() {
+    let Some(site) = Site::new("") else { return };
+    let link = site.arena.json("ladder invite club cy")[0]["link"].as_str().unwrap().to_owned();
+    let joined = site.get("", &format!("/{}", link.strip_prefix(&site.url).unwrap()));
+    let cookie = joined.headers["set-cookie"].to_str().unwrap();
+    assert!(joined.status == 303 && joined.headers["location"] == "me" && cookie.contains("HttpOnly; SameSite=Lax"));
+    let cookie = ("cookie", cookie.split(';').next().unwrap());
+    let upload =
+        |header: (&str, &str)| site.send("", "POST /api/v1/versions?filename=a.sh", &[cookie, header], bot(""));
+    for foreign in [("origin", "http://elsewhere.invalid"), ("origin", "null"), ("sec-fetch-site", "same-site")] {
+        upload(foreign).is(403);
+        site.send("", "POST /sign-out", &[cookie, foreign], "").is(403);
+    }
+    let rivals_link = format!("GET /join?token={}", site.tokens[1]);
+    site.send("", &rivals_link, &[cookie, ("sec-fetch-site", "cross-site")], "").is(403);
+    let own_origin = ("origin", site.url.trim_end_matches('/'));
+    assert_eq!(upload(own_origin).is(202)["bot"], "cy");
+
+    site.arena.ok("ladder revoke club cy");
+    upload(own_origin).is(401);
+    site.arena.ok("ladder invite club ada");
+    site.upload("ada", bot("")).is(401);
+    site.get("", &format!("/join?token={}", site.tokens[0])).is(401);
+    site.get("", &format!("/{}", site.tokens[1])).is(404);
+    assert!(site.tokens.iter().all(|token| !site.log().contains(token)) && !site.log().contains(&cookie.1[20..]));
+}
+
+#[test]
+fn without_a_sandbox_or_a_ladder_nothing_is_taken_in() {
+    let mut site = Site { server: None, arena: Arena::new(), url: String::new(), tokens: Default::default() };
+    site.arena.ok("ladder new open --size 5 --games 10");
+    site.arena.run("ladder invite open ada").exits(2).says("no sandbox");
+    site.start("open");
+    assert_has(site.upload("any", bot("")).is(403)["error"].as_str().unwrap(), "no sandbox");
+    site.arena.run("serve open --listen 127.0.0.1:0").exits(2).says("already serving");
+
+    let _run = site.arena.start("match hunt parity --games 10000000 --out run.db -j 1");
+    eventually("the run begins", || site.arena.run("leaderboard run.db").code == Some(0));
+    site.start("run.db");
+    site.upload("any", bot("")).is(403);
+    let games = || site.get("", "/api/v1/leaderboard").is(200)["games"].as_u64().unwrap();
+    let before = games();
+    eventually("it shows more games", || games() > before);
+    assert_eq!(site.get("", "/api/v1/games/1").is(200)["id"], 1);
+    let taken = site.url.trim_start_matches("http://").trim_end_matches('/');
+    site.arena.run(&format!("serve run.db --listen {taken}")).exits(2).says("cannot listen on");
+}
