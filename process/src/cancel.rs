@@ -1,27 +1,14 @@
 //! Stopping work early, on an interrupt or because the referee asks.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::clock::SLICE;
-use crate::error::{Error, Result, shortage};
-use crate::sys;
+use crate::error::{Error, Result};
 
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-static EXIT_MESSAGE: OnceLock<String> = OnceLock::new();
-
-/// From here on, an interrupt sets every [`Cancel`] instead of ending the referee.
-/// If SIGTERM or SIGHUP has not ended it within a second, whatever it is doing, it exits at once.
-pub fn catch_interrupts() -> Result<()> {
-    sys::flag_interrupts(&INTERRUPTED, &EXIT_MESSAGE).map_err(|error| shortage("set a signal handler", error))
-}
-
-/// What to print if the referee has to exit at once.
-pub fn set_exit_message(message: String) {
-    let _ = EXIT_MESSAGE.set(message);
-}
+pub(crate) static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Tells workers to stop: set by an interrupt, or by [`Cancel::set`] on any clone.
 #[derive(Clone, Debug, Default)]

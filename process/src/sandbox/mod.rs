@@ -5,4 +5,3 @@ mod scratch;
 
 pub use readable::{Home, Runtime, survey};
 pub use scratch::Scratch;
-pub(crate) use scratch::unguessable_name;

@@ -3,9 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use rand::RngExt;
-
 use crate::error::{Error, Result};
+use crate::names::unguessable_name;
 use crate::sys;
 
 /// A temporary folder, made when a confined program first needs it and removed on drop.
@@ -42,8 +41,4 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         self.0.iter().for_each(|path| drop(sys::remove_tree(path)));
     }
-}
-
-pub(crate) fn unguessable_name() -> String {
-    format!("{:016x}", rand::rng().random::<u64>())
 }

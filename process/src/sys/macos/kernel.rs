@@ -8,7 +8,7 @@ use std::{io, mem, ptr};
 use mach2::mach_time::mach_timebase_info;
 use rustix::process::Pid;
 
-use super::tree::{Figures, Process};
+use super::process::{Figures, Process};
 
 /// The living processes that we may look at.
 pub(super) fn processes() -> io::Result<Vec<Process>> {

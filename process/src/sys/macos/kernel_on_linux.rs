@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use rustix::process::Pid;
 
-use super::tree::{Figures, Process};
+use super::process::{Figures, Process};
 
 /// The fields of a `stat` file, counted from the one after the name. `None` if the process has ended.
 fn stat(folder: &str) -> Option<Vec<String>> {

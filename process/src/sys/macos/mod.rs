@@ -5,6 +5,7 @@
 mod absent;
 #[cfg_attr(target_os = "linux", path = "kernel_on_linux.rs")]
 mod kernel;
+mod process;
 mod tree;
 
 pub use absent::*;

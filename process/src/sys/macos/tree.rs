@@ -7,6 +7,7 @@ use std::{io, thread};
 use rustix::process::{Pid, getpid};
 
 use super::kernel;
+use super::process::{Figures, Process};
 use crate::reading::{Reading, Usage};
 use crate::sys;
 
@@ -14,25 +15,6 @@ use crate::sys;
 const MARK: &str = "REFEREE_SUPERVISOR";
 /// A process of another user cannot be killed, so the attempts have to end.
 const MAX_KILL_ROUNDS: usize = 1000;
-
-/// A living process.
-pub(super) struct Process {
-    pub(super) pid: Pid,
-    pub(super) parent: i32,
-    pub(super) group: i32,
-    /// When it started, in any unit.
-    pub(super) started: u64,
-}
-
-pub(super) struct Figures {
-    pub(super) cpu: Duration,
-    /// The CPU time of the children that it has waited for.
-    pub(super) reaped_cpu: Duration,
-    pub(super) memory_bytes: u64,
-    pub(super) peak_memory_bytes: u64,
-    /// Whether any thread is running or ready to run.
-    pub(super) is_runnable: bool,
-}
 
 /// The variable that a supervisor gives its program.
 pub fn mark_of_descendants() -> Option<(&'static str, String)> {

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::unguessable_name;
+use crate::names::unguessable_name;
 
 /// Every file counts as at least this size, which limits the number of files.
 const MIN_FILE_BYTES: u64 = 4096;

@@ -17,7 +17,7 @@ use windows_sys::Win32::System::Pipes::{CreateNamedPipeW, PIPE_REJECT_REMOTE_CLI
 use windows_sys::Win32::System::Threading::CreateEventW;
 
 use super::{check, own};
-use crate::sandbox::unguessable_name;
+use crate::names::unguessable_name;
 
 /// As much as a pipe holds on Linux.
 pub(super) const CAPACITY: usize = 64 * 1024;
