@@ -34,6 +34,10 @@ mod random;
 pub mod starters;
 mod targeting;
 
+/// It is for work on `admiral`, and not part of this crate's API.
+#[cfg(feature = "tuning")]
+#[doc(hidden)]
+pub use admiral::fit::fit_weights;
 pub use kit::{Bot, serve};
 pub use referee_game as game;
 use referee_game::protocol::Hello;
@@ -57,7 +61,7 @@ impl Builtin {
         Builtin { name: "hunt", version: 1, start: |hello| Box::new(hunt::Hunt::new(hello)) },
         Builtin { name: "parity", version: 1, start: |hello| Box::new(parity::Parity::new(hello)) },
         Builtin { name: "density", version: 1, start: |hello| Box::new(density::Density::new(hello)) },
-        Builtin { name: "admiral", version: 1, start: admiral::start },
+        Builtin { name: "admiral", version: 2, start: admiral::start },
     ];
 
     /// The builtin of this name.

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use super::belief::Belief;
 use super::bitboard::Bitboard;
 use super::inference::Inference;
-use super::search::Search;
+use super::search::{AllWeights, Search};
 use super::target_mode;
 
 const CERTAIN: f64 = 0.999;
@@ -20,6 +20,7 @@ pub(super) fn choose<const W: usize>(
     inference: &Inference<W>,
     belief: &Belief,
     pending: &Bitboard<W>,
+    weights: &AllWeights,
     max_plays: usize,
     rng: &mut ChaCha8Rng,
 ) -> Option<usize> {
@@ -30,7 +31,7 @@ pub(super) fn choose<const W: usize>(
     if best_target > CERTAIN {
         return Some(targets[0]);
     }
-    let search = Search::new(inference.table, belief, pending);
+    let search = Search::new(inference.table, belief, pending, weights);
     if best_target as f32 > MIN_TARGET_SHARE * search.chances.iter().copied().fold(0.0, f32::max) {
         return target_mode::choose(inference, belief, &search, &targets, max_plays);
     }

@@ -10,8 +10,10 @@ use super::placement_table::PlacementTable;
 /// This is low enough that even on a slow machine the slowest shot uses a small part of its time limit.
 const STEPS_PER_MS: u64 = 10_000;
 /// Raising these two limits does not make the bot measurably stronger.
-const MAX_EXPLANATIONS: usize = 300;
-const MAX_COUNT_STEPS: u64 = 20_000;
+pub(super) const MAX_EXPLANATIONS: usize = 300;
+pub(super) const MAX_COUNT_STEPS: u64 = 20_000;
+/// Trying a fleet takes about half the cells in shots, and each shot passes over the placements.
+const MAX_TRIAL_STEPS: u64 = 2_000_000;
 pub(super) const MIN_EXPLANATIONS: usize = 8;
 /// Moving a ship, or learning from one, costs this many steps for each placement that the ship has.
 const MOVING_STEPS: usize = 2;
@@ -43,6 +45,8 @@ pub(super) struct Budget {
     pub(super) explanation_uses: usize,
     /// Placing a fleet moves a ship at most this many times.
     pub(super) ship_moves: usize,
+    /// At most this many fleets are drawn and tried.
+    pub(super) trials: usize,
     /// The habits learn from at most this many ships of a fleet.
     pub(super) ships_learned: usize,
 }
@@ -60,6 +64,7 @@ impl Budget {
             count_steps: steps.min(MAX_COUNT_STEPS) as f64,
             explanation_uses: affordable(steps_with_bank(limits, table.cells.len()), EXPLANATION_STEPS),
             ship_moves: affordable(spare_steps, MOVING_STEPS * largest_class),
+            trials: affordable(spare_steps.min(MAX_TRIAL_STEPS), table.cells.len() * table.placements.len() / 2),
             ships_learned: affordable(spare_steps, LEARNING_STEPS * largest_class),
         }
     }

@@ -1,81 +1,168 @@
-//! Places the fleet where the opponent tends to shoot late, for as long as that works.
+//! Places the fleet where the opponent has searched late, as far as that has paid.
+//!
+//! Otherwise it draws fleets almost uniformly, which leaves a shooter little to learn. Either way, it plays the one of
+//! several fleets that its own trial shooter finds hardest.
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use referee_game::Fleet;
 
 use super::bitboard::Bitboard;
+use super::boldness::Boldness;
+use super::budget::Budget;
 use super::placement_table::{PlacementId, PlacementTable};
+use super::settings::SETTINGS;
 use super::shot_timing::ShotTiming;
+use super::spacing::Spacing;
+use super::trial_shooter::TrialShooter;
 
-/// At full bias, each standard deviation of lateness adds this much to a placement's log-odds.
-const LATENESS_WEIGHT: f32 = 40.0;
-/// Touching ships are hard to tell apart, so they get this bonus. The shortest gets none, as it should be found last.
-const TOUCH_BONUS: f32 = 5.0;
-/// Each ship is moved this many times.
-const SWEEPS: usize = 2;
-const INITIAL_BIAS: f32 = 0.7;
-const MIN_BIAS: f32 = 0.01;
-/// After a game, the bias changes by this rate times the ships' mean lateness above the break-even level.
-const LEARNING_RATE: f32 = 0.4;
-const BREAK_EVEN_LATENESS: f32 = 0.4;
+/// Each ship is moved this many times, so that each comes to fit the others.
+const MOVES_PER_SHIP: usize = 2;
+/// Boldness is judged by how a fleet with these two strengths would have done, whichever fleet was really played.
+const JUDGED_EDGE: f32 = 0.6;
+const JUDGED_STRENGTH: f32 = 6.0;
+/// If the ships should keep apart, one that touches another has this taken from the logarithm of its weight.
+const TOUCHING_PENALTY: f32 = 6.0;
 
 pub(super) struct FleetPlacer {
     timing: ShotTiming,
-    /// At 0 the fleet is placed uniformly, and at 1 late placements are favoured most.
-    bias: f32,
-    /// This game's fleet is kept so that `learn` can see how late it was found.
-    fleet: Vec<PlacementId>,
+    /// For each placement, this is the lateness that is expected in the next game. It is empty before the first.
+    lateness: Vec<f32>,
+    /// For each placement, this is higher the less that uniform fleets cover its cells.
+    edge_scores: Vec<f32>,
+    boldness: Boldness,
+    spacing: Spacing,
+    trial_shooter: TrialShooter,
 }
 
 impl FleetPlacer {
     pub(super) fn new<const W: usize>(table: &PlacementTable<W>) -> FleetPlacer {
-        FleetPlacer { timing: ShotTiming::new(table), bias: INITIAL_BIAS, fleet: Vec::new() }
+        FleetPlacer {
+            timing: ShotTiming::new(table),
+            lateness: Vec::new(),
+            edge_scores: edge_scores(table),
+            boldness: Boldness::new(),
+            spacing: Spacing::default(),
+            trial_shooter: TrialShooter::new(table),
+        }
     }
 
-    pub(super) fn forget_fleet(&mut self) {
-        self.fleet.clear();
-    }
-
-    /// Starts from a uniform fleet and moves one ship at a time, so the fleet stays legal even on a crowded board.
+    /// Draws several fleets, starting from the `uniform` one, and returns the one that is hardest to sink.
     pub(super) fn improve<const W: usize>(
         &mut self,
         table: &PlacementTable<W>,
         uniform: Fleet,
-        max_moves: usize,
+        budget: &Budget,
         rng: &mut ChaCha8Rng,
     ) -> Fleet {
-        self.fleet = uniform.placements().iter().filter_map(|&placement| table.find(placement)).collect();
-        let forecast = self.timing.forecast(table);
-        for ship in (0..self.fleet.len()).cycle().take(max_moves.min(SWEEPS * self.fleet.len())) {
-            let others = self.fleet.iter().enumerate().filter(|&(other, _)| other != ship);
-            let (cells, margin) = others.fold((Bitboard::EMPTY, Bitboard::EMPTY), |(cells, margin), (_, &id)| {
-                (cells | table.placements[id].cells, margin | table.placements[id].margin)
-            });
-            let ids = table.classes[table.placements[self.fleet[ship]].class].placements.clone();
-            let free: Vec<PlacementId> = ids.filter(|&id| !table.placements[id].cells.overlaps(&margin)).collect();
-            let shortest = table.placements[*self.fleet.iter().max().unwrap_or(&0)].cells;
-            let longer = if shortest.overlaps(&cells) { cells - shortest } else { Bitboard::EMPTY };
-            let weight = |&id: &PlacementId| {
-                let touch_bonus = if table.surroundings[id][0].overlaps(&longer) { TOUCH_BONUS } else { 0.0 };
-                f64::from(self.bias * (LATENESS_WEIGHT * forecast[id] + touch_bonus)).exp()
-            };
-            if let Ok(&id) = free.choose_weighted(rng, weight) {
-                self.fleet[ship] = id;
+        let bold = self.boldness.level;
+        let apart = self.spacing.apart() * (1.0 - bold);
+        let touching = f64::from(-TOUCHING_PENALTY * apart).exp();
+        let style = Style {
+            // The simple bots that ships should keep apart from do not search the middle first, and waste more shots there.
+            weights: self.weights(SETTINGS.edge - SETTINGS.inward * apart, bold * SETTINGS.late_strength),
+            touching,
+            shielded: touching * f64::from(SETTINGS.touching_bonus * bold * bold).exp(),
+        };
+        let mut fleet: Vec<_> = uniform.placements().iter().filter_map(|&placement| table.find(placement)).collect();
+        let trials = budget.trials.min(SETTINGS.trials as usize);
+        let moves = budget.ship_moves.min(MOVES_PER_SHIP * fleet.len());
+        style.redraw(table, &mut fleet, moves, rng);
+        if trials > 1 {
+            let mut hardest = (self.trial_shooter.sink(table, &fleet, rng), fleet.clone());
+            self.trial_shooter.learn(table, &hardest.0);
+            for _ in 1..trials {
+                style.redraw(table, &mut fleet, moves, rng);
+                let shots = self.trial_shooter.sink(table, &fleet, rng);
+                if shots.len() > hardest.0.len() {
+                    hardest = (shots, fleet.clone());
+                }
             }
+            fleet = hardest.1;
         }
-        let placements = self.fleet.iter().map(|&id| table.placements[id].placement);
+        let placements = fleet.iter().map(|&id| table.placements[id].placement);
         Fleet::new(&table.rules, placements.map(|placement| (placement.at, placement.direction))).unwrap_or(uniform)
     }
 
-    /// Learns from the opponent's shots. If it found the ships early, it may have adapted, so the bias falls.
-    pub(super) fn learn<const W: usize>(&mut self, table: &PlacementTable<W>, shots: &[usize]) {
-        let scores = self.timing.record(table, shots);
-        // A fleet that the referee drew says nothing about how well the bias works.
-        if self.fleet.is_empty() {
-            return;
+    /// Learns from the opponent's `shots` at our `fleet`.
+    pub(super) fn learn<const W: usize>(&mut self, table: &PlacementTable<W>, fleet: &[PlacementId], shots: &[usize]) {
+        let lateness = self.timing.record(table, shots);
+        if !self.lateness.is_empty() {
+            let mean = |strength| mean_lateness(table, &self.weights(JUDGED_EDGE, strength), &lateness);
+            self.boldness.learn(mean(JUDGED_STRENGTH) - mean(0.0));
         }
-        let lateness = self.fleet.iter().map(|&id| scores[id]).sum::<f32>() / self.fleet.len() as f32;
-        self.bias = (self.bias + LEARNING_RATE * (lateness - BREAK_EVEN_LATENESS)).clamp(MIN_BIAS, 1.0);
+        self.lateness = self.timing.forecast(table);
+        self.spacing.learn(table, fleet, shots);
     }
+
+    fn weights(&self, edge_strength: f32, late_strength: f32) -> Vec<f64> {
+        let lateness = self.lateness.iter().chain(std::iter::repeat(&0.0));
+        let logs =
+            self.edge_scores.iter().zip(lateness).map(|(edge, late)| edge_strength * edge + late_strength * late);
+        logs.map(|log| f64::from(log).exp()).collect()
+    }
+}
+
+/// Says how likely each fleet is to be drawn.
+struct Style {
+    weights: Vec<f64>,
+    /// A placement's weight is multiplied by `shielded` if it touches a ship in a way that hides it from a bot that
+    /// counts placements, and by `touching` if it touches one otherwise.
+    shielded: f64,
+    touching: f64,
+}
+
+impl Style {
+    /// Moves one ship at a time to a free placement, so the fleet stays legal under any rules.
+    fn redraw<const W: usize>(
+        &self,
+        table: &PlacementTable<W>,
+        fleet: &mut [PlacementId],
+        moves: usize,
+        rng: &mut ChaCha8Rng,
+    ) {
+        for ship in (0..fleet.len()).cycle().take(moves) {
+            let others = fleet.iter().enumerate().filter(|&(other, _)| other != ship);
+            let (cells, margin) = others.fold((Bitboard::EMPTY, Bitboard::EMPTY), |(cells, margin), (_, &id)| {
+                (cells | table.placements[id].cells, margin | table.placements[id].margin)
+            });
+            // The shortest ship is the hardest to find, so a neighbour gives it away, unless they lie side by side.
+            let shortest = table.placements[fleet.iter().copied().fold(0, usize::max)].cells;
+            let longer = if shortest.overlaps(&cells) { cells - shortest } else { Bitboard::EMPTY };
+            let weight = |&id: &PlacementId| {
+                let beside = table.surroundings[id][0];
+                let by_longer = if beside.overlaps(&longer) { self.shielded } else { 1.0 };
+                self.weights[id]
+                    * by_longer
+                    * [1.0, self.touching, self.shielded][(beside & (cells - longer)).len().min(2)]
+            };
+            let class = table.classes[table.placements[fleet[ship]].class].placements.clone();
+            let free: Vec<PlacementId> = class.filter(|&id| !table.placements[id].cells.overlaps(&margin)).collect();
+            if let Ok(&id) = free.choose_weighted(rng, weight) {
+                fleet[ship] = id;
+            }
+        }
+    }
+}
+
+/// Returns the lateness to expect of a ship that is placed by these weights.
+fn mean_lateness<const W: usize>(table: &PlacementTable<W>, weights: &[f64], lateness: &[f32]) -> f32 {
+    let means = table.classes.iter().map(|class| {
+        let sum: f64 = class.placements.clone().map(|id| weights[id] * f64::from(lateness[id])).sum();
+        sum / weights[class.placements.clone()].iter().sum::<f64>()
+    });
+    means.sum::<f64>() as f32 / table.classes.len() as f32
+}
+
+fn edge_scores<const W: usize>(table: &PlacementTable<W>) -> Vec<f32> {
+    let mut logs = Vec::new();
+    for class in &table.classes {
+        let placements = &table.placements[class.placements.clone()];
+        let mut coverage = vec![0.0; table.cells.len()];
+        placements.iter().flat_map(|info| info.cell_indices()).for_each(|cell| coverage[cell] += 1.0);
+        let usual = coverage.iter().sum::<f32>() / coverage.len() as f32 * class.length as f32;
+        let covered = placements.iter().map(|info| info.cell_indices().map(|cell| coverage[cell]).sum::<f32>());
+        logs.extend(covered.map(|covered| (usual / covered).ln()));
+    }
+    logs
 }

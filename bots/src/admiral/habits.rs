@@ -4,9 +4,11 @@
 //! the habits listed before it expected that. A habit predicts each fleet before it learns from it, and is trusted only
 //! as far as it has improved those predictions, so that chance patterns are ignored.
 
+use rand::rngs::ChaCha8Rng;
 use referee_game::Direction;
 
 use super::bitboard::Bitboard;
+use super::caution::Caution;
 use super::inference::Prior;
 use super::placement_table::{GAPS, PlacementId, PlacementTable};
 use super::shot_timing::ShotTiming;
@@ -85,9 +87,13 @@ impl Habit {
         self.counts.iter().map(|[seen, expected]| (seen + self.pseudocount) / (expected + self.pseudocount)).collect()
     }
 
+    fn trust(&self) -> f32 {
+        if self.log_odds < MIN_TRUSTED_LOG_ODDS { 0.0 } else { 1.0 / (1.0 + (-self.log_odds).exp()) }
+    }
+
     /// Returns the ratios, moved towards 1 as far as the habit is in doubt.
     fn factors(&self) -> Vec<f32> {
-        let trust = if self.log_odds < MIN_TRUSTED_LOG_ODDS { 0.0 } else { 1.0 / (1.0 + (-self.log_odds).exp()) };
+        let trust = self.trust();
         self.ratios().iter().map(|ratio| 1.0 + trust * (ratio - 1.0)).collect()
     }
 
@@ -103,6 +109,7 @@ impl Habit {
 pub(super) struct Habits {
     habits: Vec<Habit>,
     own_timing: ShotTiming,
+    caution: Caution,
 }
 
 impl Habits {
@@ -118,10 +125,10 @@ impl Habits {
             };
             Habit { feature, pseudocount, fixed_buckets, counts: vec![[0.0; 2]; buckets], log_odds: INITIAL_LOG_ODDS }
         });
-        Habits { habits: habits.collect(), own_timing: ShotTiming::new(table) }
+        Habits { habits: habits.collect(), own_timing: ShotTiming::new(table), caution: Caution::new() }
     }
 
-    pub(super) fn prior<const W: usize>(&self, table: &PlacementTable<W>) -> Prior {
+    pub(super) fn prior<const W: usize>(&self, table: &PlacementTable<W>, rng: &mut ChaCha8Rng) -> Prior {
         let lateness = self.own_timing.forecast(table);
         let mut prior = Prior::uniform(table);
         for habit in &self.habits {
@@ -134,6 +141,8 @@ impl Habits {
                 *weight *= factors[habit.bucket(table, id, &lateness, &Bitboard::EMPTY)];
             }
         }
+        let trust = self.habits.iter().map(Habit::trust).fold(0.0, f32::max);
+        self.caution.apply(table, &mut prior, &lateness, trust, rng);
         prior
     }
 
@@ -160,6 +169,7 @@ impl Habits {
             }
             habit.update(gain);
         }
+        self.caution.learn(table, fleet, &lateness);
         self.own_timing.record(table, shots);
     }
 }

@@ -2,27 +2,35 @@
 //!
 //! Each shot is worked out by [`evidence`], [`inference`], [`belief`] and [`aim`], in that order. Between games,
 //! [`habits`] learns where the opponent puts its ships, and [`fleet_placer`] learns where it shoots.
+//! [`caution`] and [`boldness`] notice when the opponent is learning too.
 
 mod aim;
 mod belief;
 mod bitboard;
+mod boldness;
 mod budget;
+mod caution;
 mod evidence;
 mod exact_count;
+#[cfg(any(test, feature = "tuning"))]
+pub mod fit;
 mod fleet_placer;
 mod habits;
 mod hidden_ship;
 mod inference;
 mod placement_table;
 mod search;
+mod settings;
 mod shot_timing;
+mod spacing;
 mod target_mode;
 #[cfg(test)]
 mod tests;
+mod trial_shooter;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use referee_game::protocol::{End, FleetChoice, Hello, Place, Reason, Report, Shoot};
+use referee_game::protocol::{End, FleetChoice, Hello, Place, PlacedShip, Reason, Report, Shoot};
 use referee_game::{Cell, Fleet, MAX_SIDE, Mark, Placement};
 
 use self::belief::Belief;
@@ -32,7 +40,7 @@ use self::fleet_placer::FleetPlacer;
 use self::habits::Habits;
 use self::inference::{Inference, Prior};
 use self::placement_table::{PlacementId, PlacementTable};
-use self::search::Search;
+use self::search::{Search, WEIGHTS};
 use crate::Bot;
 use crate::density::Density;
 use crate::fleet_draw::FleetDraw;
@@ -74,9 +82,9 @@ struct Game<const W: usize> {
 }
 
 impl<const W: usize> Game<W> {
-    fn new(table: &PlacementTable<W>, prior: Prior, seed: u64) -> Self {
+    fn new(table: &PlacementTable<W>, prior: Prior, rng: ChaCha8Rng) -> Self {
         Game {
-            rng: ChaCha8Rng::seed_from_u64(seed),
+            rng,
             prior,
             evidence: Evidence::new(table),
             targeting: Targeting::new(&table.rules),
@@ -101,7 +109,7 @@ impl<const W: usize> Admiral<W> {
             habits: Habits::new(&table),
             draw: FleetDraw::new(hello),
             placer: FleetPlacer::new(&table),
-            game: Game::new(&table, Prior::uniform(&table), 0),
+            game: Game::new(&table, Prior::uniform(&table), ChaCha8Rng::seed_from_u64(0)),
             table,
             wants_heat: hello.want_heat,
             hit_chances: None,
@@ -110,13 +118,13 @@ impl<const W: usize> Admiral<W> {
 
     /// Forgets the last game, and returns the seed of the uniform fleet that the new one starts from.
     fn start_game(&mut self, request: &Place) -> u64 {
-        self.game = Game::new(&self.table, self.habits.prior(&self.table), request.seed);
-        self.placer.forget_fleet();
+        let mut rng = ChaCha8Rng::seed_from_u64(request.seed);
+        self.game = Game::new(&self.table, self.habits.prior(&self.table, &mut rng), rng);
         self.game.rng.random()
     }
 
     fn improve(&mut self, uniform: Fleet) -> Fleet {
-        self.placer.improve(&self.table, uniform, self.budget.ship_moves, &mut self.game.rng)
+        self.placer.improve(&self.table, uniform, &self.budget, &mut self.game.rng)
     }
 
     fn best_shot(&mut self, request: &Shoot) -> Option<Cell> {
@@ -133,10 +141,10 @@ impl<const W: usize> Admiral<W> {
         );
         let belief = Belief::new(&inference, budget.count_steps)?;
         *hit_chances = wants_heat.then(|| {
-            let hidden = Search::new(table, &belief, &pending).chances;
+            let hidden = Search::new(table, &belief, &pending, &WEIGHTS).chances;
             hidden.iter().zip(&belief.damaged).map(|(hidden, &damaged)| hidden + damaged as f32).collect()
         });
-        let cell = aim::choose(&inference, &belief, &pending, budget.explanation_uses, &mut game.rng)?;
+        let cell = aim::choose(&inference, &belief, &pending, &WEIGHTS, budget.explanation_uses, &mut game.rng)?;
         Some(table.cells[cell]).filter(|&cell| request.board.is_open(cell))
     }
 
@@ -144,16 +152,18 @@ impl<const W: usize> Admiral<W> {
     fn opponent_fleet(&mut self, request: &End) -> Option<Vec<PlacementId>> {
         let Admiral { table, budget, game, .. } = self;
         if table.rules.reveal_fleets {
-            let ships = request.opponent_ships.iter().take(table.rules.ships.len());
-            let placements =
-                ships.map(|ship| Placement { at: ship.at, direction: ship.direction, length: ship.length });
-            return placements.map(|placement| table.find(placement)).collect();
+            return find_fleet(table, &request.opponent_ships);
         }
         // The prior is uniform because a fleet sampled from the learned habits would only confirm them.
         let uniform = Prior::uniform(table);
         Inference::new(table, &game.evidence, &uniform, budget.explanations, budget.explanation_uses, &mut game.rng)
             .sample_fleet(&mut game.rng)
     }
+}
+
+fn find_fleet<const W: usize>(table: &PlacementTable<W>, ships: &[PlacedShip]) -> Option<Vec<PlacementId>> {
+    let ships = ships.iter().take(table.rules.ships.len());
+    ships.map(|ship| table.find(Placement { at: ship.at, direction: ship.direction, length: ship.length })).collect()
 }
 
 impl<const W: usize> Bot for Admiral<W> {
@@ -189,7 +199,8 @@ impl<const W: usize> Bot for Admiral<W> {
             return;
         }
         self.game.record(&self.table, &request.results, &request.incoming);
-        self.placer.learn(&self.table, &self.game.incoming);
+        let own_fleet = find_fleet(&self.table, &request.own_ships).unwrap_or_default();
+        self.placer.learn(&self.table, &own_fleet, &self.game.incoming);
         if let Some(mut fleet) = self.opponent_fleet(request) {
             fleet.sort_by_key(|&id| self.table.placements[id].class);
             fleet.truncate(self.budget.ships_learned);

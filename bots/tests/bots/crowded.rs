@@ -38,7 +38,9 @@ fn a_builtin_places_its_own_fleet_under_the_presets() {
     let scaled = (3..=26).map(|side| Preset::Scaled.draft(side, side).validate().unwrap());
     for rules in [Preset::Classic, Preset::Salvo, Preset::Russian].map(preset).into_iter().chain(scaled) {
         for Builtin { name, .. } in Builtin::ALL {
-            let (mut hurried, mut calm) = (start(name, &rules, 100), start(name, &rules, MOVE_MS));
+            // With more time, admiral tries more fleets, and so chooses another.
+            let calm_ms = if *name == "admiral" { 100 } else { MOVE_MS };
+            let (mut hurried, mut calm) = (start(name, &rules, 100), start(name, &rules, calm_ms));
             for request in (1..=5).map(|game| Place::new(game, game.into(), true)) {
                 assert_eq!(hurried.choose_fleet(&request), FleetChoice::Placed(calm.place(&request)), "{name}");
             }

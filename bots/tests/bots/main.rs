@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod crowded;
+mod hiding;
 mod learning;
 mod pinned_moves;
 mod strength;

@@ -40,7 +40,7 @@ fn hunt_and_parity_beat_random_under_every_preset() {
 #[test]
 fn density_needs_the_known_number_of_shots_and_admiral_fewer() {
     let [density, admiral] =
-        [("density", 5000), ("admiral", 1000)].map(|(bot, games)| mean_shots(bot, &Rules::classic(), games));
+        [("density", 5000), ("admiral", 2500)].map(|(bot, games)| mean_shots(bot, &Rules::classic(), games));
     assert!((44.3..44.9).contains(&density) && admiral < 44.3, "{density} {admiral}");
 }
 
