@@ -1,5 +1,7 @@
 //! `new`, `check`, `bench`, and the help that leads to them.
 
+use std::path::MAIN_SEPARATOR;
+
 use serde_json::Value;
 
 use crate::support::*;
@@ -21,8 +23,8 @@ fn a_new_bot_checks_out_and_plays_and_is_never_overwritten() {
 #[test]
 fn the_cpp_starter_has_two_names_and_checks_out() {
     let arena = Arena::new();
-    assert_has(&arena.ok("new c++ first"), "first/bot.cpp");
-    assert_has(&arena.ok("new cpp second"), "second/bot.cpp");
+    assert_has(&arena.ok("new c++ first"), &format!("first{MAIN_SEPARATOR}bot.cpp"));
+    assert_has(&arena.ok("new cpp second"), &format!("second{MAIN_SEPARATOR}bot.cpp"));
     if has_program("c++") {
         let check = |bot: &str| arena.ok(&format!("check {bot} --games 2 --seed 1 --move-ms 20000 --start-ms 60000"));
         assert_has(&check("first"), "ready to play");
@@ -64,6 +66,9 @@ fn check_fails_each_fault_at_its_own_step() {
         ("--at shoot --refuse-unknown-fields", patient, "unknown_fields", "Ignore fields"),
         ("--at exit --hang", patient, "end_of_input", "When stdin ends"),
     ] {
+        if flags.contains("--close 1") && !sees_a_closed_stdout() {
+            continue;
+        }
         let (found, code, said) = first_finding(flags, options);
         assert_eq!((found.as_str(), code), (step, Some(1)), "{flags}: {said}");
         assert_has(&said, words);

@@ -14,6 +14,7 @@ fn a_wrong_tournament_file_is_exit_2_with_its_line() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it is about Unix programs, and windows:: has those of Windows")]
 fn a_program_that_cannot_run_is_named_before_play() {
     let arena = Arena::new();
     for (name, content) in [("crlf", "#!/bin/sh\r\n"), ("bare", "echo\n"), ("rare", "#!/usr/bin/env cobol-9\n")] {

@@ -57,10 +57,11 @@ fn a_test_that_could_never_decide_is_refused() {
 #[test]
 fn there_is_no_verdict_if_either_side_never_plays() {
     let (arena, dies_shooting) = (Arena::new(), quote(&scripted("--at shoot --exit 1")));
+    arena.write("dead/bot.toml", format!("command = {}", one_off("")));
     for (bots, cause) in [
-        ("false false".to_owned(), "false and false-2 never played"),
-        ("random false".into(), "false never played"),
-        ("false random".into(), "false never played"),
+        ("dead dead".to_owned(), "dead and dead-2 never played"),
+        ("random dead".into(), "dead never played"),
+        ("dead random".into(), "dead never played"),
         (format!("random {dies_shooting}"), "scripted_bot never played"),
     ] {
         let shown = arena.run(&format!("compare {bots} {QUICK} --elo0 -10 --elo1 50")).exits(1).stdout;

@@ -44,12 +44,18 @@ fn a_bot_that_dies_in_any_phase_crashes_at_once() {
         #[cfg(unix)]
         ("--signal-self TERM", "killed by SIGTERM"),
         ("--child hang --exit 1", "exited with status 1"),
-        ("--close 1 --hang", "closed its stdout"),
         ("--shot 1 --close 0 --say '{\"shot\":\"A1\"}'", "exited with status 0"),
         #[cfg(unix)]
         ("--signal-parent KILL --hang", "must not signal its parent"),
     ] {
         assert_fault(&fault_of("shoot", deeds, AN_HOUR), "crash", words);
+    }
+}
+
+#[test]
+fn a_bot_that_closes_its_stdout_loses_at_once() {
+    if sees_a_closed_stdout() {
+        assert_fault(&fault_of("shoot", "--close 1 --hang", AN_HOUR), "crash", "closed its stdout");
     }
 }
 

@@ -53,6 +53,7 @@ fn format_1_opens_whole() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the sample's bots need a Unix shell")]
 fn an_interrupted_run_of_format_1_resumes_to_the_same_games() {
     let arena = arena_with_format_1();
     // The wording of a hint is free to improve.

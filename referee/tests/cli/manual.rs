@@ -11,6 +11,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn the_protocols_bot_plays_the_protocols_transcript() {
     if !has_program("python3") {
         return;

@@ -10,12 +10,13 @@ fn long_names_are_told_apart_and_shown_whole_where_there_is_room() {
     let narrow = arena.ok("tournament cup.toml");
     let rows = Vec::from_iter(narrow.lines().skip(4).take(3)).concat();
     assert!(["alice", "bruno", "carol"].iter().all(|name| rows.contains(name)), "{narrow}");
-    let wide = arena.shell("COLUMNS=200 \"$REFEREE\" leaderboard").stdout;
+    let wide = Ran::from(arena.command("leaderboard").env("COLUMNS", "200").output().unwrap()).stdout;
     assert!(names.iter().all(|name| wide.contains(name) && !rows.contains(name)), "{wide}");
     arena.run("games --bot brunno").exits(2).says("Did you mean battleship-bruno-final-version?");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn a_bot_is_named_after_its_script_and_numbered_names_get_a_legend() {
     let arena = Arena::new();
     arena.write("weights.bin", "");
@@ -29,6 +30,7 @@ fn a_bot_is_named_after_its_script_and_numbered_names_get_a_legend() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn tables_that_run_one_script_are_named_after_their_data_files() {
     let arena = Arena::new();
     ["bot.sh", "a.bin", "b.bin"].iter().for_each(|file| arena.write(file, ""));

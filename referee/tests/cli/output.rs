@@ -63,6 +63,7 @@ fn colour_follows_the_terminal_and_no_color() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn output_piped_into_head_ends_quietly() {
     let arena = Arena::new();
     arena.ok("match random random --games 60");

@@ -103,6 +103,7 @@ fn names_and_logs_stay_text() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn an_excluded_entry_is_named_and_only_its_own_page_says_why() {
     let arena = Arena::new();
     arena.write(
@@ -164,6 +165,7 @@ fn a_run_that_goes_on_has_a_page() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a symbolic link")]
 fn results_are_never_overwritten_and_bad_arguments_say_why() {
     let arena = Arena::new();
     arena.ok("match hunt parity --games 1 --out run.db");

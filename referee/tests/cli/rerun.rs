@@ -70,7 +70,8 @@ fn a_faults_hint_is_a_command_that_shows_it_again() {
     let arena = Arena::new();
     let bot = quote(&scripted("--at shoot --game 3 --shot 4 --log 'about to fall' --exit 3"));
     let shown = arena.ok(&format!("match {bot} hunt --games 4 --seed 1 --out 'my run.db'"));
-    assert_has(&shown, "referee rerun 'my run.db' --game 3 --bot=scripted_bot");
+    let file = if cfg!(windows) { r#""my run.db""# } else { "'my run.db'" };
+    assert_has(&shown, &format!("referee rerun {file} --game 3 --bot=scripted_bot"));
     assert_has(arena.games("'my run.db'")[2]["faults"][0]["hint"].as_str().unwrap(), "referee rerun --game 3");
     let ran = arena.run("rerun 'my run.db' --game 3 --bot=scripted_bot").exits(0).says("about to fall");
     assert_has(&ran.stdout, "messages of games 1 to 3");
@@ -101,7 +102,9 @@ fn it_works_on_a_ladder_on_a_bench_and_on_a_released_format() {
     arena.ok("bench hunt density --games 102 --size 5 --out bench.db");
     arena.write("1.db", std::fs::read(repository().join("referee/tests/formats/1.db")).unwrap());
     let on_ladder = format!("lab --game 3 --bot {}", arena.games("lab --game 3")[0]["bots"][0].as_str().unwrap());
-    for target in [&on_ladder, "bench.db --game 302 --bot density", "1.db --game 5 --bot forwards"] {
+    // The bots of the released sample are shell scripts.
+    let released = cfg!(unix).then_some("1.db --game 5 --bot forwards");
+    for target in [&on_ladder, "bench.db --game 302 --bot density"].into_iter().chain(released) {
         let result = arena.json(&format!("rerun {target}"));
         assert!(result["differences"] == 0 && result["messages"].as_u64() > Some(5), "{result}");
     }

@@ -14,7 +14,11 @@ fn the_conditions_can_change_only_until_there_are_games() {
     ] {
         set(&arena, old, new);
         for command in ["run lab", "add lab random", "final lab --dry-run"] {
-            arena.run(&format!("ladder {command}")).exits(2).says(change).says("--from lab/ladder.toml");
+            arena
+                .run(&format!("ladder {command}"))
+                .exits(2)
+                .says(change)
+                .says(&format!("--from lab{}ladder.toml", std::path::MAIN_SEPARATOR));
         }
         assert_eq!(arena.games("lab")[0]["rules"]["rows"], 6);
         set(&arena, new, old);

@@ -67,6 +67,11 @@ fn skip(needed: &str) -> bool {
     false
 }
 
+/// Under Wine, a bot that closes its stdout and lives on is not noticed until its time is up.
+pub fn sees_a_closed_stdout() -> bool {
+    !cfg!(windows) || env::var_os("WINEPREFIX").is_none() || skip("a closed stdout to be seen, which fails under Wine")
+}
+
 pub fn has_program(name: &str) -> bool {
     let file = Path::new(if cfg!(windows) && name == "python3" { "python" } else { name })
         .with_extension(env::consts::EXE_EXTENSION);
