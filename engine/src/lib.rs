@@ -6,6 +6,7 @@
 
 pub mod config;
 pub mod describe;
+mod elo;
 pub mod error;
 pub mod export;
 pub mod ladder;

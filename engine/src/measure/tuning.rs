@@ -2,6 +2,7 @@
 
 use serde_json::Number;
 
+use crate::elo;
 use crate::error::Result;
 use crate::record::{MatchScore, Trial};
 use crate::schedule::Evidence;
@@ -124,7 +125,7 @@ impl<'a> Space<'a> {
         let (result, tally) = trial.result?;
         let (games, wins) = (f64::from(result.games.max(1)), f64::from(result.wins[0]));
         let score = match self.plan.objective {
-            Objective::Wins => 400.0 * ((wins + 0.5) / ((games - wins).max(0.0) + 0.5)).log10(),
+            Objective::Wins => elo::lead(wins + 0.5, (games - wins).max(0.0) + 0.5),
             Objective::Shots => {
                 // A game that it lost by a fault counts as shooting every cell. One that the placer lost is left out.
                 let (cells, lost) = ((self.settings.rules.rows * self.settings.rules.columns) as f64, games - wins);

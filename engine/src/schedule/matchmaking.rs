@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use crate::elo;
 use crate::record::MatchScore;
 
 /// A version counts as slow once its games take this many times as long as is usual.
@@ -98,7 +99,7 @@ impl Matchmaker {
     /// What a match against this opponent is worth. An even match tells most, and a second one against the same
     /// opponent much less than the first, as it shows the same matchup again.
     fn value(&self, first: &Contender, opponent: &Contender, usual: f64) -> f64 {
-        let chance = 1.0 / (1.0 + 10f64.powf((opponent.elo - first.elo) / 400.0));
+        let chance = elo::share_won(first.elo - opponent.elo);
         let meetings = f64::from(self.meetings.get(&key([first.version, opponent.version])).copied().unwrap_or(0));
         let (activity, slowness) = (self.of(opponent), self.slowness(opponent, usual));
         // A version that is or may be slow must not come to occupy every worker.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::elo;
 use crate::record::MatchScore;
 use crate::spec::SequentialTest;
 
@@ -103,7 +104,7 @@ impl Evidence {
 
     /// The log-likelihood ratio.
     pub fn llr(&self) -> f64 {
-        let [low, high] = [self.test.elo0, self.test.elo1].map(|elo| 1.0 / (1.0 + 10f64.powf(-elo / 400.0)));
+        let [low, high] = [self.test.elo0, self.test.elo1].map(elo::share_won);
         let (samples, lean) = (self.samples as f64, 2.0 * self.mean() - low - high);
         let variance = if self.test.mirrored {
             // Pairs of like bots hardly vary, but a rare difference may be yet to come. So the pair that speaks most

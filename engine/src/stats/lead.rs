@@ -1,6 +1,7 @@
 //! How far one bot leads another in mirrored matches.
 
 use super::ratings::student_95;
+use crate::elo;
 use crate::schedule::Evidence;
 
 /// The first bot's lead in Elo, and the two ends of its 95% interval.
@@ -11,5 +12,5 @@ pub fn mirrored_lead(evidence: &Evidence) -> [f64; 3] {
     // Winning every game would be an infinite lead.
     let least = 0.5 / (evidence.wins[0] + evidence.wins[1] + 2) as f64;
     let shares = [mean, mean - margin, mean + margin].map(|share| share.clamp(least, 1.0 - least));
-    shares.map(|share| 400.0 * (share / (1.0 - share)).log10())
+    shares.map(|share| elo::lead(share, 1.0 - share))
 }

@@ -1,6 +1,5 @@
 //! Bradley-Terry ratings with 95% intervals. `docs/results.md` explains the method.
 
-use super::linear::{self, Link};
 use std::f64::consts::LN_10;
 
 use ndarray::{Array1, Array2};
@@ -8,6 +7,7 @@ use petgraph::algo::connected_components;
 use petgraph::graph::UnGraph;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+use super::linear::{self, Link};
 use crate::record::MatchScore;
 
 /// The fit works in natural log-odds.
