@@ -205,7 +205,12 @@ test("it all works behind nginx, with TLS and under a sub-path", async () => {
     await page.getByText("You 0–0 bo@2").waitFor();
     await page.context().clearCookies();
     await page.goto(`${url}bots/bo`);
-    await page.getByText("shown only to its two entrants").waitFor();
+    // The page hides nothing until the new version has finished a match.
+    for (let tries = 0; !(await page.getByText("shown only to its two entrants").isVisible()); tries++) {
+      assert(tries < 200, "the page never said that its games are private");
+      await page.waitForTimeout(300);
+      await page.reload();
+    }
     assert.equal(await page.locator(".heat").count(), 0);
     await look(page, "private");
   });

@@ -25,9 +25,13 @@ fn no_child_outlives_its_match_even_one_that_detached_or_ignores_the_end_of_inpu
 #[test]
 #[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn a_bot_that_exits_at_once_leaves_nothing_to_the_next_match() {
+    if !has_program("ps") || !has_program("setsid") {
+        return;
+    }
     let arena = Arena::new();
-    // Each start fails if the last one's detached child is still alive.
-    let script = "[ -e child ] && kill -0 $(cat child) && exit 9; setsid sleep 600 <&- >&- 2>&- & echo $! >child";
+    // Each start fails if the last one's detached child is still alive. Where init adopts it, it may linger as a zombie.
+    let script = "[ -e child ] && ps -o stat= -p $(cat child) | grep -qv Z && exit 9; \
+                  setsid sleep 600 <&- >&- 2>&- & echo $! >child";
     arena.write("bot.sh", format!("{script}; exec {}", scripted("")));
     arena.ok("match 'sh bot.sh' hunt --games 1 --rounds 4 -j 1");
     assert_eq!((column(&arena.games(""), "reason"), arena.processes()), (vec!["sunk"; 4], vec![]));

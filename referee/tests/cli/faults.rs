@@ -150,6 +150,9 @@ fn a_retry_repeats_the_message_with_the_error_until_none_is_left() {
 
 #[test]
 fn the_bank_pays_for_slow_moves_until_it_is_spent_and_is_full_again_next_game() {
+    if !sees_waiting_threads() {
+        return;
+    }
     let (arena, limits) = (Arena::new(), "--games 2 --size 5 --move-ms 100 --bank-ms 700");
     assert_eq!(column(&arena.duel("--at place --spin 450", limits), "reason"), ["sunk"; 2]);
     let games = arena.duel("--at shoot --game 1 --spin 500", limits);

@@ -69,7 +69,16 @@ fn skip(needed: &str) -> bool {
 
 /// Under Wine, a bot that closes its stdout and lives on is not noticed until its time is up.
 pub fn sees_a_closed_stdout() -> bool {
-    !cfg!(windows) || env::var_os("WINEPREFIX").is_none() || skip("a closed stdout to be seen, which fails under Wine")
+    !is_wine() || skip("a closed stdout to be seen, which fails under Wine")
+}
+
+/// Under Wine, a bot that waits for a core looks asleep, and so is charged for a busy machine.
+pub fn sees_waiting_threads() -> bool {
+    !is_wine() || skip("the states of threads, which Wine does not report")
+}
+
+fn is_wine() -> bool {
+    cfg!(windows) && env::var_os("WINEPREFIX").is_some()
 }
 
 pub fn has_program(name: &str) -> bool {
