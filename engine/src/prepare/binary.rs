@@ -15,9 +15,14 @@ pub(super) fn first_bytes(path: &Path) -> Vec<u8> {
     bytes
 }
 
-/// Whether it is a script with a `#!` line, or a binary for any system.
+/// Whether it is a script with a `#!` line, or a binary.
 pub(super) fn is_program(start: &[u8]) -> bool {
-    start.starts_with(b"#!") || system(start).is_some()
+    start.starts_with(b"#!") || is_binary(start)
+}
+
+/// Whether it is a binary for any system.
+pub(super) fn is_binary(start: &[u8]) -> bool {
+    system(start).is_some()
 }
 
 /// Whether it is a binary for this system, on any processor.

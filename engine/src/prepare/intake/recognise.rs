@@ -154,8 +154,8 @@ fn ready_to_run(files: &Files, path: &str) -> Option<Choice> {
     if has_suffix(path, &["jar"]) {
         return Some(Choice::runs(folder, None, command("java -jar", [argument(path, folder)])));
     }
-    let is_binary =
-        bytes.starts_with(b"\x7fELF") && !has_suffix(path, &["o", "so"]) && binary::foreign(bytes).is_none();
+    let is_library = has_suffix(path, &["o", "so", "dll", "pyd", "dylib"]);
+    let is_binary = binary::is_native(bytes) && !is_library && binary::foreign(bytes).is_none();
     (is_binary || bytes.starts_with(b"#!")).then(|| Choice::runs(folder, None, vec![program(file_name(path))]))
 }
 

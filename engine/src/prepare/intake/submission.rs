@@ -84,8 +84,8 @@ impl Submission {
     /// Leaves out what a build would make again, so that it does not count as a change.
     pub fn drop_build_products(&mut self) {
         self.files.by_path.retain(|path, file| {
-            let is_binary = file.bytes.starts_with(b"\x7fELF") || binary::foreign(&file.bytes).is_some();
-            let is_program = is_binary && (!files::file_name(path).contains('.') || has_suffix(path, &["out", "exe"]));
+            let is_program = binary::is_binary(&file.bytes)
+                && (!files::file_name(path).contains('.') || has_suffix(path, &["out", "exe"]));
             !is_program && !has_suffix(path, &["o", "obj", "class", "pyc"])
         });
     }

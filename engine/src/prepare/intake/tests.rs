@@ -133,7 +133,8 @@ fn what_cannot_run_is_named() {
     assert_gives(&[("bot.py", "\n")], "bot.py is empty");
     assert_gives(&[("work.ipynb", "{}")], "work.ipynb is a notebook");
     assert_gives(&[("bot.py.txt", PYTHON)], "bot.py.txt has an extra suffix");
-    assert_gives(&[("bot.exe", "MZ\0")], "bot.exe was built for Windows");
+    let exe = if cfg!(windows) { ": ; ./bot.exe" } else { "bot.exe was built for Windows" };
+    assert_gives(&[("bot.exe", "MZ\0"), ("helper.dll", "MZ\0")], exe);
     assert_gives(&[("x.rar", "Rar!")], "x.rar: it is a RAR archive");
     assert_gives(&[("essay.pdf", "")], "no program, only essay.pdf");
     assert_gives(&[("x", ""), ("x/y", "")], "both a file and a folder");
