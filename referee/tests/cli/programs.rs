@@ -59,6 +59,7 @@ fn a_bot_that_is_edited_before_resume_is_marked_and_one_that_wrote_its_own_data_
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn in_the_sandbox_a_data_file_is_part_of_the_bot_and_a_builtin_has_a_version() {
     if !has_sandbox() {
         return;
