@@ -1,6 +1,6 @@
 //! Notices an opponent that hides where we search late, and then makes our search even and hard to predict.
 //!
-//! Such a search needs about half a shot more against uniform fleets, so it is used only on good evidence.
+//! Such a search needs almost a shot more against uniform fleets, so it is used only on good evidence.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -21,8 +21,10 @@ struct Threat {
 const THREATS: [Threat; 2] = [Threat { share: 1.0, strength: 0.35 }, Threat { share: 0.2, strength: 1.5 }];
 /// The log-odds are bounded so that they can change quickly. Below the middle figure a threat is ignored.
 const MIN_LOG_ODDS: f32 = -4.0;
-const MIN_BELIEVED_LOG_ODDS: f32 = -1.0;
+const MIN_BELIEVED_LOG_ODDS: f32 = 1.0;
 const MAX_LOG_ODDS: f32 = 10.0;
+/// Uniform fleets often give some habit less trust than this, by chance.
+const MIN_NOISY_TRUST: f32 = 0.8;
 
 pub(super) struct Caution {
     /// For each threat, these are the log-odds that it is real.
@@ -64,7 +66,7 @@ impl Caution {
         let log_odds = self.log_odds.into_iter().fold(MIN_LOG_ODDS, f32::max);
         let level = if log_odds < MIN_BELIEVED_LOG_ODDS { 0.0 } else { 1.0 / (1.0 + (-log_odds).exp()) };
         // A learned prior breaks the ties between cells, so without noise a copy of this bot could foresee every shot.
-        let noise = SETTINGS.caution_noise * level.max(trust);
+        let noise = SETTINGS.caution_noise * level.max(if trust < MIN_NOISY_TRUST { 0.0 } else { trust });
         if noise == 0.0 {
             return;
         }

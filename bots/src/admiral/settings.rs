@@ -34,7 +34,7 @@ pub(super) static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     inward: setting("INWARD", 2.0),
     late_strength: setting("LATE_STRENGTH", 30.0),
     boldness_growth: setting("BOLDNESS_GROWTH", 0.4),
-    min_gain: setting("MIN_GAIN", 0.15),
+    min_gain: setting("MIN_GAIN", 0.41),
     touching_bonus: setting("TOUCHING_BONUS", 5.0),
     trials: setting("TRIALS", 12.0),
     trial_strength: setting("TRIAL_STRENGTH", 2.0),

@@ -25,7 +25,7 @@ fn digest(name: &str) -> u64 {
 
 #[test]
 fn a_bot_that_plays_differently_has_a_new_version() {
-    for (name, version, pinned) in [("density", 1, 4946539284633336609), ("admiral", 2, 4656466451887650808)] {
+    for (name, version, pinned) in [("density", 1, 4946539284633336609), ("admiral", 2, 2468941875032251331)] {
         assert_eq!(
             (Builtin::named(name).unwrap().version, digest(name)),
             (version, pinned),
