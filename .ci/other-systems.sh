@@ -4,6 +4,8 @@
 windows=x86_64-pc-windows-gnu
 macos=aarch64-apple-darwin
 export CARGO_TARGET_DIR=$PWD/target/other-systems
+# Without debug information, the programs are quicker to link and to start under Wine.
+export CARGO_PROFILE_DEV_DEBUG=false
 
 has_target() {
   [[ -d $(rustc --print target-libdir --target "$1") ]]
