@@ -71,6 +71,14 @@ fn a_search_in_which_no_game_is_played_out_names_no_best_values() {
 }
 
 #[test]
+fn a_search_that_keeps_every_default_says_so() {
+    let arena = Arena::new();
+    write_bot(&arena, "", PARAMS);
+    let shown = arena.ok(&format!("tune mybot {QUICK} --games 2 --max-games 200"));
+    assert_has(&shown, "No values were clearly better than the defaults");
+}
+
+#[test]
 fn what_cannot_be_tuned_is_refused() {
     let arena = Arena::new();
     write_bot(&arena, "", PARAMS);

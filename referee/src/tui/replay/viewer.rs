@@ -32,7 +32,7 @@ const HELP: &[(&str, &str)] = &[
     ("+, -", "faster or slower"),
     ("n, p", "the next or the previous game"),
     ("v", "see everything, or only what one side knew"),
-    ("h", "show or hide the heat maps: lighter, or a higher digit, is liked more"),
+    ("h", "show or hide heat maps; lighter or higher is liked more"),
     ("l", "show or hide the log beside the boards"),
     ("L", "the whole log of this shot, or the whole fault"),
     ("up, down", "scroll boards that do not fit"),
