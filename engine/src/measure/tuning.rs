@@ -45,6 +45,12 @@ impl Tuning {
         self.params.iter().map(|param| (param.name.clone(), param.best.clone())).collect()
     }
 
+    /// The best values that differ from the defaults.
+    pub fn changed_values(&self) -> Values {
+        let changed = self.params.iter().filter(|param| param.best != param.declared.value);
+        changed.map(|param| (param.name.clone(), param.best.clone())).collect()
+    }
+
     /// Whether any game of the search told something of the tuned bot: it sank a fleet, or lost without a fault.
     pub fn is_measured(&self) -> bool {
         let searched = self.trials.iter().filter(|trial| trial.match_id <= self.plan.search_matches);

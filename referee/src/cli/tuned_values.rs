@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use referee_engine::error::{Error, Result};
 use referee_engine::measure::Tuning;
 use referee_engine::prepare::intake::COPIES_FOLDER;
-use referee_engine::spec::{BOT_FILE, BotSpec, Values, values_text};
+use referee_engine::spec::{BOT_FILE, BotSpec, values_text};
 use referee_engine::stats::mirrored_lead;
 use referee_engine::store::Reader;
 use referee_engine::{config, text};
@@ -22,8 +22,7 @@ pub fn own_bot_file(bot: &BotSpec) -> Option<PathBuf> {
 pub fn write_best(results: &Reader) -> Result<()> {
     let Some(plan) = results.settings().tuning.filter(|plan| plan.writes) else { return Ok(()) };
     let tuning = Tuning::read(results, plan, &results.summary()?)?;
-    let changed = tuning.params.iter().filter(|param| param.best != param.declared.value);
-    let values = Values::from_iter(changed.map(|param| (param.name.clone(), param.best.clone())));
+    let values = tuning.changed_values();
     let [_, _, highest_lead] = mirrored_lead(&tuning.evidence);
     let file = results.settings().bots.first().and_then(own_bot_file);
     let file = file.ok_or_else(|| Error::Failed("the bot's bot.toml is gone, so nothing was written".into()))?;

@@ -136,7 +136,7 @@ fn conclusion(board: &Leaderboard<'_>, tuning: &Tuning) -> String {
         }
         _ if !tuning.is_measured() => return "Nothing was measured, as faults ended every game of the search.".into(),
         _ if evidence.samples == 0 => return "No game of the final test had a winner.".into(),
-        _ if tuning.params.iter().all(|param| param.best == param.declared.value) => {
+        _ if tuning.changed_values().is_empty() => {
             return "No values were clearly better than the defaults. To search further, raise --max-games.".into();
         }
         Verdict::Stronger => "The best values are stronger than the defaults",
