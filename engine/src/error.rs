@@ -23,9 +23,15 @@ pub enum Error {
     /// A check failed, or a bot did not prove stronger. The results have already said so.
     #[error("the test was not passed")]
     Unmet,
-    /// A signal, or the referee itself, called the work off.
+    /// A signal such as Ctrl-C has come, or the work's `Cancel` was set.
     #[error("interrupted")]
     Interrupted,
+    /// A person who was playing chose to stop.
+    #[error("the player has left")]
+    PersonLeft,
+    /// A person who was playing made no move for a long time.
+    #[error("the player was idle for too long")]
+    PersonIdle,
     /// The reader of the output has closed it, as `head` does.
     #[error("the output was closed")]
     OutputClosed,
@@ -38,7 +44,7 @@ impl Error {
 
     pub fn exit_code(&self) -> u8 {
         match self {
-            Error::OutputClosed => 0,
+            Error::OutputClosed | Error::PersonLeft | Error::PersonIdle => 0,
             Error::Failed(_) | Error::Shortage(_) | Error::Unmet => 1,
             Error::Input(_) => 2,
             Error::Interrupted => 130,

@@ -4,6 +4,7 @@
 
 #![expect(missing_docs, reason = "an internal crate")]
 
+pub mod audience;
 pub mod config;
 pub mod describe;
 mod elo;
@@ -15,10 +16,13 @@ pub mod play;
 pub mod pool;
 pub mod prepare;
 pub mod record;
+pub mod rerun;
+pub mod results;
+pub mod run;
 pub mod schedule;
 pub mod spec;
 pub mod stats;
-pub mod store;
+mod store;
 pub mod system;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

@@ -1,6 +1,7 @@
 //! Running jobs on worker threads, while the calling thread handles what they report.
 
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::ops::ControlFlow;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
@@ -8,13 +9,13 @@ use std::time::Duration;
 use referee_process::sys;
 
 use crate::error::{Error, Result};
-use crate::system::Cancel;
+use crate::system::{self, Cancel};
 
 /// Two bots' pipes and sockets, and what starting one and reading `/proc` need for a moment.
 const DESCRIPTORS_PER_WORKER: u64 = 16;
 /// Descriptors kept for the results file, its journal and its folder.
 const SPARE_DESCRIPTORS: u64 = 8;
-/// Workers wait when this many reports are unhandled, which bounds memory.
+/// Workers wait when this many events are unhandled, which bounds memory.
 const BACKLOG: usize = 256;
 const TICK: Duration = Duration::from_millis(50);
 
@@ -46,33 +47,41 @@ impl<I: Iterator<Item: Send> + Send> JobSource for I {
     }
 }
 
-pub enum Report<E> {
+/// What the calling thread hears from the workers.
+pub enum Update<E> {
     Event(E),
-    /// No worker has reported for a moment.
+    /// No worker has sent anything for a moment.
     Idle,
-    /// The referee ran short of something, and goes on with fewer workers.
-    Slowed(String),
 }
+
+/// How a job sends an event to the calling thread.
+pub type Sender<'a, E> = &'a dyn Fn(E) -> Result<()>;
+
+/// What the calling thread answers to go on with the work.
+pub const GO_ON: Result<ControlFlow<()>> = Ok(ControlFlow::Continue(()));
 
 impl Workers {
     pub fn count(self) -> usize {
-        self.concurrency.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)
+        match self.concurrency {
+            Some(concurrency) => concurrency.into(),
+            None => thread::available_parallelism().map_or(1, usize::from),
+        }
     }
 
-    /// Runs every job, unless one fails, `on_report` fails, or `cancel` is set; each of those stops the others.
+    /// Runs every job, unless one fails, `on_update` fails or breaks, or `cancel` is set. Each of those stops the others.
     /// A job that meets a shortage is run again from its start, with fewer beside it.
     pub fn run<S: JobSource, E: Send>(
         self,
         source: S,
         cancel: &Cancel,
-        work: impl Fn(&S::Job, &dyn Fn(E) -> Result<()>) -> Result<S::Outcome> + Sync,
-        mut on_report: impl FnMut(Report<E>) -> Result<()>,
+        work: impl Fn(&S::Job, Sender<'_, E>) -> Result<S::Outcome> + Sync,
+        mut on_update: impl FnMut(Update<E>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let mut count = self.count_within_file_limit(&mut on_report)?;
+        let mut count = self.count_within_file_limit()?;
         let state = QueueState { source, retries: Vec::new(), running: 0, is_done: false };
         let queue = Queue { state: Mutex::new(state), job_ended: Condvar::new() };
         loop {
-            let errors = self.run_workers(count, &queue, cancel, &work, &mut on_report)?;
+            let errors = self.run_workers(count, &queue, cancel, &work, &mut on_update)?;
             // A failure interrupts the other workers, so it is the one to report. A shortage comes last.
             let rank = |error: &Error| (matches!(error, Error::Shortage(_)), matches!(error, Error::Interrupted));
             match errors.into_iter().min_by_key(rank) {
@@ -84,7 +93,7 @@ impl Workers {
         }
     }
 
-    fn count_within_file_limit<E>(self, on_report: &mut impl FnMut(Report<E>) -> Result<()>) -> Result<usize> {
+    fn count_within_file_limit(self) -> Result<usize> {
         let wanted = self.count();
         let available = sys::reserve_descriptors(wanted as u64 * DESCRIPTORS_PER_WORKER + SPARE_DESCRIPTORS);
         let count = (available.saturating_sub(SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER) as usize;
@@ -92,29 +101,34 @@ impl Workers {
             return Err(Error::Shortage("the limit on open files is too low for even one match".into()));
         }
         if count < wanted {
-            on_report(Report::Slowed(format!("the limit on open files allows {count} of {wanted} workers")))?;
+            log::warn!("the limit on open files allows {count} of {wanted} workers");
         }
         Ok(count)
     }
 
-    /// Returns the errors that workers stopped on.
+    /// Returns the errors that workers stopped on. There are none if `on_update` ended the work.
     fn run_workers<S: JobSource, E: Send>(
         self,
         count: usize,
         queue: &Queue<S>,
         cancel: &Cancel,
-        work: &(impl Fn(&S::Job, &dyn Fn(E) -> Result<()>) -> Result<S::Outcome> + Sync),
-        on_report: &mut impl FnMut(Report<E>) -> Result<()>,
+        work: &(impl Fn(&S::Job, Sender<'_, E>) -> Result<S::Outcome> + Sync),
+        on_update: &mut impl FnMut(Update<E>) -> Result<ControlFlow<()>>,
     ) -> Result<Vec<Error>> {
-        let cores = Some(sys::cores()).filter(|cores| !self.no_pin && count <= cores.len());
+        let cores = sys::cores();
+        let pins = !self.no_pin && count <= cores.len();
         thread::scope(|scope| {
-            let (sender, reports) = mpsc::sync_channel(BACKLOG);
-            let (mut errors, mut workers) = (Vec::new(), Vec::new());
+            let (sender, events) = mpsc::sync_channel(BACKLOG);
+            let mut errors = Vec::new();
+            let mut workers = Vec::new();
             for worker in 0..count {
-                let (sender, core) = (sender.clone(), cores.as_ref().map(|cores| cores[worker]));
+                let sender = sender.clone();
+                let core = cores.get(worker).copied().filter(|_| pins);
                 let started = thread::Builder::new().spawn_scoped(scope, move || {
                     // A turn is several times quicker when the worker and both bots share a core.
-                    core.into_iter().for_each(sys::pin_to);
+                    if let Some(core) = core {
+                        sys::pin_to(core);
+                    }
                     run_jobs(queue, cancel, work, &sender, count > 1)
                 });
                 match started {
@@ -123,23 +137,34 @@ impl Workers {
                 }
             }
             drop(sender);
-            let handled = loop {
-                let report = match reports.recv_timeout(TICK) {
-                    Ok(report) => report,
-                    Err(RecvTimeoutError::Timeout) => Report::Idle,
-                    Err(RecvTimeoutError::Disconnected) => break Ok(()),
-                };
-                if let Err(error) = on_report(report) {
-                    cancel.set();
-                    break Err(error);
-                }
-            };
-            drop(reports);
-            for worker in workers {
-                errors.extend(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).err());
+            let handled = handle_events(events, on_update);
+            if !matches!(handled, Ok(ControlFlow::Continue(()))) {
+                cancel.set();
             }
-            handled.map(|()| errors)
+            for worker in workers {
+                if let Err(error) = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+                    errors.push(error);
+                }
+            }
+            Ok(if handled?.is_break() { Vec::new() } else { errors })
         })
+    }
+}
+
+/// Returns `Continue` once every worker has ended. It drops the receiver, so no worker is left waiting to send.
+fn handle_events<E>(
+    events: Receiver<E>,
+    on_update: &mut impl FnMut(Update<E>) -> Result<ControlFlow<()>>,
+) -> Result<ControlFlow<()>> {
+    loop {
+        let update = match events.recv_timeout(TICK) {
+            Ok(event) => Update::Event(event),
+            Err(RecvTimeoutError::Timeout) => Update::Idle,
+            Err(RecvTimeoutError::Disconnected) => return GO_ON,
+        };
+        if on_update(update)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
     }
 }
 
@@ -159,7 +184,7 @@ struct QueueState<S: JobSource> {
 
 impl<S: JobSource> Queue<S> {
     fn lock(&self) -> MutexGuard<'_, QueueState<S>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        system::lock(&self.state)
     }
 
     /// Waits while the source has nothing to start yet. `None` once all is done.
@@ -194,18 +219,18 @@ impl<S: JobSource> Drop for Running<'_, S> {
 fn run_jobs<S: JobSource, E>(
     queue: &Queue<S>,
     cancel: &Cancel,
-    work: &impl Fn(&S::Job, &dyn Fn(E) -> Result<()>) -> Result<S::Outcome>,
-    sender: &SyncSender<Report<E>>,
+    work: &impl Fn(&S::Job, Sender<'_, E>) -> Result<S::Outcome>,
+    sender: &SyncSender<E>,
     is_one_of_several: bool,
 ) -> Result<()> {
-    let report = |event| sender.send(Report::Event(event)).map_err(|_| Error::Interrupted);
+    let send = |event| sender.send(event).map_err(|_| Error::Interrupted);
     while let Some((job, _running)) = queue.take(cancel)? {
-        match work(&job, &report) {
+        match work(&job, &send) {
             Ok(outcome) => queue.lock().source.job_done(outcome),
             Err(Error::Shortage(cause)) => {
                 queue.lock().retries.push(job);
                 if is_one_of_several {
-                    let _ = sender.send(Report::Slowed(format!("{cause}; going on with fewer workers")));
+                    log::warn!("{cause}; going on with fewer workers");
                 }
                 return Err(Error::Shortage(cause));
             }
@@ -226,17 +251,20 @@ mod tests {
 
     /// Runs ten jobs on four workers, with the first `shortages` attempts running short.
     fn run_short(shortages: u32) -> Result<Vec<u32>> {
-        let (attempts, mut done) = (AtomicU32::new(0), Vec::new());
+        let attempts = AtomicU32::new(0);
+        let mut done = Vec::new();
         Workers { concurrency: Some(4), no_pin: true }.run(
             0..10,
             &Cancel::default(),
-            |&job, report| match attempts.fetch_add(1, Ordering::Relaxed) < shortages {
-                true => Err(Error::Shortage("no room".into())),
-                false => report(job),
+            |&job, send| {
+                let is_short = attempts.fetch_add(1, Ordering::Relaxed) < shortages;
+                if is_short { Err(Error::Shortage("no room".into())) } else { send(job) }
             },
-            |report| {
-                done.extend(if let Report::Event(job) = report { Some(job) } else { None });
-                Ok(())
+            |update| {
+                if let Update::Event(job) = update {
+                    done.push(job);
+                }
+                GO_ON
             },
         )?;
         done.sort_unstable();

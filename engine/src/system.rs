@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use referee_process::sys::{has_locks, reserve_descriptors, suspend_self, try_lock};
 pub use referee_process::{Cancel, Pause, catch_interrupts, run_supervisor_if_asked, set_exit_message};
@@ -15,4 +16,9 @@ impl RealPath for Path {
     fn real_path(&self) -> io::Result<PathBuf> {
         dunce::canonicalize(self)
     }
+}
+
+/// Locks a mutex, even if a thread has panicked while holding it. That panic is reported where the thread is joined.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! Settings, rules and games for unit tests, here and in the crates that use this one.
+//! Runs, rules and games for unit tests, here and in the crates that use this one.
 
 #![expect(clippy::unwrap_used, reason = "only tests use this")]
 
@@ -13,33 +13,46 @@ use rand::{RngExt, SeedableRng};
 use referee_game::protocol::{End, FleetChoice, Place, Reason, Shoot};
 use referee_game::{BySide, Cell, Mark, Preset, Rules, Ship, Side};
 
-use crate::config::{ANNOUNCE_NAMES, Draft, TOUCHING_NAMES, bots_from_arguments};
+use crate::config::{ANNOUNCE_NAMES, RunChoices, TOUCHING_NAMES};
 use crate::play::{Player, Seeds, Timed, TurnError, play_game};
 use crate::record::{Fault, Fixture, GameRecord, MatchScore, Message};
-use crate::spec::Settings;
+use crate::results::Contest;
+use crate::spec::{BotId, BotSpec, Lineup, MatchId, Mode, Run, Schedule};
 use crate::system::Pause;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-pub fn settings(rules: &Rules) -> Settings {
-    let bots = bots_from_arguments(&["hunt".into(), "parity".into()]).unwrap();
-    Settings { rules: rules.clone(), ..Draft::default().resolve(bots).unwrap() }
+/// A round-robin of `hunt` and `parity`.
+pub fn run(rules: &Rules) -> Run {
+    let lineup = Lineup::of(vec![BotSpec::builtin("hunt"), BotSpec::builtin("parity")]);
+    let mode = Mode::Tournament(Schedule::RoundRobin { rounds: 1, shard: None });
+    let mut run = RunChoices::default().resolve(lineup, mode).unwrap().run;
+    run.conditions.rules = rules.clone();
+    run
+}
+
+pub fn contest(rules: &Rules) -> Contest {
+    Contest::Run(run(rules))
 }
 
 pub fn score(bots: [usize; 2], wins: [u32; 2]) -> MatchScore {
-    MatchScore { id: 1, round: 1, bots, wins, games: wins[0] + wins[1], is_finished: true }
+    MatchScore { id: MatchId(1), round: 1, bots: bots.map(BotId), wins, games: wins[0] + wins[1], is_finished: true }
 }
 
 pub fn any_rules() -> impl Strategy<Value = Rules> {
     let side = || prop_oneof![9 => 2..9usize, 1 => 2..=26usize];
-    let (touching, announce) = (prop::sample::select(TOUCHING_NAMES), prop::sample::select(ANNOUNCE_NAMES));
+    let touching = prop::sample::select(TOUCHING_NAMES);
+    let announce = prop::sample::select(ANNOUNCE_NAMES);
     let choices = (side(), side(), prop::collection::vec(1..5usize, 1..5), touching, announce, 0..3);
     choices.prop_filter_map("unplayable", |(rows, columns, lengths, touching, announce, turns)| {
         let mut draft = Preset::Classic.draft(rows, columns);
-        (draft.ships, draft.touching, draft.announce) = (Ship::from_lengths(&lengths), touching.1, announce.1);
-        (draft.salvo, draft.extra_shot_on_hit) = (turns == 1, turns == 2);
+        draft.ships = Ship::from_lengths(&lengths);
+        draft.touching = touching.1;
+        draft.announce = announce.1;
+        draft.salvo = turns == 1;
+        draft.extra_shot_on_hit = turns == 2;
         draft.validate().ok()
     })
 }
@@ -57,8 +70,8 @@ pub fn played_game(rules: &Rules, seed: u64, crash_chance: f64) -> GameRecord {
     let player =
         |side: Side| TestPlayer { side, crash_chance, rng: ChaCha8Rng::seed_from_u64(seed ^ side.index() as u64) };
     let [mut first, mut second] = Side::BOTH.map(player);
-    let record = GameRecord::unplayed(&Fixture::single([0, 1], 1), 1);
-    let seeds = Seeds::new(&seed.to_string().into(), 1, ["a", "b"]);
+    let record = GameRecord::unplayed(&Fixture::single([BotId(0), BotId(1)], 1), 1);
+    let seeds = Seeds::new(&seed.to_string().into(), 1, ["a", "b"]).of_game(1);
     let mut sink = |_| Ok(ControlFlow::Continue(()));
     play_game(record, BySide::new(&mut first, &mut second), rules, &seeds, &mut sink).unwrap()
 }

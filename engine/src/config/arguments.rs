@@ -4,7 +4,7 @@ use std::path::{self, Path};
 
 use referee_bots::Builtin;
 
-use super::bots::default_name;
+use super::bots::{default_name, name_or_bot};
 use super::command::{Intake, absolute_folder, split};
 use super::params;
 use super::variant::Variant;
@@ -21,21 +21,26 @@ pub fn bots_from_arguments(arguments: &[String]) -> Result<Vec<BotSpec>> {
     let mut bots: Vec<BotSpec> = Vec::new();
     for (bot, argument) in unnumbered.iter().zip(arguments) {
         let has_namesake = unnumbered.iter().any(|other| other.name == bot.name && other.kind != bot.kind);
-        add_bot(&mut bots, BotSpec { argument: has_namesake.then(|| argument.as_str().into()), ..bot.clone() });
+        let argument = has_namesake.then(|| argument.as_str().into());
+        add_bot(&mut bots, BotSpec { argument, ..bot.clone() });
     }
     Ok(bots)
 }
 
 /// Adds a bot, with a number after its name if that is taken.
 pub fn add_bot(bots: &mut Vec<BotSpec>, bot: BotSpec) {
-    let numbered = (2..).map(|number| Untrusted::from(format!("{}-{number}", bot.name.raw())));
-    let name = [bot.name.clone()].into_iter().chain(numbered).find(|name| bots.iter().all(|bot| bot.name != *name));
-    bots.push(BotSpec { name: name.unwrap_or_default(), ..bot });
+    let mut name = bot.name.clone();
+    let mut number = 2;
+    while bots.iter().any(|other| other.name == name) {
+        name = format!("{}-{number}", bot.name.raw()).into();
+        number += 1;
+    }
+    bots.push(BotSpec { name, ..bot });
 }
 
 fn read(argument: &str, here: &Path) -> Result<BotSpec> {
     if let Some(builtin) = Builtin::named(argument) {
-        return Ok(BotSpec::new(builtin.name.into(), Kind::Builtin(builtin.name.into())));
+        return Ok(BotSpec::builtin(builtin.name));
     }
     if let Some(Variant { path, name, suffix, values }) = Variant::parse(argument)? {
         let mut command = take(&path, &name, here)?;
@@ -52,10 +57,12 @@ fn read(argument: &str, here: &Path) -> Result<BotSpec> {
     }
     // A file that can be run as it stands is a command.
     let is_program = || prepare::locate(&[argument.to_owned()], here, &Default::default()).is_ok();
-    if path.is_dir() || path.is_file() && intake::is_submission(path) && !is_program() {
-        let name = intake::name_of(&if path.is_dir() { absolute_folder(path)? } else { path.to_owned() });
-        let name = if name.is_empty() { "bot".into() } else { name };
-        return take(path, &name, here).map(|command| BotSpec::new(name, Kind::Command(command)));
+    if path.is_dir() || (path.is_file() && intake::is_submission(path) && !is_program()) {
+        // `.` and `..` have a name only once they are resolved.
+        let resolved = if path.is_dir() { absolute_folder(path)? } else { path.to_owned() };
+        let name = name_or_bot(intake::name_of(&resolved));
+        let command = take(path, &name, here)?;
+        return Ok(BotSpec::new(name, Kind::Command(command)));
     }
     let command = read_command(argument, here)?;
     Ok(BotSpec::new(default_name(&command), Kind::Command(command)))
@@ -68,23 +75,26 @@ fn take(path: &Path, name: &Untrusted, here: &Path) -> Result<Command> {
 
 pub(super) fn read_command(argument: &str, here: &Path) -> Result<Command> {
     let path = Path::new(argument);
-    let argv = match path.is_file() {
-        true => vec![argument.to_owned()],
-        false => split(argument)
-            .map_err(|(problem, advice)| Error::Input(format!("{}: {advice}", text::escape(&problem))))?,
+    let argv = if path.is_file() {
+        vec![argument.to_owned()]
+    } else {
+        split(argument).map_err(|(problem, advice)| Error::Input(format!("{}: {advice}", text::escape(&problem))))?
     };
     let command = Command { argv, dir: here.to_owned(), ..Command::default() };
     let is_one_word = command.argv.len() <= 1 && !argument.contains(path::is_separator) && !path.exists();
     if is_one_word && prepare::locate(&command.argv, here, &command.env).is_err() {
-        let builtins = || Builtin::ALL.iter().map(|builtin| builtin.name);
-        let guess =
-            text::closest(argument, builtins()).map(|name| format!("Did you mean {name}? ")).unwrap_or_default();
-        return Err(Error::Input(format!(
-            "`{}` is not a builtin, a file or folder in {}, or a program on PATH\n{guess}A builtin is {}.",
-            text::escape(argument),
-            text::path(here),
-            text::alternatives(builtins())
-        )));
+        return Err(unknown_bot(argument, here));
     }
     Ok(command)
+}
+
+fn unknown_bot(argument: &str, here: &Path) -> Error {
+    let builtins = || Builtin::ALL.iter().map(|builtin| builtin.name);
+    let guess = text::closest(argument, builtins()).map(|name| format!("Did you mean {name}? ")).unwrap_or_default();
+    Error::Input(format!(
+        "`{}` is not a builtin, a file or folder in {}, or a program on PATH\n{guess}A builtin is {}.",
+        text::escape(argument),
+        text::path(here),
+        text::alternatives(builtins())
+    ))
 }

@@ -33,18 +33,22 @@ pub(super) fn read_all(tables: &[Field<'_>], folder: &Path) -> Result<Vec<Listed
     }
     let read = |field: &Field<'_>| read_bot(field, &field.table(keys::BOT)?, folder);
     let mut bots: Vec<ListedBot> = tables.iter().map(read).collect::<Result<_>>()?;
-    let (first_names, mut names) = (Vec::from_iter(bots.iter().map(|bot| bot.spec.name.clone())), BTreeSet::new());
+    let first_names: Vec<Untrusted> = bots.iter().map(|bot| bot.spec.name.clone()).collect();
+    let mut names = BTreeSet::new();
     for (bot, field) in bots.iter_mut().zip(tables) {
-        // Bots that run one script on different data files are told apart by those.
+        // Bots that run one script on different data files are named after those files.
         let has_namesake = first_names.iter().filter(|name| **name == bot.spec.name).count() > 1;
-        let command = bot.spec.command().filter(|_| has_namesake && !bot.is_named && bot.origin.is_none());
-        if let Some(file) = command.and_then(|command| named_files(command).next_back()) {
-            bot.spec.name = name_after(Some(file));
+        let is_named_after_command = !bot.is_named && bot.origin.is_none();
+        if has_namesake
+            && is_named_after_command
+            && let Some(file) = bot.spec.command().and_then(last_named_file).cloned()
+        {
+            bot.spec.name = name_after(Some(&file));
         }
         if !names.insert(bot.spec.name.clone()) {
-            let (problem, name) =
-                (format!("two bots are named {}", bot.spec.name), field.table(keys::BOT)?.get("name"));
-            return Err(name.unwrap_or(*field).error(&problem, "give each bot its own `name`"));
+            let problem = format!("two bots are named {}", bot.spec.name);
+            let blamed = field.table(keys::BOT)?.get("name").unwrap_or(*field);
+            return Err(blamed.error(&problem, "give each bot its own `name`"));
         }
     }
     Ok(bots)
@@ -70,30 +74,54 @@ pub(super) fn too_many_bots(field: Field<'_>) -> Error {
 }
 
 fn read_bot(field: &Field<'_>, table: &Table<'_>, folder: &Path) -> Result<ListedBot> {
-    let builtins: Vec<(&str, &str)> = Builtin::ALL.iter().map(|builtin| (builtin.name, builtin.name)).collect();
-    let (default, kind, origin) = match table.choice("builtin", &builtins)? {
-        Some(builtin) => {
-            if let Some(extra) = ["command", "dir", "build", "env", "params"].into_iter().find_map(|key| table.get(key))
-            {
-                let advice = "remove it, or remove `builtin`; is a [[bot]] line missing?";
-                return Err(extra.error(&format!("a builtin takes no `{}`", extra.key), advice));
-            }
-            (builtin.into(), Kind::Builtin(builtin.to_owned()), None)
-        }
-        None => {
-            let origin = table.read("dir", |dir| read_dir(dir, folder))?;
-            let command = read_command(field, table, origin.as_deref(), folder)?;
-            (origin.as_deref().map_or_else(|| default_name(&command), intake::name_of), Kind::Command(command), origin)
-        }
+    let mut bot = match read_builtin(table)? {
+        Some(builtin) => ListedBot { spec: BotSpec::builtin(builtin), origin: None, is_named: false },
+        None => read_program(field, table, folder)?,
     };
-    let name = table.read("name", read_name)?;
-    let mut default = if default.is_empty() { "bot".into() } else { default };
-    let entries = table.read("params", |params| params.pairs())?.unwrap_or_default();
-    let values: Values = entries.iter().filter_map(|it| Some((it.key.to_owned(), it.any_number().ok()?))).collect();
-    if !values.is_empty() {
-        default = format!("{}:{}", default.raw(), values_text(&values)).into();
+    let given_name = table.read("name", read_name)?;
+    let values = given_values(table)?;
+    if let Some(name) = given_name {
+        bot.spec.name = name;
+        bot.is_named = true;
+    } else if !values.is_empty() {
+        bot.spec.name = format!("{}:{}", bot.spec.name.raw(), values_text(&values)).into();
     }
-    Ok(ListedBot { is_named: name.is_some(), spec: BotSpec::new(name.unwrap_or(default), kind), origin })
+    Ok(bot)
+}
+
+/// The name of the builtin that the table chooses, if it chooses one.
+fn read_builtin(table: &Table<'_>) -> Result<Option<&'static str>> {
+    let builtins: Vec<(&str, &str)> = Builtin::ALL.iter().map(|builtin| (builtin.name, builtin.name)).collect();
+    let Some(builtin) = table.choice("builtin", &builtins)? else { return Ok(None) };
+    for key in ["command", "dir", "build", "env", "params"] {
+        if let Some(extra) = table.get(key) {
+            let advice = "remove it, or remove `builtin`; is a [[bot]] line missing?";
+            return Err(extra.error(&format!("a builtin takes no `{key}`"), advice));
+        }
+    }
+    Ok(Some(builtin))
+}
+
+/// Reads a bot that is no builtin, and names it after its `dir` or its command.
+fn read_program(field: &Field<'_>, table: &Table<'_>, folder: &Path) -> Result<ListedBot> {
+    let origin = table.read("dir", |dir| read_dir(dir, folder))?;
+    let command = read_command(field, table, origin.as_deref(), folder)?;
+    let name = match &origin {
+        Some(origin) => name_or_bot(intake::name_of(origin)),
+        None => default_name(&command),
+    };
+    Ok(ListedBot { spec: BotSpec::new(name, Kind::Command(command)), origin, is_named: false })
+}
+
+/// The parameters that the table sets to a plain number.
+fn given_values(table: &Table<'_>) -> Result<Values> {
+    let mut values = Values::new();
+    for entry in table.read("params", |params| params.pairs())?.unwrap_or_default() {
+        if let Ok(number) = entry.any_number() {
+            values.insert(entry.key.to_owned(), number);
+        }
+    }
+    Ok(values)
 }
 
 fn read_command(field: &Field<'_>, table: &Table<'_>, origin: Option<&Path>, folder: &Path) -> Result<Command> {
@@ -101,16 +129,19 @@ fn read_command(field: &Field<'_>, table: &Table<'_>, origin: Option<&Path>, fol
     apply_command_keys(&mut own, table)?;
     // The table is applied again below, once it is known which parameters the bot declares.
     own.params.clear();
-    let given = Some(&own).filter(|own| !own.argv.is_empty());
+    let given = if own.argv.is_empty() { None } else { Some(&own) };
     let mut command = match origin {
         None => own,
         Some(dir) if dir.is_dir() && (given.is_some() || dir.join(BOT_FILE).is_file()) => read_bot_file(dir)?,
         Some(origin) => {
-            let taken =
-                Intake { beside: folder, given }.take(&Original::InContext(origin.into()), &intake::name_of(origin))?;
+            let original = Original::InContext(origin.into());
+            let taken = Intake { beside: folder, given }.take(&original, &intake::name_of(origin))?;
             let mut command = taken
                 .map_err(|why| field.error(&format!("this bot cannot run: {}", why.summary), &why.details.join(" ")))?;
-            command.chosen.take_if(|_| given.is_some());
+            if given.is_some() {
+                // The table gave the command, so intake had nothing to decide.
+                command.chosen = None;
+            }
             command
         }
     };
@@ -127,7 +158,9 @@ fn read_dir(field: Field<'_>, folder: &Path) -> Result<PathBuf> {
     if let Some(dir) = [folder.join(written), folder.join(written.trim())].iter().find(|dir| dir.is_dir()) {
         return absolute_folder(dir);
     }
-    if let Some(file) = folder.join(written).real_path().ok().filter(|file| intake::is_submission(file)) {
+    if let Ok(file) = folder.join(written).real_path()
+        && intake::is_submission(&file)
+    {
         return Ok(file);
     }
     let advice = if written.contains('\\') {
@@ -152,8 +185,16 @@ fn named_files(Command { argv, dir, .. }: &Command) -> impl DoubleEndedIterator<
     argv.iter().take(MAX_WORDS_BEFORE_SCRIPT).filter(|word| dir.join(word).is_file())
 }
 
+fn last_named_file(command: &Command) -> Option<&String> {
+    named_files(command).next_back()
+}
+
 fn name_after(file: Option<&String>) -> Untrusted {
-    let name =
-        Untrusted::name(&file.and_then(|file| Path::new(file).file_stem()).unwrap_or_default().to_string_lossy());
+    let stem = file.and_then(|file| Path::new(file).file_stem()).unwrap_or_default();
+    name_or_bot(Untrusted::name(&stem.to_string_lossy()))
+}
+
+/// The name, or `bot` if it is empty.
+pub(super) fn name_or_bot(name: Untrusted) -> Untrusted {
     if name.is_empty() { "bot".into() } else { name }
 }

@@ -28,22 +28,23 @@ pub struct Candidate {
 
 pub enum Content {
     Builtin(Builtin),
-    /// With the command that applies if it has no `bot.toml`, and whether that applies even if it has.
     Files {
         original: Original,
+        /// The command to use if the files have no `bot.toml`.
         given: Option<Command>,
+        /// Whether `given` is used even if they have one.
         is_forced: bool,
     },
     /// A submission in whose `bot.toml` these values become the defaults.
     Variant(Original, Values),
-    /// It becomes a rejected version, so that the marks have the reason.
+    /// It becomes a rejected version, so that the marks can show why.
     Unusable(Explanation),
     /// It cannot become a version under this name.
     Refused(Explanation),
 }
 
 impl Content {
-    /// Reads a submission as a ladder keeps it. The command's `dir` is from the top of the submission.
+    /// Reads a submission as a ladder keeps it. The command's `dir` is relative to the top of the submission.
     pub fn read(
         original: &Original,
         given: Option<&Command>,
@@ -63,9 +64,9 @@ impl Content {
         given: Option<&Command>,
         is_forced: bool,
     ) -> Result<(Submission, Command), Explanation> {
-        let command = match given.filter(|_| is_forced) {
-            Some(given) => given.clone(),
-            None => of_submission(&submission, given).map_err(|error| error.to_string())?,
+        let command = match given {
+            Some(given) if is_forced => given.clone(),
+            _ => of_submission(&submission, given).map_err(|error| error.to_string())?,
         };
         if command.build.is_some() {
             submission.drop_build_products();
@@ -74,65 +75,95 @@ impl Content {
     }
 }
 
-/// `name` is for a single argument, which is then never taken for several bots. `skip` hears of what is no submission.
+/// The bots that the arguments stand for.
+///
+/// With a `name`, there must be just one, and a folder is never taken for a whole class.
+/// `skip` is called with each path that is no submission, and the reason.
 pub fn candidates(
     arguments: &[String],
     name: Option<&str>,
     file: &LadderFile,
     skip: &dyn Fn(&Path, &str),
 ) -> Result<Vec<Candidate>> {
-    let (mut all, mut paths, mut found) = (Vec::new(), Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut named_paths = Vec::new();
+    let mut found = Vec::new();
     for argument in arguments {
-        let path = Path::new(argument);
-        let path = path
-            .parent()
-            .filter(|_| path.ends_with(BOT_FILE) && path.is_file())
-            .map_or(path.to_owned(), |folder| Path::new(".").join(folder));
-        match Builtin::named(argument) {
-            Some(builtin) => all.push(Candidate { name: builtin.name.into(), content: Content::Builtin(builtin) }),
-            None if let Some(Variant { path, name, values, .. }) = Variant::parse(argument)? => {
-                all.push(Candidate { name, content: Content::Variant(Original::InContext(path), values) });
-            }
-            None if !path.exists() => all.push(of_command(argument)?),
-            None if let Some(inside) = submissions_inside(&path).filter(|_| name.is_none()) => found.extend(inside),
-            None if path.is_dir() => paths.push(absolute_folder(&path)?),
-            None => paths.push(path),
-        }
-    }
-    for mut named in classify_all(&paths) {
-        // What is named alone is tried, whatever it looks like.
-        if matches!(named.original, Ok(Original::Alone(_))) && named.canvas_student().is_none()
-            || arguments.len() == 1 && named.original.is_err()
+        let path = path_of(argument);
+        if let Some(builtin) = Builtin::named(argument) {
+            all.push(Candidate { name: builtin.name.into(), content: Content::Builtin(builtin) });
+        } else if let Some(Variant { path, name, values, .. }) = Variant::parse(argument)? {
+            all.push(Candidate { name, content: Content::Variant(Original::InContext(path), values) });
+        } else if !path.exists() {
+            all.push(of_command(argument)?);
+        } else if name.is_none()
+            && let Some(inside) = submissions_inside(&path)
         {
-            named.original = Ok(Original::InContext(named.path.clone()));
+            found.extend(inside);
+        } else if path.is_dir() {
+            named_paths.push(absolute_folder(&path)?);
+        } else {
+            named_paths.push(path);
         }
-        found.push(named);
     }
-    found.iter_mut().for_each(|found| found.name = found.canvas_student().unwrap_or(found.name.clone()));
-    if let Some(path) = file.roster.as_ref().filter(|_| name.is_none()) {
+    found.extend(classify_named(&named_paths, arguments.len() == 1));
+    for submission in &mut found {
+        if let Some(student) = submission.canvas_student() {
+            submission.name = student;
+        }
+    }
+    if name.is_none()
+        && let Some(path) = &file.roster
+    {
         all.extend(apply_roster(&roster::read(path, &[])?, &mut found));
     }
     for Found { path, name, original } in found {
         match original {
-            Ok(original) => all.push(Candidate {
-                name,
-                content: Content::Files { original, given: file.entry.clone(), is_forced: false },
-            }),
+            Ok(original) => {
+                let content = Content::Files { original, given: file.entry.clone(), is_forced: false };
+                all.push(Candidate { name, content });
+            }
             Err(why) => skip(&path, &why),
         }
     }
-    match (&mut all[..], name) {
-        ([only], Some(name)) => only.name = Untrusted::name(name),
-        (_, Some(_)) => return Err(Error::Input("--name is for one bot\nAdd the others on their own.".into())),
-        ([], _) => {
-            return Err(Error::Input(
-                "none of these is a submission\nName a bot's folder, archive or source file.".into(),
-            ));
-        }
-        _ => {}
+    if let Some(name) = name {
+        let [only] = &mut all[..] else {
+            return Err(Error::Input("--name is for one bot\nAdd the others on their own.".into()));
+        };
+        only.name = Untrusted::name(name);
+    }
+    if all.is_empty() {
+        return Err(Error::Input("none of these is a submission\nName a bot's folder, archive or source file.".into()));
     }
     refuse_bad_names(&mut all);
     Ok(all)
+}
+
+/// An argument as a path. A `bot.toml` stands for its folder.
+fn path_of(argument: &str) -> PathBuf {
+    let path = Path::new(argument);
+    match path.parent() {
+        Some(folder) if path.ends_with(BOT_FILE) && path.is_file() => Path::new(".").join(folder),
+        _ => path.to_owned(),
+    }
+}
+
+/// Classifies paths that were named one by one. A file among them brings along what it uses from its folder.
+fn classify_named(paths: &[PathBuf], is_only_argument: bool) -> Vec<Found> {
+    let mut found = classify_all(paths);
+    for named in &mut found {
+        let is_read_in_context = match named.original {
+            // A Canvas file lies among the files of other students.
+            Ok(Original::Alone(_)) => named.canvas_student().is_none(),
+            Ok(_) => false,
+            // The only argument is tried, whatever it looks like.
+            Err(_) => is_only_argument,
+        };
+        if is_read_in_context {
+            named.original = Ok(Original::InContext(named.path.clone()));
+        }
+    }
+    found
 }
 
 /// Gives the submissions their public names. Those that the roster leaves in doubt are taken out, and returned.
@@ -140,12 +171,13 @@ fn apply_roster(roster: &RosterFile, found: &mut Vec<Found>) -> Vec<Candidate> {
     let mut doubtful = Vec::new();
     for Member { bot, values, problem } in matching::apply(roster, found).members {
         let Some(problem) = problem else { continue };
-        let own = Vec::from_iter(found.extract_if(.., |found| found.name == bot && found.original.is_ok()));
+        let own: Vec<Found> = found.extract_if(.., |found| found.name == bot && found.original.is_ok()).collect();
         let why = || format!("{problem}\nAdd the right file alone, with --name.").into();
-        if values.is_empty() {
-            let refuse =
-                |found: &Found| Candidate { name: intake::name_of(&found.path), content: Content::Refused(why()) };
-            doubtful.extend(own.iter().map(refuse));
+        let has_no_row = values.is_empty();
+        if has_no_row {
+            for submission in own {
+                doubtful.push(Candidate { name: intake::name_of(&submission.path), content: Content::Refused(why()) });
+            }
         } else if roster.rows.iter().any(|row| row.name == bot) {
             doubtful.push(Candidate { name: bot, content: Content::Unusable(why()) });
         }
@@ -153,7 +185,7 @@ fn apply_roster(roster: &RosterFile, found: &mut Vec<Found>) -> Vec<Candidate> {
     doubtful
 }
 
-/// The error says what is wrong with it.
+/// Checks that a bot on a ladder can have this name. The error says why not.
 pub fn check_bot_name(name: &Untrusted) -> Result<(), String> {
     bots::check_name(name)?;
     if name.raw().trim_matches('.').is_empty() || name.raw().contains(['/', '\\']) {
@@ -167,7 +199,9 @@ pub fn check_bot_name(name: &Untrusted) -> Result<(), String> {
 
 fn refuse_bad_names(all: &mut [Candidate]) {
     let mut counts: BTreeMap<Untrusted, usize> = BTreeMap::new();
-    all.iter().for_each(|candidate| *counts.entry(candidate.name.clone()).or_default() += 1);
+    for candidate in all.iter() {
+        *counts.entry(candidate.name.clone()).or_default() += 1;
+    }
     for candidate in all {
         let twice = (counts[&candidate.name] > 1).then(|| "several of these have this name".to_owned());
         if let Some(why) = check_bot_name(&candidate.name).err().or(twice) {
@@ -181,14 +215,23 @@ fn submissions_inside(folder: &Path) -> Option<Vec<Found>> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     let inside = classify_all(&paths);
-    let is_whole_bot = |found: &&Found| {
-        let is_loose_code = found.path.is_file() && Language::of_file(&found.path).is_some();
-        let is_part = ["src", "test", "tests", "lib", "bin", "old", "backup"].contains(&found.name.raw());
-        let is_bot = |original| Submission::read(original, None).is_ok_and(|submission| submission.is_certain());
-        !is_loose_code && !is_part && (found.path.join(BOT_FILE).is_file() || found.original.as_ref().is_ok_and(is_bot))
-    };
-    let is_class = || inside.iter().any(Found::is_from_course) || inside.iter().filter(is_whole_bot).nth(1).is_some();
-    (!folder.join(BOT_FILE).exists() && is_class()).then_some(inside)
+    if folder.join(BOT_FILE).exists() {
+        return None;
+    }
+    let has_two_bots = || inside.iter().filter(|found| is_whole_bot(found)).nth(1).is_some();
+    let is_class = inside.iter().any(Found::is_from_course) || has_two_bots();
+    is_class.then_some(inside)
+}
+
+/// Whether it is a bot in its own right, and not a part of the bot in the folder above.
+fn is_whole_bot(found: &Found) -> bool {
+    let is_loose_code = found.path.is_file() && Language::of_file(&found.path).is_some();
+    let is_part = ["src", "test", "tests", "lib", "bin", "old", "backup"].contains(&found.name.raw());
+    if is_loose_code || is_part {
+        return false;
+    }
+    let is_bot = |original| Submission::read(original, None).is_ok_and(|submission| submission.is_certain());
+    found.path.join(BOT_FILE).is_file() || found.original.as_ref().is_ok_and(is_bot)
 }
 
 /// A command is kept with a copy of its script or program, and of the files beside it that this uses.

@@ -15,14 +15,16 @@ use crate::text::{self, Explanation, Untrusted};
 /// Where submissions are copied to, and how they are run.
 #[derive(Clone, Copy)]
 pub(super) struct Intake<'a> {
-    /// The folder that gets the folder of copies.
+    /// The folder in which the folder of copies is made.
     pub(super) beside: &'a Path,
     /// The organiser's `[entry]`.
     pub(super) given: Option<&'a Command>,
 }
 
 impl Intake<'_> {
-    /// The inner error is what is wrong with the submission. The outer is the referee's own.
+    /// The command that runs a submission. Unless it is a folder with a `bot.toml`, it runs in a copy.
+    ///
+    /// The inner error says what is wrong with the submission. The outer error is a failure of the referee.
     pub(super) fn take(self, original: &Original, name: &Untrusted) -> Result<Result<Command, Explanation>> {
         let refusal = |error: Error| Explanation::from(error.to_string());
         if let Original::Alone(dir) | Original::InContext(dir) = original
@@ -31,47 +33,64 @@ impl Intake<'_> {
             let command = absolute_folder(dir).and_then(|dir| read_bot_file(&dir));
             return Ok(command.and_then(|command| require_command(command, BOT_FILE)).map_err(refusal));
         }
-        let read = Submission::read(original, self.given)
-            .and_then(|submission| Ok((of_submission(&submission, self.given).map_err(refusal)?, submission)));
-        let (command, submission) = match read {
-            Ok(read) => read,
+        let submission = match Submission::read(original, self.given) {
+            Ok(submission) => submission,
             Err(why) => return Ok(Err(why)),
+        };
+        let command = match of_submission(&submission, self.given) {
+            Ok(command) => command,
+            Err(error) => return Ok(Err(refusal(error))),
         };
         let copy = intake::copy_into(&self.beside.join(COPIES_FOLDER), name, &submission)?;
         Ok(Ok(command.inside(&copy)))
     }
 }
 
-/// A submission's command. Its `dir` is from the top of the submission.
+/// A submission's command. Its `dir` is relative to the top of the submission.
 pub(super) fn of_submission(submission: &Submission, given: Option<&Command>) -> Result<Command> {
     let dir = PathBuf::from(submission.folder());
-    let (command, chosen) = match submission.recipe() {
+    let command = match submission.recipe() {
         Recipe::BotFile(name) => {
-            let is_usual = name == BOT_FILE && submission.folder().is_empty();
             let source = Source::of_bytes(&dir.join(name), submission.file(name), MAX_BOT_FILE_KIB)?;
-            (require_command(of_bot_file(&dir, &source)?, name)?, (!is_usual).then(|| format!("follows its {name}")))
+            require_command(of_bot_file(&dir, &source)?, name)?
         }
-        Recipe::Given => (Command { dir, ..given.cloned().unwrap_or_default() }, Some("follows [entry]".into())),
+        Recipe::Given => Command { dir, ..given.cloned().unwrap_or_default() },
+        Recipe::Recognised { build, argv } => {
+            Command { argv: argv.clone(), build: build.clone(), dir, ..Command::default() }
+        }
+    };
+    Ok(Command { chosen: describe_choice(submission), ..command })
+}
+
+/// How intake decided to run a submission, in words. A `bot.toml` at its top leaves nothing to decide.
+fn describe_choice(submission: &Submission) -> Option<Untrusted> {
+    let folder = submission.folder();
+    let how = match submission.recipe() {
+        Recipe::BotFile(name) if name == BOT_FILE && folder.is_empty() => return None,
+        Recipe::BotFile(name) => format!("follows its {name}"),
+        Recipe::Given => "follows [entry]".to_owned(),
         Recipe::Recognised { build, argv } => {
             let quoted = |words| format!("`{}`", text::shorten(&text::shell_command(words), 200));
             let built = build.as_deref().map(|build| format!("is built with {} and ", quoted(build)));
-            let chosen = format!("has no {BOT_FILE}, so it {}runs {}", built.unwrap_or_default(), quoted(argv));
-            (Command { argv: argv.clone(), build: build.clone(), dir, ..Command::default() }, Some(chosen))
+            format!("has no {BOT_FILE}, so it {}runs {}", built.unwrap_or_default(), quoted(argv))
         }
     };
-    let place = Some(submission.folder()).filter(|folder| !folder.is_empty()).map(|folder| format!(" in {folder}"));
-    Ok(Command { chosen: chosen.map(|chosen| (chosen + &place.unwrap_or_default()).into()), ..command })
+    let description = if folder.is_empty() { how } else { format!("{how} in {folder}") };
+    Some(description.into())
 }
 
 /// Makes these values the defaults in a submission's `bot.toml`.
 pub(super) fn set_defaults(submission: &mut Submission, values: &Values) -> Result<()> {
-    let name = match submission.recipe() {
-        _ if values.is_empty() => return Ok(()),
-        Recipe::BotFile(name) => name.clone(),
-        _ => return Err(Error::Input(format!("it has no {BOT_FILE}, so it has no parameters"))),
+    if values.is_empty() {
+        return Ok(());
+    }
+    let Recipe::BotFile(name) = submission.recipe().clone() else {
+        return Err(Error::Input(format!("it has no {BOT_FILE}, so it has no parameters")));
     };
     let source = Source::of_bytes(Path::new(&name), submission.file(&name), MAX_BOT_FILE_KIB)?;
-    params::with_defaults(&source, values).map(|text| submission.replace_file(&name, text.into()))
+    let edited = params::with_defaults(&source, values)?;
+    submission.replace_file(&name, edited.into());
+    Ok(())
 }
 
 pub(super) fn absolute_folder(folder: &Path) -> Result<PathBuf> {
@@ -84,9 +103,10 @@ pub(super) fn absolute_folder(folder: &Path) -> Result<PathBuf> {
 pub(super) fn read_bot_file(dir: &Path) -> Result<Command> {
     let path = dir.join(BOT_FILE);
     // Reading a named pipe would hang.
-    match path.is_file() {
-        true => of_bot_file(dir, &Source::read(&path, MAX_BOT_FILE_KIB)?),
-        false => Ok(Command { dir: dir.to_owned(), ..Command::default() }),
+    if path.is_file() {
+        of_bot_file(dir, &Source::read(&path, MAX_BOT_FILE_KIB)?)
+    } else {
+        Ok(Command { dir: dir.to_owned(), ..Command::default() })
     }
 }
 
@@ -95,7 +115,9 @@ fn of_bot_file(dir: &Path, source: &Source) -> Result<Command> {
     let parsed = source.parse()?;
     let table = Table::new(source, &parsed, keys::IN_BOT_FILE)?;
     apply_command_keys(&mut command, &table)?;
-    table.read("command", |field| params::check_placeholders(&command.params, &command.argv, field))?;
+    if let Some(field) = table.get("command") {
+        params::check_placeholders(&command.params, &command.argv, field)?;
+    }
     Ok(command)
 }
 
@@ -130,7 +152,10 @@ pub(super) fn apply_command_keys(command: &mut Command, table: &Table<'_>) -> Re
         }
         command.env.insert(variable.key.to_owned(), variable.scalar()?);
     }
-    table.read("params", |field| params::apply(&mut command.params, field)).map(drop)
+    if let Some(field) = table.get("params") {
+        params::apply(&mut command.params, field)?;
+    }
+    Ok(())
 }
 
 fn read_argv(field: Field<'_>) -> Result<Vec<String>> {
@@ -139,7 +164,10 @@ fn read_argv(field: Field<'_>) -> Result<Vec<String>> {
     } else {
         field.list("a command in quotes, or a list of its words")?.iter().map(Field::scalar).collect::<Result<_>>()?
     };
-    if argv.first().is_none_or(String::is_empty) { Err(field.error("the command is empty", "")) } else { Ok(argv) }
+    if argv.first().is_none_or(String::is_empty) {
+        return Err(field.error("the command is empty", ""));
+    }
+    Ok(argv)
 }
 
 /// Splits as a shell would, and refuses what only a shell could run. The error is a problem and advice.
@@ -154,10 +182,8 @@ pub(super) fn split(command: &str) -> Result<Vec<String>, (String, &'static str)
     };
     if let Some(operator) = words.iter().find(|word| is_operator(word)) {
         let problem = format!("commands run without a shell, so `{operator}` would not work");
-        return Err((
-            problem,
-            if cfg!(windows) { "put the command in a .cmd file" } else { "wrap the command in sh -c '...'" },
-        ));
+        let advice = if cfg!(windows) { "put the command in a .cmd file" } else { "wrap the command in sh -c '...'" };
+        return Err((problem, advice));
     }
     if words.iter().any(|word| word.starts_with(['“', '‘', '„'])) {
         return Err(("the command has curly quotes".into(), "retype them as straight ones"));
@@ -170,7 +196,7 @@ pub(super) fn split(command: &str) -> Result<Vec<String>, (String, &'static str)
 
 /// As on Windows, a backslash is part of a path unless it stands before a double quote.
 fn split_keeping_backslashes(command: &str) -> Option<Vec<String>> {
-    // No argument can hold a zero, so it takes the backslash's place for a moment.
+    // No argument can hold a NUL, so it stands in for the backslash while the words are split.
     let hidden = command.replace('\\', "\0").replace("\0\"", "\\\"");
     Some(shlex::split(&hidden)?.iter().map(|word| word.replace('\0', "\\")).collect())
 }

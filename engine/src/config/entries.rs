@@ -9,36 +9,31 @@ use super::search::{Found, search};
 use super::table::Table;
 use super::{matching, roster};
 use crate::error::Result;
-use crate::spec::{BOT_FILE, BotSpec, Command, Exclusion, Kind, MAX_BOTS, Roster, Skipped};
+use crate::spec::{BOT_FILE, BotSpec, Command, Exclusion, Kind, Lineup, MAX_BOTS, Skipped};
 use crate::system::RealPath;
 use crate::text::{self, Explanation, Untrusted};
 
-/// Everything that the `[[bot]]` tables and `entries` bring.
-#[derive(Default)]
-pub(super) struct Entrants {
-    pub(super) bots: Vec<BotSpec>,
-    pub(super) excluded: Vec<Exclusion>,
-    pub(super) skipped: Vec<Skipped>,
-    pub(super) roster: Option<Roster>,
-}
-
 /// The entries follow the listed bots, each pattern's in the order of their names.
-pub(super) fn read(top: &Table<'_>, folder: &Path, is_sandboxed: bool, mut listed: Vec<ListedBot>) -> Result<Entrants> {
+pub(super) fn read(top: &Table<'_>, folder: &Path, is_sandboxed: bool, mut listed: Vec<ListedBot>) -> Result<Lineup> {
     let given = read_entry_table(top)?;
     let mut found = find_all(top, folder, is_sandboxed, listed.len())?;
+    // The roster gives the entries their public names, so the names of their files are noted first.
     let own_names: Vec<Untrusted> = found.iter().map(|found| found.name.clone()).collect();
     let mut roster = top.read("roster", |field| {
-        Ok(matching::apply(&roster::read(&folder.join(field.text()?.trim()), &listed)?, &mut found))
+        let file = roster::read(&folder.join(field.text()?.trim()), &listed)?;
+        Ok(matching::apply(&file, &mut found))
     })?;
 
-    let mut entrants = Entrants::default();
+    let mut entries = Vec::new();
+    let mut excluded = Vec::new();
+    let mut skipped = Vec::new();
     let mut names: BTreeSet<Untrusted> = listed.iter().map(|bot| bot.spec.name.clone()).collect();
     for (found, own_name) in found.into_iter().zip(own_names) {
         let path = found.path.strip_prefix(folder).unwrap_or(&found.path).to_string_lossy().into_owned().into();
         let original = match &found.original {
             Ok(original) => original,
             Err(reason) => {
-                entrants.skipped.push(Skipped { path, reason: reason.as_str().into() });
+                skipped.push(Skipped { path, reason: reason.as_str().into() });
                 continue;
             }
         };
@@ -47,11 +42,14 @@ pub(super) fn read(top: &Table<'_>, folder: &Path, is_sandboxed: bool, mut liste
                 if !bot.is_named && names.insert(found.name.clone()) {
                     bot.spec.name = found.name.clone();
                 }
-                let members = roster.members.iter_mut().filter(|member| member.bot == found.name);
-                members.for_each(|member| member.bot = bot.spec.name.clone());
+                for member in roster.members.iter_mut().filter(|member| member.bot == found.name) {
+                    member.bot = bot.spec.name.clone();
+                }
             }
-            let reason = format!("the [[bot]] named {} takes its place", bot.spec.name).into();
-            entrants.skipped.extend((!is_same_files).then_some(Skipped { path, reason }));
+            if !is_same_files {
+                let reason = format!("the [[bot]] named {} takes its place", bot.spec.name).into();
+                skipped.push(Skipped { path, reason });
+            }
             continue;
         }
         let taken = match check(&found, is_sandboxed, &names) {
@@ -61,13 +59,13 @@ pub(super) fn read(top: &Table<'_>, folder: &Path, is_sandboxed: bool, mut liste
         match taken {
             Ok(command) => {
                 names.insert(found.name.clone());
-                entrants.bots.push(BotSpec::new(found.name, Kind::Command(Command { is_entry: true, ..command })));
+                entries.push(BotSpec::new(found.name, Kind::Command(Command { is_entry: true, ..command })));
             }
-            Err(reason) => entrants.excluded.push(Exclusion { name: found.name, reason }),
+            Err(reason) => excluded.push(Exclusion { name: found.name, reason }),
         }
     }
-    entrants.bots.splice(..0, listed.into_iter().map(|bot| bot.spec));
-    Ok(Entrants { roster, ..entrants })
+    let bots = listed.into_iter().map(|bot| bot.spec).chain(entries).collect();
+    Ok(Lineup { bots, excluded, skipped, roster })
 }
 
 fn read_entry_table(top: &Table<'_>) -> Result<Option<Command>> {
@@ -80,8 +78,10 @@ fn read_entry_table(top: &Table<'_>) -> Result<Option<Command>> {
 /// What all the patterns match, each thing once.
 fn find_all(top: &Table<'_>, folder: &Path, is_sandboxed: bool, listed: usize) -> Result<Vec<Found>> {
     let patterns = top.read("entries", |field| field.texts("a list of patterns, such as [\"submissions/*\"]"))?;
-    let (mut all, mut bots) = (Vec::new(), listed);
-    let (mut paths, mut real_paths) = (BTreeSet::new(), BTreeSet::new());
+    let mut all = Vec::new();
+    let mut bots = listed;
+    let mut paths = BTreeSet::new();
+    let mut real_paths = BTreeSet::new();
     for pattern in patterns.unwrap_or_default() {
         let mut found = search(pattern, folder)?;
         found.retain(|found| paths.insert(found.path.clone()));

@@ -40,8 +40,8 @@ pub(super) fn advice(key: &str, known: &[&str]) -> String {
         (&of_limits(), "under [limits] in the tournament file"),
         (BOT, "under a [[bot]] in the tournament file"),
     ];
-    if let Some((_, place)) = tables.iter().find(|(keys, _)| keys.contains(&key)) {
-        return format!("`{key}` belongs {place}");
+    if let Some((_, location)) = tables.iter().find(|(keys, _)| keys.contains(&key)) {
+        return format!("`{key}` belongs {location}");
     }
     match text::closest(key, known.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),

@@ -7,26 +7,28 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 
 use super::command::{absolute_folder, read_entry};
-use super::draft::{DEFAULT_GAMES, Draft};
+use super::conditions::ConditionChoices;
 use super::source::Source;
 use super::table::{Field, Table};
 use super::tournament_file::MAX_FILE_KIB;
 use super::{bots, keys, roster};
 use crate::error::{Error, Result, cause};
 use crate::prepare::intake::MAX_ARCHIVE_BYTES;
-use crate::spec::{Command, Conditions, LADDER_FILE, Limits, Member, Roster};
+use crate::spec::{Command, Conditions, LADDER_FILE, Member, Roster};
 use crate::text::{self, Untrusted};
 
 /// A match is held in memory until it is stored.
 const MAX_GAMES: u32 = 10_000;
+const USUAL_ANCHOR: &str = "parity";
 
 #[derive(Clone)]
 pub struct LadderFile {
-    /// Its name, match length, rules, limits and sandbox.
-    pub draft: Draft,
+    pub name: Option<Untrusted>,
+    pub choices: ConditionChoices,
     pub anchor: Option<Untrusted>,
     pub closes: Option<Timestamp>,
-    pub placed_within: u32,
+    /// The file calls it `placed_within`.
+    pub settled_within: u32,
     pub keep_mb: u64,
     pub entry: Option<Command>,
     pub roster: Option<PathBuf>,
@@ -77,14 +79,14 @@ impl SiteSettings {
 
 impl LadderFile {
     /// The settings of a new ladder that the flags alone describe.
-    pub fn new(draft: Draft) -> LadderFile {
-        let (anchor, placed_within, keep_mb) = (Some("parity".into()), 50, 100);
+    pub fn new(choices: ConditionChoices) -> LadderFile {
         LadderFile {
-            draft,
-            anchor,
+            name: None,
+            choices,
+            anchor: Some(USUAL_ANCHOR.into()),
             closes: None,
-            placed_within,
-            keep_mb,
+            settled_within: 50,
+            keep_mb: 100,
             entry: None,
             roster: None,
             site: SiteSettings::default(),
@@ -92,51 +94,46 @@ impl LadderFile {
     }
 
     pub fn read(path: &Path) -> Result<LadderFile> {
-        LadderFile::read_keys(path, keys::LADDER, Draft::default(), None)
+        LadderFile::read_keys(path, keys::LADDER, ConditionChoices::default())
     }
 
     /// The settings of a new ladder, from a tournament's or another ladder's file. The flags override it.
-    pub fn from_template(path: &Path, flags: Draft) -> Result<LadderFile> {
-        let file = LadderFile::read_keys(path, &[keys::LADDER, keys::TOP].concat(), flags, Some("parity".into()))?;
+    pub fn from_template(path: &Path, flags: ConditionChoices) -> Result<LadderFile> {
+        let mut file = LadderFile::read_keys(path, &[keys::LADDER, keys::TOP].concat(), flags)?;
+        file.anchor.get_or_insert_with(|| USUAL_ANCHOR.into());
+        file.closes = None;
         // A new season is named after its own folder.
-        let name = file.draft.name.filter(|_| !path.ends_with(LADDER_FILE));
-        Ok(LadderFile { closes: None, draft: Draft { name, ..file.draft }, ..file })
+        if path.ends_with(LADDER_FILE) {
+            file.name = None;
+        }
+        Ok(file)
     }
 
-    fn read_keys(path: &Path, known: &[&str], flags: Draft, anchor: Option<Untrusted>) -> Result<LadderFile> {
+    fn read_keys(path: &Path, known: &[&str], flags: ConditionChoices) -> Result<LadderFile> {
         let source = Source::read(path, MAX_FILE_KIB)?;
         let document = source.parse()?;
         let top = Table::new(&source, &document, known)?;
         let folder = absolute_folder(path.parent().unwrap_or(Path::new("")))?;
-        let draft = Draft {
-            name: flags.name.or(top.read("name", bots::read_name)?),
-            games: flags.games.or(top.number("games", 1..=MAX_GAMES.into())?),
-            rules: flags.rules.fill_from_file(&top)?,
-            limits: flags.limits.fill_from(&top.table("limits", &keys::of_limits())?)?,
-            sandbox: flags.sandbox.fill_from(&top, &folder)?,
-            ..flags
-        };
-        let usual = LadderFile::new(draft);
+        let name = top.read("name", bots::read_name)?;
+        let usual = LadderFile::new(flags.fill_from(&top, &folder, MAX_GAMES)?);
         Ok(LadderFile {
-            anchor: top.read("anchor", bots::read_name)?.or(anchor),
+            name,
+            anchor: top.read("anchor", bots::read_name)?,
             closes: top.read("closes", read_time)?,
-            placed_within: top.number("placed_within", 5..=1000)?.unwrap_or(usual.placed_within),
+            settled_within: top.number("placed_within", 5..=1000)?.unwrap_or(usual.settled_within),
             keep_mb: top.number("keep_mb", 1..=1 << 30)?.unwrap_or(usual.keep_mb),
             entry: top.read("entry", read_entry)?,
             roster: top.read("roster", |field| Ok(folder.join(field.text()?.trim())))?,
             site: SiteSettings::read(&top)?,
-            draft: usual.draft,
+            choices: usual.choices,
         })
     }
 
     pub fn conditions(&self) -> Result<Conditions> {
-        let Draft { games, rules, limits, sandbox, .. } = &self.draft;
-        if games.is_some_and(|games| games > MAX_GAMES) {
+        if self.choices.games.is_some_and(|games| games > MAX_GAMES) {
             return Err(Error::Input("a ladder's matches have at most 10,000 games\nLower --games.".into()));
         }
-        let limits = Limits::new(sandbox.is_on(), |key| limits.0.get(key).copied());
-        let rules = rules.resolve().map_err(|error| Error::Input(error.to_string()))?;
-        Ok(Conditions { games: games.unwrap_or(DEFAULT_GAMES), sandbox: sandbox.is_on(), rules, limits })
+        self.choices.conditions()
     }
 
     pub fn closing_time(&self) -> Option<String> {
@@ -151,7 +148,8 @@ impl LadderFile {
     /// Sets `closes` in the file to now, and leaves the rest of it as it is.
     pub fn close(path: &Path) -> Result<()> {
         let source = Source::read(path, MAX_FILE_KIB)?;
-        let (document, now) = (source.parse()?, Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+        let document = source.parse()?;
+        let now = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
         let edited = match Table::new(&source, &document, keys::LADDER)?.get("closes") {
             Some(field) => source.edited(vec![(field.span(), now)]),
             None => source.edited(vec![(0..0, format!("closes = {now}\n"))]),

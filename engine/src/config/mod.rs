@@ -1,18 +1,18 @@
-//! From what people write (tournament files, `bot.toml`, flags) to validated [`Settings`](crate::spec::Settings).
+//! From what people write (tournament files, `bot.toml`, flags) to the validated types of [`spec`](crate::spec).
 
 mod arguments;
 mod bots;
 mod candidates;
 mod command;
-mod draft;
+mod conditions;
 mod entries;
 mod keys;
 mod ladder_file;
-mod limits;
 mod matching;
 mod params;
 mod roster;
 mod rules;
+mod run;
 mod schedule;
 mod search;
 mod source;
@@ -25,11 +25,13 @@ pub mod writing;
 
 pub use arguments::{add_bot, bots_from_arguments};
 pub use candidates::{Candidate, Content, candidates, check_bot_name};
-pub use draft::{Draft, random_seed};
+pub use conditions::{ConditionChoices, LimitChoices, real_path};
 pub use ladder_file::{LadderFile, SiteSettings};
-pub use limits::{LimitChoices, SandboxChoices, real_path};
-pub use params::{PARAMS_EXAMPLE, write_defaults};
+pub use params::PARAMS_EXAMPLE;
+pub(crate) use params::{read_defaults, write_defaults};
 pub use rules::{ANNOUNCE_NAMES, RuleChoices, TOUCHING_NAMES};
+pub use run::{NewRun, RunChoices, random_seed};
+pub use schedule::ScheduleChoices;
 pub use table::choose;
-pub use tournament_file::load;
+pub use tournament_file::{load, load_lineup};
 pub use variant::Variant;

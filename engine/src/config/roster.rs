@@ -35,12 +35,10 @@ pub(super) fn read(path: &Path, listed: &[ListedBot]) -> Result<RosterFile> {
     })?;
     let roster = parse(&text).map_err(|why| refuse(&why))?;
     let is_builtin = |row: &&Row| listed.iter().any(|bot| bot.spec.command().is_none() && bot.spec.name == row.name);
-    match roster.rows.iter().find(is_builtin) {
-        Some(Row { line, name, .. }) => {
-            Err(refuse(&format!("line {line}: a builtin is named {name}\nChoose another name.")))
-        }
-        None => Ok(roster),
+    if let Some(Row { line, name, .. }) = roster.rows.iter().find(is_builtin) {
+        return Err(refuse(&format!("line {line}: a builtin is named {name}\nChoose another name.")));
     }
+    Ok(roster)
 }
 
 type Record = (u64, Vec<Untrusted>);
@@ -52,32 +50,57 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     // Reading cannot fail: the text is in memory, and rows may have any length.
     reader.into_records().flatten().filter_map(|record| {
         let mut values: Vec<Untrusted> = record.iter().map(Untrusted::name).collect();
-        values.truncate(values.iter().rposition(|value| !value.is_empty())? + 1);
+        let last_filled = values.iter().rposition(|value| !value.is_empty())?;
+        values.truncate(last_filled + 1);
         Some((record.position()?.line(), values))
     })
 }
 
-fn parse(text: &str) -> Result<RosterFile, String> {
-    let position =
-        |header: &[Untrusted], name| header.iter().position(|column| column.raw().eq_ignore_ascii_case(name));
-    // The separator is the one that gives a row with both required columns.
-    let found = [b',', b';', b'\t'].into_iter().find_map(|delimiter| {
+/// The row that names the columns.
+struct Header {
+    columns: Vec<Untrusted>,
+    /// The index of the column `match`.
+    pattern_at: usize,
+    /// The index of the column `name`.
+    name_at: usize,
+}
+
+impl Header {
+    /// `None` unless the row has both required columns.
+    fn of(columns: Vec<Untrusted>) -> Option<Header> {
+        let position = |name| columns.iter().position(|column| column.raw().eq_ignore_ascii_case(name));
+        let pattern_at = position("match")?;
+        let name_at = position("name")?;
+        Some(Header { columns, pattern_at, name_at })
+    }
+}
+
+/// The header, and the records below it. The delimiter is the first one that gives a header.
+fn find_header(text: &str) -> Option<(Header, impl Iterator<Item = Record>)> {
+    for delimiter in [b',', b';', b'\t'] {
         let mut records = records(text, delimiter);
-        let header = records
-            .by_ref()
-            .take(MAX_ROWS_ABOVE_HEADER)
-            .find_map(|(_, header)| Some(([position(&header, "match")?, position(&header, "name")?], header)))?;
-        Some((header, records))
-    });
-    let Some((([pattern_at, name_at], mut columns), records)) = found else {
-        let first = text::shorten(&text::escape(text.trim_start().lines().next().unwrap_or_default()), 76);
+        let header = records.by_ref().take(MAX_ROWS_ABOVE_HEADER).find_map(|(_, values)| Header::of(values));
+        if let Some(header) = header {
+            return Some((header, records));
+        }
+    }
+    None
+}
+
+fn parse(text: &str) -> Result<RosterFile, String> {
+    let Some((Header { mut columns, pattern_at, name_at }, records)) = find_header(text) else {
+        let first = text.trim_start().lines().next().unwrap_or_default();
+        let first = text::shorten(&text::escape(first), 76);
         return Err(format!("it has no row that names the columns `match` and `name`\nIts first line is: {first}"));
     };
-    (columns[pattern_at], columns[name_at]) = ("match".into(), "name".into());
+    columns[pattern_at] = "match".into();
+    columns[name_at] = "name".into();
     if columns.len() > MAX_COLUMNS {
         return Err(format!("it is over the limit of {MAX_COLUMNS} columns\nRemove those that the marks do not need."));
     }
-    let (mut rows, mut lines_by_pattern, mut lines_by_name) = (Vec::new(), HashMap::new(), HashMap::new());
+    let mut rows = Vec::new();
+    let mut lines_by_pattern = HashMap::new();
+    let mut lines_by_name = HashMap::new();
     for (line, mut values) in records {
         let refuse = |why: &str| format!("line {line}: {why}");
         if rows.len() == MAX_ROWS {
@@ -87,7 +110,8 @@ fn parse(text: &str) -> Result<RosterFile, String> {
             return Err(refuse("it has more values than there are columns\nPut quotes around a value with a comma."));
         }
         values.resize(columns.len(), Untrusted::default());
-        let (pattern, name) = (values[pattern_at].raw().to_lowercase(), values[name_at].clone());
+        let pattern = values[pattern_at].raw().to_lowercase();
+        let name = values[name_at].clone();
         if pattern.is_empty() || pattern.contains('\n') {
             return Err(refuse(
                 "`match` is empty, or has an unclosed quote\nGive it a part of that entry's file name.",
@@ -97,12 +121,14 @@ fn parse(text: &str) -> Result<RosterFile, String> {
             return Err(refuse("`name` runs over several lines\nIs a quote left unclosed?"));
         }
         check_name(&name).map_err(|rule| refuse(&format!("{rule}\nFill in `name` with the entry's public name.")))?;
-        let repeats = [
-            ("match", lines_by_pattern.insert(pattern.clone(), line)),
-            ("name", lines_by_name.insert(name.clone(), line)),
-        ];
-        if let Some((column, Some(earlier))) = repeats.into_iter().find(|(_, earlier)| earlier.is_some()) {
-            return Err(refuse(&format!("its `{column}` is the same as on line {earlier}\nGive each row its own.")));
+        let repeated = |column: &str, earlier: u64| {
+            refuse(&format!("its `{column}` is the same as on line {earlier}\nGive each row its own."))
+        };
+        if let Some(earlier) = lines_by_pattern.insert(pattern.clone(), line) {
+            return Err(repeated("match", earlier));
+        }
+        if let Some(earlier) = lines_by_name.insert(name.clone(), line) {
+            return Err(repeated("name", earlier));
         }
         rows.push(Row { line, pattern, name, values });
     }

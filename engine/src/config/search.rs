@@ -11,7 +11,7 @@ use crate::prepare::intake::{self, COPIES_FOLDER, Original};
 use crate::spec::BOT_FILE;
 use crate::text::Untrusted;
 
-/// No bot needs one of these.
+/// The endings of documents, which no bot needs.
 const DOCUMENTS: [&str; 5] = [".pdf", ".doc", ".docx", ".odt", ".pptx"];
 /// Moodle has this in the name of every student's folder.
 const MOODLE: &str = "_assignsubmission_";
@@ -20,14 +20,15 @@ const MOODLE: &str = "_assignsubmission_";
 pub(super) struct Found {
     pub(super) path: PathBuf,
     pub(super) name: Untrusted,
-    /// The error is why it is no submission.
+    /// The submission, or why this is none.
     pub(super) original: Result<Original, String>,
 }
 
 impl Found {
     /// The student, if it is a file from Canvas. Unlike the file's name, that stays the same from week to week.
     pub(super) fn canvas_student(&self) -> Option<Untrusted> {
-        split_canvas_name(self.file_name().raw()).filter(|_| self.path.is_file()).map(|(student, _)| student.into())
+        let (student, _) = split_canvas_name(self.file_name().raw())?;
+        self.path.is_file().then(|| student.into())
     }
 
     pub(super) fn is_from_course(&self) -> bool {
@@ -48,17 +49,22 @@ pub(super) fn search(field: Field<'_>, folder: &Path) -> Result<Vec<Found>> {
     let mut paths: Vec<PathBuf> = Vec::new();
     for path in matched {
         let path = path.map_err(|error| field.error(&error.to_string(), "make that folder readable"))?;
-        paths.extend((!path.starts_with(folder.join(COPIES_FOLDER))).then(|| path.components().collect()));
+        if !path.starts_with(folder.join(COPIES_FOLDER)) {
+            paths.push(path.components().collect());
+        }
     }
     let found = classify_all(&paths);
-    match &found[..] {
-        [only] if !written.contains(['*', '?', '[']) && holds_several(only) => {
-            let advice = format!("for the submissions inside it, write \"{}/*\"", written.trim_end_matches('/'));
-            Err(field.error("this folder has no bot.toml, and is not one bot", &advice))
-        }
-        _ if found.iter().any(|found| found.original.is_ok()) => Ok(found),
-        _ => Err(field.error("no submission matches", "patterns are relative to the tournament file, and use /")),
+    if let [only] = &found[..]
+        && !written.contains(['*', '?', '['])
+        && holds_several(only)
+    {
+        let advice = format!("for the submissions inside it, write \"{}/*\"", written.trim_end_matches('/'));
+        return Err(field.error("this folder has no bot.toml, and is not one bot", &advice));
     }
+    if found.iter().all(|found| found.original.is_err()) {
+        return Err(field.error("no submission matches", "patterns are relative to the tournament file, and use /"));
+    }
+    Ok(found)
 }
 
 /// A whole class, named without `/*`, would otherwise be taken for one untidy submission.
@@ -75,7 +81,9 @@ pub(super) fn classify_all(paths: &[PathBuf]) -> Vec<Found> {
 }
 
 fn classify(path: &Path, folders: &BTreeSet<&Path>) -> Found {
-    let (name, file_name) = (intake::name_of(path), path.file_name().unwrap_or_default().to_string_lossy());
+    let name = intake::name_of(path);
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let alone = Original::Alone(path.to_owned());
     let original = if file_name.starts_with('.') {
         Err("it is hidden".into())
     } else if ["__MACOSX", "__pycache__"].contains(&&*file_name) {
@@ -83,7 +91,7 @@ fn classify(path: &Path, folders: &BTreeSet<&Path>) -> Found {
     } else if file_name.contains(&format!("{MOODLE}onlinetext")) && !path.join(BOT_FILE).exists() {
         Err("it is text that was typed into Moodle".into())
     } else if path.is_dir() {
-        Ok(())
+        Ok(alone)
     } else if !path.exists() {
         Err("it is a link that leads nowhere".into())
     } else if !intake::is_submission(path) {
@@ -91,17 +99,19 @@ fn classify(path: &Path, folders: &BTreeSet<&Path>) -> Found {
     } else if folders.contains(&*path.with_file_name(name.raw())) {
         Err(format!("the folder {name} beside it is taken instead"))
     } else {
-        Ok(())
+        Ok(alone)
     };
-    Found { path: path.to_owned(), name, original: original.map(|()| Original::Alone(path.to_owned())) }
+    Found { path: path.to_owned(), name, original }
 }
 
 /// Canvas puts every uploaded file into one folder. A student's files belong together, apart from documents.
 fn group_canvas_files(found: &mut Vec<Found>) {
     let mut by_student: BTreeMap<PathBuf, Vec<(usize, String)>> = BTreeMap::new();
-    for (index, item) in found.iter().enumerate().filter(|(_, item)| item.path.is_file() && !item.path.is_symlink()) {
-        let is_document = |name: &str| DOCUMENTS.iter().any(|suffix| name.to_lowercase().ends_with(suffix));
-        if let Some((student, name)) = split_canvas_name(item.file_name().raw()).filter(|(_, name)| !is_document(name))
+    for (index, item) in found.iter().enumerate() {
+        if item.path.is_file()
+            && !item.path.is_symlink()
+            && let Some((student, name)) = split_canvas_name(item.file_name().raw())
+            && !is_document(&name)
         {
             by_student.entry(item.path.with_file_name(student)).or_default().push((index, name));
         }
@@ -109,10 +119,9 @@ fn group_canvas_files(found: &mut Vec<Found>) {
     let mut joined = BTreeSet::new();
     for (student, files) in by_student {
         let names: BTreeSet<&String> = files.iter().map(|(_, name)| name).collect();
-        if files.len() > 1
-            && names.len() == files.len()
-            && files.iter().any(|(index, _)| found[*index].original.is_ok())
-        {
+        let names_differ = names.len() == files.len();
+        let has_submission = files.iter().any(|(index, _)| found[*index].original.is_ok());
+        if files.len() > 1 && names_differ && has_submission {
             let parts = files.iter().map(|(index, name)| (name.clone(), found[*index].path.clone())).collect();
             let first = &mut found[files[0].0];
             first.name = Untrusted::name(&student.file_name().unwrap_or_default().to_string_lossy());
@@ -120,17 +129,29 @@ fn group_canvas_files(found: &mut Vec<Found>) {
             joined.extend(files[1..].iter().map(|(index, _)| *index));
         }
     }
-    let mut indexes = 0..;
-    found.retain(|_| indexes.next().is_some_and(|index| !joined.contains(&index)));
+    for index in joined.into_iter().rev() {
+        found.remove(index);
+    }
+}
+
+fn is_document(name: &str) -> bool {
+    DOCUMENTS.iter().any(|suffix| name.to_lowercase().ends_with(suffix))
 }
 
 /// Splits `ada_LATE_123_4567_bot-1.py` into the student, `ada_123`, and the name that she gave the file, `bot.py`.
 fn split_canvas_name(name: &str) -> Option<(String, String)> {
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let name = name.replacen("_LATE_", "_", 1).replacen("_late_", "_", 1);
-    let [student, user, upload, file] = name.splitn(4, '_').collect::<Vec<_>>()[..] else { return None };
-    let (stem, suffix) = file.rsplit_once('.').map_or((file, String::new()), |(stem, end)| (stem, format!(".{end}")));
+    let parts: Vec<&str> = name.splitn(4, '_').collect();
+    let [student, user, upload, file] = parts[..] else { return None };
+    if !is_number(user) || !is_number(upload) {
+        return None;
+    }
+    let (stem, suffix) = file.split_at(file.rfind('.').unwrap_or(file.len()));
     // Canvas numbers a file that is handed in again.
-    let stem = stem.rsplit_once('-').filter(|(_, number)| is_number(number)).map_or(stem, |(stem, _)| stem);
-    (is_number(user) && is_number(upload)).then(|| (format!("{student}_{user}"), format!("{stem}{suffix}")))
+    let stem = match stem.rsplit_once('-') {
+        Some((unnumbered, number)) if is_number(number) => unnumbered,
+        _ => stem,
+    };
+    Some((format!("{student}_{user}"), format!("{stem}{suffix}")))
 }

@@ -36,7 +36,10 @@ impl Source {
     pub(super) fn edited(&self, mut edits: Vec<(Range<usize>, String)>) -> String {
         let mut text = self.text.clone();
         edits.sort_by_key(|(span, _)| span.start);
-        edits.into_iter().rev().for_each(|(span, new)| text.replace_range(span, &new));
+        // Going backwards keeps the earlier spans valid.
+        for (span, new) in edits.into_iter().rev() {
+            text.replace_range(span, &new);
+        }
         text
     }
 
@@ -56,7 +59,8 @@ impl Source {
     pub(super) fn parse(&self) -> Result<DeTable<'_>> {
         DeTable::parse(&self.text).map(toml::Spanned::into_inner).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
-            let line_start = self.text.get(..span.start).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
+            let before = self.text.get(..span.start).unwrap_or_default();
+            let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
             let line = self.text[line_start..].lines().next().unwrap_or_default();
             self.error(span, error.message(), syntax_advice(line))
         })
@@ -68,9 +72,10 @@ impl Source {
         // A control character becomes one `?` for each of its bytes, so that the span stays valid.
         let mut shown = String::with_capacity(self.text.len());
         for character in self.text.chars() {
-            match character {
-                _ if matches!(character, '\n' | '\t') || !text::is_control(character) => shown.push(character),
-                _ => shown.extend(std::iter::repeat_n('?', character.len_utf8())),
+            if text::is_control(character) && !matches!(character, '\n' | '\t') {
+                shown.push_str(&"?".repeat(character.len_utf8()));
+            } else {
+                shown.push(character);
             }
         }
         let snippet =
@@ -85,8 +90,10 @@ impl Source {
 }
 
 fn syntax_advice(line: &str) -> &'static str {
-    let is_odd_space =
-        |c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{feff}'));
+    let is_odd_space = |character: char| {
+        let is_invisible = matches!(character, '\u{200b}'..='\u{200d}' | '\u{feff}');
+        is_invisible || (character.is_whitespace() && !character.is_ascii())
+    };
     let line = line.trim_ascii();
     if line.contains(['“', '”', '‘', '’', '„']) {
         "this line has curly quotes: retype them as straight ones (\")"

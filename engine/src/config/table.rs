@@ -2,9 +2,9 @@
 //!
 //! Serde's derive cannot suggest a key or say which table it belongs in, so the tree is walked by hand.
 
-use serde_json::Number;
 use std::ops::{Range, RangeInclusive};
 
+use serde_json::Number;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -63,7 +63,10 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn table(&self, key: &str, known: &[&str]) -> Result<Table<'a>> {
-        Ok(self.read(key, |field| field.table(known))?.unwrap_or(Table { entries: None, ..*self }))
+        match self.get(key) {
+            Some(field) => field.table(known),
+            None => Ok(Table { source: self.source, entries: None }),
+        }
     }
 }
 
@@ -115,12 +118,17 @@ impl<'a> Field<'a> {
         if !self.value.get_ref().is_integer() {
             return Err(self.mismatch("a whole number"));
         }
-        let number =
-            self.integer().and_then(|number| u64::try_from(number).ok()).filter(|number| range.contains(number));
-        number.and_then(|number| N::try_from(number).ok()).ok_or_else(|| {
-            let (least, most) = (text::thousands(*range.start()), text::thousands(*range.end()));
-            self.error(&format!("`{}` is out of range", self.key), &format!("use a number from {least} to {most}"))
-        })
+        if let Some(integer) = self.integer()
+            && let Ok(unsigned) = u64::try_from(integer)
+            && range.contains(&unsigned)
+            && let Ok(number) = N::try_from(unsigned)
+        {
+            return Ok(number);
+        }
+        let least = text::thousands(*range.start());
+        let most = text::thousands(*range.end());
+        let advice = format!("use a number from {least} to {most}");
+        Err(self.error(&format!("`{}` is out of range", self.key), &advice))
     }
 
     /// Reads a whole number, or one with a fraction.
@@ -182,20 +190,26 @@ impl<'a> Field<'a> {
 
 /// Picks an option whatever the letter case and word separators, or returns advice.
 pub fn choose<T: Copy>(text: &str, options: &[(&str, T)]) -> Result<T, String> {
-    let letters = |word: &str| word.to_lowercase().replace(|c: char| c.is_whitespace() || matches!(c, '-' | '_'), "");
+    let is_separator = |character: char| character.is_whitespace() || matches!(character, '-' | '_');
+    let letters = |word: &str| word.to_lowercase().replace(is_separator, "");
+    if let Some((_, value)) = options.iter().find(|(name, _)| letters(name) == letters(text)) {
+        return Ok(*value);
+    }
     let names = || options.iter().map(|(name, _)| *name);
-    let found = options.iter().find(|(name, _)| letters(name) == letters(text));
-    found.map(|(_, value)| *value).ok_or_else(|| match text::closest(text, names()) {
-        Some(name) => format!("did you mean {name}? The choices are {}", text::alternatives(names())),
-        None => format!("the choices are {}", text::alternatives(names())),
-    })
+    match text::closest(text, names()) {
+        Some(name) => Err(format!("did you mean {name}? The choices are {}", text::alternatives(names()))),
+        None => Err(format!("the choices are {}", text::alternatives(names()))),
+    }
 }
 
 /// The error is advice.
 pub(super) fn parse_number(text: &str) -> Result<Number, &'static str> {
     // Up to here, a float holds every whole number exactly.
     const LARGEST: f64 = 1e15;
-    let float = text.parse::<f64>().ok().filter(|number| number.abs() <= LARGEST);
-    let number = float.and_then(|float| text.parse::<i64>().ok().map(Number::from).or(Number::from_f64(float)));
-    number.ok_or("use a number such as 5 or 0.25, of at most 15 digits before the point")
+    const ADVICE: &str = "use a number such as 5 or 0.25, of at most 15 digits before the point";
+    let float = text.parse::<f64>().ok().filter(|number| number.abs() <= LARGEST).ok_or(ADVICE)?;
+    match text.parse::<i64>() {
+        Ok(whole) => Ok(whole.into()),
+        Err(_) => Number::from_f64(float).ok_or(ADVICE),
+    }
 }

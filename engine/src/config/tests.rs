@@ -5,15 +5,16 @@ use std::fs;
 use proptest::prelude::*;
 use referee_game::{Announce, Rules, Touching};
 
-use super::draft::Draft;
+use super::run::RunChoices;
+use super::schedule::ScheduleChoices;
 use super::tournament_file::load;
 use crate::error::{Error, Result};
-use crate::spec::{BotSpec, Kind, Limits, Settings};
+use crate::spec::{BotId, BotSpec, Kind, Limits, Mode, Run, Schedule};
 
 const BOTS: &str = "[[bot]]\nbuiltin = \"hunt\"\n[[bot]]\nbuiltin = \"parity\"\n";
 
 /// Beside the file is a folder `my bot`, with a `bot.toml`.
-fn load_bytes(bytes: impl AsRef<[u8]>) -> Result<Settings> {
+fn load_bytes(bytes: impl AsRef<[u8]>) -> Result<Run> {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("my bot")).unwrap();
     fs::write(
@@ -22,7 +23,7 @@ fn load_bytes(bytes: impl AsRef<[u8]>) -> Result<Settings> {
     )
     .unwrap();
     fs::write(folder.path().join("cup.toml"), bytes).unwrap();
-    load(&folder.path().join("cup.toml"), Draft::default())
+    load(&folder.path().join("cup.toml"), RunChoices::default(), ScheduleChoices::default()).map(|new| new.run)
 }
 
 fn refusal(bytes: impl AsRef<[u8]>) -> String {
@@ -34,26 +35,26 @@ fn refusal(bytes: impl AsRef<[u8]>) -> String {
 
 #[test]
 fn only_the_bots_are_required() {
-    let settings = load_bytes(BOTS).unwrap();
-    assert_eq!((settings.name.raw(), settings.games, settings.rounds, settings.seed.raw().len()), ("cup", 100, 1, 32));
-    assert_eq!(settings.rules, Rules::classic());
-    let Limits { start_ms, move_ms, bank_ms, retries, strikes, memory_mb, .. } = settings.limits;
+    let run = load_bytes(BOTS).unwrap();
+    assert_eq!((run.name.raw(), run.conditions.games, run.seed.raw().len()), ("cup", 100, 32));
+    assert_eq!(run.mode, Mode::Tournament(Schedule::RoundRobin { rounds: 1, shard: None }));
+    assert_eq!(run.conditions.rules, Rules::classic());
+    let Limits { start_ms, move_ms, bank_ms, retries, strikes, memory_mb, .. } = run.conditions.limits;
     assert_eq!((start_ms, move_ms, bank_ms, retries, strikes, memory_mb), (10_000, 1_000, 0, 0, 3, None));
 }
 
 #[test]
 fn keys_override_the_preset() {
     let file = "[rules]\npreset = 'russian'\nrows = 12\nannounce = 'hits'\nships = [{ name = 'raft', length = 2 }]\n";
-    let rules = load_bytes(format!("{file}{BOTS}")).unwrap().rules;
+    let rules = load_bytes(format!("{file}{BOTS}")).unwrap().conditions.rules;
     assert_eq!((rules.rows, rules.columns, rules.touching, rules.announce), (12, 10, Touching::Never, Announce::Hits));
     assert_eq!((&*rules.ships[0].name, rules.ships.len(), rules.extra_shot_on_hit), ("raft", 1, true));
 }
 
 #[test]
 fn a_bots_table_overrides_its_folders_file() {
-    let settings =
-        load_bytes(format!("{BOTS}[[bot]]\ndir = 'my bot'\nenv = {{ B = true }}\nbuild = ['make', 2]")).unwrap();
-    let BotSpec { name, kind: Kind::Command(command), .. } = &settings.bots[2] else { panic!("a command") };
+    let run = load_bytes(format!("{BOTS}[[bot]]\ndir = 'my bot'\nenv = {{ B = true }}\nbuild = ['make', 2]")).unwrap();
+    let BotSpec { name, kind: Kind::Command(command), .. } = &run.lineup.bots[BotId(2)] else { panic!("a command") };
     assert_eq!((name.raw(), &command.argv), ("my bot", &vec!["run".to_owned(), "it all".to_owned()]));
     assert_eq!((&*command.env["A"], &*command.env["B"]), ("1", "true"));
     assert_eq!(command.build.as_deref().unwrap(), ["make", "2"]);
@@ -79,9 +80,9 @@ fn a_file_means_the_same_however_it_was_saved() {
         utf16(&format!("\u{feff}{plain}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{plain}"), u16::to_be_bytes),
     ];
-    let expected = Settings { file: None, ..load_bytes(&plain).unwrap() };
+    let expected = Run { file: None, ..load_bytes(&plain).unwrap() };
     for variant in variants {
-        assert_eq!(Settings { file: None, ..load_bytes(variant).unwrap() }, expected);
+        assert_eq!(Run { file: None, ..load_bytes(variant).unwrap() }, expected);
     }
 }
 
@@ -157,7 +158,7 @@ proptest! {
     #![proptest_config(crate::testing::seeded(1000))]
 
     #[test]
-    fn any_damage_gives_settings_or_an_error(
+    fn any_damage_gives_a_run_or_an_error(
         at: prop::sample::Index,
         removed in 0..8usize,
         noise in prop_oneof![prop::collection::vec(any::<u8>(), 0..4), "[\\[\\]{}\"'=.,\n\\\\0-9a-zé戦\u{301} -]{0,6}".prop_map(String::into_bytes)],
@@ -169,7 +170,7 @@ proptest! {
         let at = at.index(bytes.len());
         bytes.splice(at..(at + removed).min(bytes.len()), noise);
         match load_bytes(bytes) {
-            Ok(settings) => prop_assert_eq!(serde_json::from_str::<Settings>(&serde_json::to_string(&settings).unwrap()).unwrap(), settings),
+            Ok(run) => prop_assert_eq!(crate::store::settings_round_trip(&run), run),
             Err(error) => prop_assert!(error.exit_code() == 2 && error.to_string().contains(".toml"), "{error}"),
         }
     }

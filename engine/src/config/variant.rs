@@ -31,7 +31,7 @@ impl Variant {
         }
         let refuse = |why: &str| Error::Input(format!("{}: {}", text::escape(argument), text::escape(why)));
         let splits = || argument.rmatch_indices(['@', ':']).map(|(at, _)| argument.split_at(at));
-        let is_bot = |path: &Path| path.is_dir() || path.is_file() && intake::is_submission(path);
+        let is_bot = |path: &Path| path.is_dir() || (path.is_file() && intake::is_submission(path));
         let Some((path, suffix)) = splits().find(|(path, _)| is_bot(Path::new(path))) else {
             return match splits().find(|(name, _)| Builtin::named(name).is_some()) {
                 Some((name, _)) => Err(refuse(&format!("{name} is a builtin, with no parameters or revisions"))),
@@ -39,9 +39,12 @@ impl Variant {
             };
         };
         let path = Path::new(path);
-        let name = intake::name_of(&if path.is_dir() { absolute_folder(path)? } else { path.to_owned() });
-        let (revision, values) = suffix.split_once(':').map_or((suffix, None), |(rest, values)| (rest, Some(values)));
-        let values = values.map_or(Ok(Values::new()), parse_values).map_err(|why| refuse(&why))?;
+        let resolved = if path.is_dir() { absolute_folder(path)? } else { path.to_owned() };
+        let name = intake::name_of(&resolved);
+        let (revision, values) = match suffix.split_once(':') {
+            Some((revision, list)) => (revision, parse_values(list).map_err(|why| refuse(&why))?),
+            None => (suffix, Values::new()),
+        };
         let path = match revision.strip_prefix('@') {
             Some(revision) => intake::copy_revision(Path::new(COPIES_FOLDER), &name, path, revision)?,
             None => path.to_owned(),
@@ -53,9 +56,10 @@ impl Variant {
 fn parse_values(list: &str) -> Result<Values, String> {
     let mut values = Values::new();
     for pair in list.split(',') {
-        let pair = pair.split_once('=').map(|(name, value)| (name.trim(), value.trim()));
-        let (name, value) =
-            pair.filter(|(name, _)| is_name(name)).ok_or("write parameters like mybot:HIT=5,GAP=0.2")?;
+        let (name, value) = match pair.split_once('=') {
+            Some((name, value)) if is_name(name.trim()) => (name.trim(), value.trim()),
+            _ => return Err("write parameters like mybot:HIT=5,GAP=0.2".into()),
+        };
         let value = parse_number(value).map_err(|advice| format!("for {name}, {advice}"))?;
         if values.insert(name.to_owned(), value).is_some() {
             return Err(format!("{name} is given twice"));

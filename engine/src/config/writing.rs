@@ -11,28 +11,24 @@ use crate::error::Result;
 use crate::spec::{BotSpec, Command, Conditions, Kind, Values};
 
 pub fn ladder_file(file: &LadderFile) -> Result<String> {
-    let (conditions, mut out) =
-        (file.conditions()?, "# A ladder's settings. Paths are relative to this file.\n".to_owned());
-    line(&mut out, "name", &file.draft.name, "");
+    let conditions = file.conditions()?;
+    let mut out = "# A ladder's settings. Paths are relative to this file.\n".to_owned();
+    line(&mut out, "name", &file.name, "");
     line(&mut out, "anchor", &file.anchor, "this bot's Elo is 0");
-    line(&mut out, "placed_within", &file.placed_within, "`run` plays until every rating is known to this many Elo");
+    line(&mut out, "placed_within", &file.settled_within, "`run` plays until every rating is known to this many Elo");
     line(&mut out, "keep_mb", &file.keep_mb, "older moves and logs are pruned; every score is kept");
     line(&mut out, "roster", &file.roster, "");
     out += "# Entries end at `closes`, which takes a time such as 2027-01-31T18:00:00+01:00.\n";
     out += "\n# For `referee serve`. Behind a proxy, also set `url` to the site's public address.\n";
     let SiteSettings { shows_all_games, url, upload_mb, uploads_per_hour, stored_mb } = &file.site;
-    line(
-        &mut out,
-        "replays",
-        &if *shows_all_games { "all" } else { "own" },
-        "who sees a game: its \"own\" two entrants, or \"all\"",
-    );
+    let replays = if *shows_all_games { "all" } else { "own" };
+    line(&mut out, "replays", &replays, "who sees a game: its \"own\" two entrants, or \"all\"");
     line(&mut out, "url", url, "");
     line(&mut out, "upload_mb", upload_mb, "");
     line(&mut out, "uploads_per_hour", uploads_per_hour, "");
     line(&mut out, "stored_mb", stored_mb, "for all the versions of one entrant");
     out += "\n# What follows cannot be changed once there are games.\n";
-    write_conditions(&mut out, &conditions, &file.draft.sandbox.sandbox_read);
+    write_conditions(&mut out, &conditions, &file.choices.sandbox_read);
     if let Some(entry) = &file.entry {
         out += "\n[entry]\n";
         write_command(&mut out, entry);
@@ -49,7 +45,9 @@ pub fn tournament_file(
 ) -> String {
     let mut out =
         "# The final of a ladder, written by `referee ladder final`. Keep its seed from the entrants.\n".to_owned();
-    top.iter().for_each(|(key, value)| line(&mut out, key, value, ""));
+    for (key, value) in top {
+        line(&mut out, key, value, "");
+    }
     write_conditions(&mut out, conditions, readable);
     for bot in bots {
         out += "\n[[bot]]\n";
@@ -74,8 +72,8 @@ fn write_conditions(out: &mut String, conditions: &Conditions, readable: &[PathB
         for (key, value) in table.iter().filter_map(Value::as_table).flatten() {
             match value {
                 Value::Array(ships) => {
-                    *out +=
-                        &format!("{key} = [\n{}]\n", String::from_iter(ships.iter().map(|ship| format!("  {ship},\n"))))
+                    let lines: String = ships.iter().map(|ship| format!("  {ship},\n")).collect();
+                    *out += &format!("{key} = [\n{lines}]\n");
                 }
                 _ => line(out, key, value, ""),
             }

@@ -4,23 +4,25 @@ use referee_game::protocol::Reason;
 use referee_game::{Announce, BySide, Preset, Rules, Side, Touching};
 
 use crate::record::{Change, Fault, GameRecord, Message};
-use crate::spec::Settings;
+use crate::results::Contest;
+use crate::spec::{BotId, Lineup};
 use crate::text::{self, Untrusted};
 
-pub fn bot_name(settings: &Settings, bot: usize) -> String {
-    settings.bots[bot].name.to_string()
+pub fn bot_name(contest: &Contest, bot: BotId) -> String {
+    contest.bots()[bot].name.to_string()
 }
 
-pub fn names(settings: &Settings, game: &GameRecord) -> BySide<String> {
-    game.bots.map(|bot| bot_name(settings, bot))
+pub fn names(contest: &Contest, game: &GameRecord) -> BySide<String> {
+    game.bots.map(|bot| bot_name(contest, bot))
 }
 
 /// `classic rules`, `scaled rules on 7x7`, or the ways in which they differ from classic.
 pub fn rules(rules: &Rules) -> String {
     let size = format!("{}x{}", rules.rows, rules.columns);
-    if let Some((name, _)) = Preset::NAMED.iter().find(|(_, preset)| preset.draft(rules.rows, rules.columns) == **rules)
-    {
-        return if size == "10x10" { format!("{name} rules") } else { format!("{name} rules on {size}") };
+    for (name, preset) in Preset::NAMED {
+        if preset.draft(rules.rows, rules.columns) == **rules {
+            return if size == "10x10" { format!("{name} rules") } else { format!("{name} rules on {size}") };
+        }
     }
     let lengths: Vec<String> = rules.ships.iter().map(|ship| ship.length.to_string()).collect();
     let differences = [
@@ -33,24 +35,35 @@ pub fn rules(rules: &Rules) -> String {
         (rules.extra_shot_on_hit, ", extra shot on a hit"),
         (!rules.reveal_fleets, ", fleets stay hidden"),
     ];
-    let differences: String = differences.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect();
-    format!("{size}, ships {}{differences}", lengths.join(","))
+    let mut words = format!("{size}, ships {}", lengths.join(","));
+    for (applies, difference) in differences {
+        if applies {
+            words += difference;
+        }
+    }
+    words
 }
 
 /// How a game ended, in one sentence.
 pub fn outcome(game: &GameRecord, names: &BySide<String>) -> String {
-    let result = game.winner.map_or("Both lose".into(), |winner| format!("{} wins", names[winner]));
-    let faults = game.losing_faults().map(|fault| format!("{} {}", names[fault.by], self::fault(fault)));
+    let result = match game.winner {
+        Some(winner) => format!("{} wins", names[winner]),
+        None => "Both lose".into(),
+    };
     match (game.reason, game.winner) {
         (Reason::Sunk, Some(winner)) => {
-            format!("{result}, sinking the fleet in {}.", text::count(game.shots_by(winner).count() as u64, "shot"))
+            let shots = game.shots_by(winner).count() as u64;
+            format!("{result}, sinking the fleet in {}.", text::count(shots, "shot"))
         }
         (Reason::Forfeit, _) => {
-            let out: Vec<&str> =
-                Side::BOTH.into_iter().filter(|&side| game.winner != Some(side)).map(|side| &*names[side]).collect();
-            format!("{result} unplayed: {} had forfeited the rest of the match.", out.join(" and "))
+            let losers = Side::BOTH.into_iter().filter(|&side| game.winner != Some(side));
+            let losers: Vec<&str> = losers.map(|side| names[side].as_str()).collect();
+            format!("{result} unplayed: {} had forfeited the rest of the match.", losers.join(" and "))
         }
-        _ => format!("{result}: {}.", faults.collect::<Vec<_>>().join(", and ")),
+        _ => {
+            let faults = game.losing_faults().map(|fault| format!("{} {}", names[fault.by], self::fault(fault)));
+            format!("{result}: {}.", faults.collect::<Vec<_>>().join(", and "))
+        }
     }
 }
 
@@ -75,12 +88,12 @@ pub fn reply(fault: &Fault) -> Untrusted {
     if fault.reply.is_empty() { "(nothing)".into() } else { fault.reply.clone() }
 }
 
-/// It begins in lower case, and has no full stop.
-pub fn change(settings: &Settings, change: &Change) -> String {
-    let file =
-        change.file.as_ref().map(|file| format!(" ({})", text::shorten(&file.to_string(), 60))).unwrap_or_default();
-    format!(
-        "the program of {} has changed since the run began{file}, so its results may mix versions",
-        bot_name(settings, change.bot)
-    )
+/// Warns that a bot's program has changed. It begins in lower case, and has no full stop.
+pub fn change(lineup: &Lineup, change: &Change) -> String {
+    let name = &lineup.bots[change.bot].name;
+    let file = match &change.file {
+        Some(file) => format!(" ({})", text::shorten(&file.to_string(), 60)),
+        None => String::new(),
+    };
+    format!("the program of {name} has changed since the run began{file}, so its results may mix versions")
 }

@@ -1,145 +1,157 @@
-//! A run's standings, and the sentences that go with them in every format.
+//! A contest's standings, and the sentences that go with them in every format.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::game::{self, bot_name};
 use super::ranking;
+use crate::results::{Contest, Summary, View};
 use crate::schedule::{self, Evidence, Verdict};
-use crate::spec::{ScheduleKind, Settings, Version};
+use crate::spec::{Run, ScheduleKind, Version};
 use crate::stats::{Rating, Standing, Standings};
-use crate::store::Summary;
 use crate::text::{self, Untrusted};
 
 /// Tables put it in the row of a bot that cannot be told apart from the next.
 const CLOSE_MARK: &str = "~";
 
-/// Tables put it in the row of a version that is not placed yet.
-const UNPLACED_MARK: &str = "?";
+/// Tables put it in the row of a version whose rating has not settled yet.
+const UNSETTLED_MARK: &str = "?";
 
 pub struct Leaderboard<'a> {
     pub results: &'a Path,
-    pub settings: &'a Settings,
+    pub contest: &'a Contest,
     pub summary: &'a Summary,
+    pub view: &'a View,
     pub standings: Arc<Standings>,
 }
 
 impl<'a> Leaderboard<'a> {
-    pub fn new(results: &'a Path, settings: &'a Settings, summary: &'a Summary) -> Leaderboard<'a> {
-        Leaderboard { results, settings, summary, standings: Standings::new(settings, summary).into() }
+    pub fn new(results: &'a Path, contest: &'a Contest, summary: &'a Summary, view: &'a View) -> Leaderboard<'a> {
+        let standings = Arc::new(Standings::new(contest, summary, view));
+        Leaderboard { results, contest, summary, view, standings }
     }
 
     pub fn name(&self, row: &Standing) -> &'a Untrusted {
-        &self.settings.bots[row.bot].name
+        &self.contest.bots()[row.bot].name
     }
 
-    /// A run is complete when all its games are played, and a ladder while all its active versions are placed.
+    /// A run is complete when all its games are played, and a ladder while all its active versions are settled.
     pub fn is_complete(&self) -> bool {
-        self.summary.is_complete && !self.standings.rows.iter().any(|row| self.awaits_placing(row))
+        self.summary.is_complete && !self.standings.rows.iter().any(|row| self.needs_more_games(row))
     }
 
-    fn awaits_placing(&self, row: &Standing) -> bool {
-        !row.is_placed && self.settings.version(row.bot).is_some_and(Version::is_active)
+    fn needs_more_games(&self, row: &Standing) -> bool {
+        !row.is_settled && self.contest.version(row.bot).is_some_and(Version::is_active)
+    }
+
+    fn no_longer_plays(&self, row: &Standing) -> bool {
+        self.contest.version(row.bot).is_some_and(|version| !version.is_active())
     }
 
     /// What stands beside a row's Elo. It may be empty.
     pub fn mark(&self, row: &Standing) -> &'static str {
-        match (self.awaits_placing(row), row.is_close_to_next()) {
-            (true, _) => UNPLACED_MARK,
-            (_, true) => CLOSE_MARK,
-            _ => "",
+        if self.needs_more_games(row) {
+            UNSETTLED_MARK
+        } else if row.is_close_to_next() {
+            CLOSE_MARK
+        } else {
+            ""
         }
     }
 
     /// What each mark in the table means.
     pub fn explain_marks(&self) -> Vec<String> {
+        let rows = &self.standings.rows;
         let mut remarks = Vec::new();
-        if self.standings.rows.iter().any(|row| self.awaits_placing(row)) {
-            remarks.push(format!("{UNPLACED_MARK} marks a version that needs more games before it is placed."));
+        if rows.iter().any(|row| self.mark(row) == UNSETTLED_MARK) {
+            remarks.push(format!("{UNSETTLED_MARK} marks a version that needs more games before it is placed."));
         }
-        if self.standings.rows.iter().any(|row| self.mark(row) == CLOSE_MARK) {
+        if rows.iter().any(|row| self.mark(row) == CLOSE_MARK) {
             remarks.push(format!("{CLOSE_MARK} marks a bot whose Elo cannot be told apart from the next one's."));
         }
-        if self.standings.rows.iter().any(|row| self.settings.version(row.bot).is_some_and(|it| !it.is_active())) {
+        if rows.iter().any(|row| self.no_longer_plays(row)) {
             remarks.push("A version in brackets no longer plays.".into());
         }
         remarks
     }
 
-    /// Describes the run in one line. It always gives the match length, as that affects how strong a bot is.
+    /// Describes the contest in one line. It always gives the match length, as that affects how strong a bot is.
     pub fn description(&self) -> String {
-        let (settings, games) = (self.settings, self.standings.games);
-        let played = if self.summary.is_complete {
-            text::count(games, "game")
-        } else {
-            let tie_breaks = self.summary.scores.iter().map(|score| score.games.saturating_sub(settings.games));
-            let total = schedule::total_games(settings) + tie_breaks.map(u64::from).sum::<u64>();
-            format!("unfinished, {} of {}", text::thousands(games), text::count(total, "game"))
+        let games = self.standings.games;
+        let played = match self.contest.run() {
+            Some(run) if !self.summary.is_complete => {
+                format!("unfinished, {} of {}", text::thousands(games), text::count(self.total_games(run), "game"))
+            }
+            _ => text::count(games, "game"),
         };
-        let (preamble, length) = (ranking::preamble(settings), text::thousands(settings.games.into()));
-        format!("{preamble}{played} in matches of {length}, {}", game::rules(&settings.rules))
+        let preamble = ranking::preamble(self.contest);
+        let length = text::thousands(self.contest.conditions().games.into());
+        format!("{preamble}{played} in matches of {length}, {}", game::rules(self.contest.rules()))
     }
 
-    /// What makes the results less than they seem, for every format to show.
+    /// The scheduled games, and those that have been played so far to break ties.
+    fn total_games(&self, run: &Run) -> u64 {
+        let tie_breaks = self.summary.scores.iter().map(|score| score.games.saturating_sub(run.conditions.games));
+        schedule::total_games(run) + tie_breaks.map(u64::from).sum::<u64>()
+    }
+
+    /// Reasons to trust the results less. Every format shows them.
     pub fn warnings(&self) -> Vec<String> {
-        let changes =
-            self.summary.changes.iter().map(|change| format!("Warning: {}.", game::change(self.settings, change)));
-        let is_lost = |_: &&Untrusted| self.standings.games > 0 && self.standings.anchor.is_none();
-        let anchor = self.settings.anchor.iter().filter(is_lost).map(|name| {
-            let why = if self.settings.ladder.is_some() && self.settings.find(name).is_none() {
-                "is not on the ladder"
-            } else {
-                "has no rated game"
-            };
-            format!("The anchor, {name}, {why}, so the mean Elo is 0 instead.")
-        });
-        changes.chain(anchor).collect()
+        let mut warnings = Vec::new();
+        for change in &self.summary.changes {
+            warnings.push(format!("Warning: {}.", game::change(self.contest.lineup(), change)));
+        }
+        if let Some(name) = &self.view.anchor
+            && self.standings.anchor.is_none()
+            && self.standings.games > 0
+        {
+            let is_absent = self.contest.ladder().is_some() && self.contest.find(name).is_none();
+            let why = if is_absent { "is not on the ladder" } else { "has no rated game" };
+            warnings.push(format!("The anchor, {name}, {why}, so the mean Elo is 0 instead."));
+        }
+        warnings
     }
 
+    /// The bots whose programs changed during the run.
     pub fn changed(&self) -> Vec<&'a Untrusted> {
-        self.summary.changes.iter().map(|change| &self.settings.bots[change.bot].name).collect()
+        self.summary.changes.iter().map(|change| &self.contest.bots()[change.bot].name).collect()
     }
 
-    /// The verdict of a sequential test, and what kept it from having one if that was not for want of games.
+    /// The verdict of a sequential test. If more games would not help it to reach one, this also says why.
     ///
     /// A bot that never gets as far as a shot loses every game, which says nothing about how well the other plays.
     pub fn verdict(&self, evidence: &Evidence) -> (Verdict, Option<String>) {
-        let played = self
-            .standings
-            .games
-            .saturating_sub(self.summary.tallies.iter().map(|tally| tally.forfeits).max().unwrap_or(0));
-        // Placing a fleet is one move a game.
-        let never_shot = |row: &&Standing| row.faults() > 0 && row.tally.moves <= played;
-        let idle: Vec<String> =
-            self.standings.rows.iter().filter(never_shot).map(|row| self.name(row).to_string()).collect();
-        match idle.is_empty() || self.summary.tallies.iter().any(|tally| tally.sinkings > 0) {
-            true => (evidence.verdict(), None),
-            false => (Verdict::Undecided, Some(format!("{} never played a move.", idle.join(" and ")))),
+        let idle = self.bots_that_never_shot();
+        let was_any_fleet_sunk = self.summary.tallies.iter().any(|tally| tally.sinkings > 0);
+        if idle.is_empty() || was_any_fleet_sunk {
+            return (evidence.verdict(), None);
         }
+        (Verdict::Undecided, Some(format!("{} never played a move.", idle.join(" and "))))
     }
 
+    fn bots_that_never_shot(&self) -> Vec<String> {
+        let forfeited = self.summary.tallies.iter().map(|tally| tally.forfeits).max().unwrap_or(0);
+        let played = self.standings.games.saturating_sub(forfeited);
+        // Placing a fleet is one move a game.
+        let idle = self.standings.rows.iter().filter(|row| row.faults() > 0 && row.tally.moves <= played);
+        idle.map(|row| self.name(row).to_string()).collect()
+    }
+
+    /// The sentences that follow the table.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = self.warnings();
         remarks.extend(self.explain_marks());
-        let anchor = self.settings.anchor.as_ref().filter(|_| self.standings.anchor.is_some());
-        remarks.extend(anchor.map(|name| format!("Elo and its interval are of the difference from {name}.")));
-        remarks.extend(ranking::remarks(self.settings, &self.standings));
-        if let [leader, runner_up] = &self.standings.rows[..]
-            && let Some(Rating { elo: lead, margin }) = leader.lead
-            && leader.rating.is_some()
-            && ranking::titles(self.settings).is_empty()
+        if let Some(name) = &self.view.anchor
+            && self.standings.anchor.is_some()
         {
-            let [first, second] = [leader, runner_up].map(|row| bot_name(self.settings, row.bot));
-            let is_clear = lead > margin || runner_up.wins == 0 && leader.wins >= 6;
-            let doubt = if is_clear { "" } else { ", which could be chance" };
-            let lead = text::rounded(lead, 0);
-            remarks.push(match leader.wins == runner_up.wins {
-                true => format!("{first} and {second} are level, give or take {margin:.0} Elo."),
-                false => format!("{first} leads {second} by {lead:.0} Elo, give or take {margin:.0}{doubt}."),
-            });
+            remarks.push(format!("Ratings are measured from {name}, whose Elo is 0."));
+        }
+        remarks.extend(ranking::remarks(self.contest, &self.standings));
+        if let Some(lead) = self.lead_between_two() {
+            remarks.push(lead);
         }
         if self.standings.assumes_independence && self.standings.rows.iter().any(|row| row.rating.is_some()) {
-            let fix = match self.settings.schedule {
+            let fix = match ranking::schedule_kind(self.contest) {
                 ScheduleKind::RoundRobin | ScheduleKind::Gauntlet => " More rounds would test that.",
                 ScheduleKind::Swiss => " More stages would test that.",
                 ScheduleKind::Knockout => "",
@@ -147,5 +159,24 @@ impl<'a> Leaderboard<'a> {
             remarks.push(format!("With so few matches, the intervals assume that games are independent.{fix}"));
         }
         remarks
+    }
+
+    /// Says who leads, if there are just two bots and they are ranked by Elo.
+    fn lead_between_two(&self) -> Option<String> {
+        let [leader, runner_up] = self.standings.rows.raw.as_slice() else { return None };
+        let Rating { elo: lead, margin } = leader.lead?;
+        let is_ranked_by_elo = ranking::titles(self.contest).is_empty();
+        if leader.rating.is_none() || !is_ranked_by_elo {
+            return None;
+        }
+        let first = bot_name(self.contest, leader.bot);
+        let second = bot_name(self.contest, runner_up.bot);
+        if leader.wins == runner_up.wins {
+            return Some(format!("{first} and {second} are level, give or take {margin:.0} Elo."));
+        }
+        let is_clean_sweep = runner_up.wins == 0 && leader.wins >= 6;
+        let doubt = if lead > margin || is_clean_sweep { "" } else { ", which could be chance" };
+        let lead = text::rounded(lead, 0);
+        Some(format!("{first} leads {second} by {lead:.0} Elo, give or take {margin:.0}{doubt}."))
     }
 }

@@ -1,28 +1,31 @@
 //! A game as JSON that stands alone. Scripts depend on these fields: add, but never rename or remove.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use referee_game::protocol::{PlacedShip, Reason};
 use referee_game::{BySide, Cell, Rules, ShotResult, Side};
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Fault, GameRecord, LogEntry};
-use crate::spec::Settings;
+use crate::record::{Fault, GameRecord, Heat, LogEntry, Overhead};
+use crate::results::Contest;
+use crate::spec::{BotId, MatchId};
 use crate::text::Untrusted;
 
 pub const VERSION: u32 = 1;
 
+/// When it is written, it borrows its rules and names. When it is read, `R` is the rules before they are checked.
 #[derive(Serialize, Deserialize)]
-pub struct ExportedGame<R = Rules> {
+pub struct ExportedGame<'a, R = &'a Rules> {
     version: u32,
     pub(super) id: u64,
     pub(super) round: u32,
     #[serde(rename = "match")]
-    pub(super) match_id: u64,
+    pub(super) match_id: MatchId,
     pub(super) game: u32,
     pub(super) rules: R,
-    pub(super) bots: BySide<Untrusted>,
-    pub(super) winner: Option<Untrusted>,
+    pub(super) bots: BySide<Cow<'a, Untrusted>>,
+    pub(super) winner: Option<Cow<'a, Untrusted>>,
     pub(super) reason: Reason,
     pub(super) faults: Vec<Fault>,
     pub(super) fleets: BySide<Vec<PlacedShip>>,
@@ -49,51 +52,77 @@ pub(super) struct ExportedShot {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Times {
-    pub(super) hello_us: u64,
-    pub(super) place_us: u64,
-    pub(super) end_us: u64,
+    hello_us: u64,
+    place_us: u64,
+    end_us: u64,
 }
 
-impl ExportedGame {
+impl<'a> ExportedGame<'a> {
     /// Times differ from run to run, so without them two runs of one seed export the same bytes.
-    pub fn new(settings: &Settings, game: GameRecord, with_times: bool) -> ExportedGame {
-        let bots = game.bots.map(|bot| settings.bots[bot].name.clone());
-        let micros = |time: Duration| time.as_micros() as u64;
+    pub fn new(contest: &'a Contest, mut game: GameRecord, with_times: bool) -> ExportedGame<'a> {
+        let rules = contest.rules();
+        let name = |bot: BotId| Cow::Borrowed(&contest.bots()[bot].name);
         let shots = game.shots.iter().enumerate().map(|(index, shot)| ExportedShot {
             by: shot.by,
             cell: shot.cell,
             result: shot.result,
             time_us: with_times.then(|| micros(shot.took)),
-            heat: game
-                .heat
-                .get(&index)
-                .map(|heat| heat.cells().chunks(settings.rules.columns).map(Vec::from).collect()),
+            heat: game.heat.get(&index).map(|heat| heat_rows(rules, heat)),
         });
-        let times = game.overhead.map(|time| Times {
-            hello_us: micros(time.start),
-            place_us: micros(time.place),
-            end_us: micros(time.end),
-        });
+        if !with_times {
+            for entry in &mut game.log {
+                entry.time_ms = None;
+            }
+        }
         ExportedGame {
             version: VERSION,
             id: game.id,
             round: game.round,
             match_id: game.match_id,
             game: game.game,
-            rules: settings.rules.clone(),
-            winner: game.winner.map(|side| bots[side].clone()),
-            bots,
+            rules,
+            bots: game.bots.map(name),
+            winner: game.winner.map(|side| name(game.bots[side])),
             reason: game.reason,
-            fleets: game.fleets.map(|fleet| PlacedShip::list(&settings.rules, fleet.as_ref())),
-            shots: shots.collect(),
             faults: game.faults,
-            times: with_times.then_some(times),
-            logs: game
-                .log
-                .into_iter()
-                .map(|it| LogEntry { time_ms: it.time_ms.filter(|_| with_times), ..it })
-                .collect(),
+            fleets: game.fleets.map(|fleet| PlacedShip::list(rules, fleet.as_ref())),
+            shots: shots.collect(),
+            times: with_times.then(|| game.overhead.map(Times::from)),
+            logs: game.log,
             solo: game.is_solo,
         }
     }
+
+    /// The same, but each hint ends with the command that reruns the game. Only the organiser can run that.
+    pub fn for_organiser(contest: &'a Contest, game: GameRecord, with_times: bool) -> ExportedGame<'a> {
+        let mut exported = ExportedGame::new(contest, game, with_times);
+        for fault in &mut exported.faults {
+            *fault = fault.with_rerun_hint(exported.id, &exported.bots[fault.by]);
+        }
+        exported
+    }
+}
+
+impl From<Overhead> for Times {
+    fn from(overhead: Overhead) -> Times {
+        Times { hello_us: micros(overhead.start), place_us: micros(overhead.place), end_us: micros(overhead.end) }
+    }
+}
+
+impl From<Times> for Overhead {
+    fn from(times: Times) -> Overhead {
+        Overhead {
+            start: Duration::from_micros(times.hello_us),
+            place: Duration::from_micros(times.place_us),
+            end: Duration::from_micros(times.end_us),
+        }
+    }
+}
+
+fn micros(time: Duration) -> u64 {
+    time.as_micros() as u64
+}
+
+fn heat_rows(rules: &Rules, heat: &Heat) -> Vec<Vec<f32>> {
+    heat.cells().chunks(rules.columns).map(Vec::from).collect()
 }

@@ -1,9 +1,12 @@
 //! A bot's versions on a ladder. Scripts depend on these fields: add, but never rename or remove.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::describe;
-use crate::spec::{Settings, Status};
+use crate::results::Contest;
+use crate::spec::{Status, Version, VersionId};
 use crate::stats::{Comparison, LadderRatings};
 use crate::text::{Explanation, Untrusted, rounded};
 
@@ -16,9 +19,8 @@ pub struct History<'a> {
 
 #[derive(Serialize)]
 pub struct VersionHistory<'a> {
-    /// Its index among the settings' bots.
     #[serde(skip)]
-    pub id: usize,
+    pub id: VersionId,
     pub version: u32,
     pub status: Status,
     pub active: bool,
@@ -38,14 +40,22 @@ pub struct VersionHistory<'a> {
 #[derive(Serialize)]
 pub struct Change<'a> {
     pub from_version: u32,
-    /// `better`, `worse` or `undecided`.
-    pub verdict: &'static str,
+    pub verdict: ChangeVerdict,
     pub elo: f64,
     pub elo_low: f64,
     pub elo_high: f64,
     /// The same in words. It is escaped.
     pub summary: String,
     pub opponents: Vec<OpponentChange<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeVerdict {
+    Better,
+    Worse,
+    /// The change could be chance.
+    Undecided,
 }
 
 #[derive(Serialize)]
@@ -58,54 +68,74 @@ pub struct OpponentChange<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(settings: &'a Settings, ratings: &LadderRatings, bot: &'a Untrusted) -> History<'a> {
-        History::of_newest(settings, ratings, bot, usize::MAX)
+    pub fn new(contest: &'a Contest, ratings: &LadderRatings, bot: &'a Untrusted) -> History<'a> {
+        History::of_newest(contest, ratings, bot, usize::MAX)
     }
 
     /// Each version takes some work, so a page asks only for as many as it shows.
-    pub fn of_newest(settings: &'a Settings, ratings: &LadderRatings, bot: &'a Untrusted, count: usize) -> History<'a> {
-        let entry = |id: usize| {
-            let (version, rating, record) = (settings.version(id)?, ratings.rating(id), ratings.records[id]);
-            let [elo, elo_low, elo_high] =
-                [0.0, -1.0, 1.0].map(|sign| rating.map(|it| rounded(it.elo + sign * it.margin, 2)));
-            Some(VersionHistory {
-                id,
-                version: version.number,
-                status: version.status,
-                active: version.is_active(),
-                placed: ratings.is_placed(id),
-                added: &version.added,
-                note: &version.note,
-                elo,
-                elo_low,
-                elo_high,
-                games: record.games,
-                wins: record.wins,
-                reason: version.reason.as_ref(),
-                change: ratings.compare_with_previous(id).map(|comparison| Change::new(settings, &comparison)),
-            })
-        };
-        let ids = Vec::from_iter(settings.ladder.iter().flat_map(|ladder| ladder.versions_of(bot)));
-        History { bot, versions: ids[ids.len().saturating_sub(count)..].iter().copied().filter_map(entry).collect() }
+    pub fn of_newest(contest: &'a Contest, ratings: &LadderRatings, bot: &'a Untrusted, count: usize) -> History<'a> {
+        let mut versions = Vec::new();
+        if let Some(ladder) = contest.ladder() {
+            for version in ladder.versions.of_bot(bot).rev().take(count) {
+                versions.push(VersionHistory::new(contest, ratings, version));
+            }
+        }
+        versions.reverse();
+        History { bot, versions }
+    }
+}
+
+impl<'a> VersionHistory<'a> {
+    fn new(contest: &'a Contest, ratings: &LadderRatings, version: &'a Version) -> VersionHistory<'a> {
+        let rating = ratings.rating(version.id);
+        let record = &ratings.records[version.id];
+        let comparison = ratings.compare_with_previous(version.id);
+        VersionHistory {
+            id: version.id,
+            version: version.number,
+            status: version.status,
+            active: version.is_active(),
+            placed: ratings.is_settled(version.id),
+            added: &version.added,
+            note: &version.note,
+            elo: rating.map(|rating| rounded(rating.elo, 2)),
+            elo_low: rating.map(|rating| rounded(rating.elo - rating.margin, 2)),
+            elo_high: rating.map(|rating| rounded(rating.elo + rating.margin, 2)),
+            games: record.games,
+            wins: record.wins,
+            reason: version.reason.as_ref(),
+            change: comparison.map(|comparison| Change::new(contest, &comparison)),
+        }
     }
 }
 
 impl<'a> Change<'a> {
-    pub fn new(settings: &'a Settings, comparison: &Comparison) -> Change<'a> {
+    pub fn new(contest: &'a Contest, comparison: &Comparison) -> Change<'a> {
         let lead = comparison.lead;
-        let [elo, elo_low, elo_high] = [0.0, -1.0, 1.0].map(|sign| rounded(lead.elo + sign * lead.margin, 2));
+        let verdict = match comparison.is_better() {
+            Some(true) => ChangeVerdict::Better,
+            Some(false) => ChangeVerdict::Worse,
+            None => ChangeVerdict::Undecided,
+        };
         let opponents = comparison.matchups.iter().map(|matchup| {
-            let [before, after] = matchup.shares.map(|share| rounded(share, 4));
-            OpponentChange { bot: &settings.bots[matchup.opponent].name, before, after, clear: matchup.is_clear }
+            let bot = &contest.bots()[matchup.opponent.as_bot()].name;
+            let [before, after] = matchup.shares;
+            OpponentChange { bot, before: rounded(before, 4), after: rounded(after, 4), clear: matchup.is_clear }
         });
         Change {
-            from_version: settings.version(comparison.old).map_or(0, |old| old.number),
-            verdict: comparison.is_better().map_or("undecided", |is_better| if is_better { "better" } else { "worse" }),
-            elo,
-            elo_low,
-            elo_high,
-            summary: describe::comparison(settings, comparison),
+            from_version: contest.version(comparison.old.as_bot()).map_or(0, |old| old.number),
+            verdict,
+            elo: rounded(lead.elo, 2),
+            elo_low: rounded(lead.elo - lead.margin, 2),
+            elo_high: rounded(lead.elo + lead.margin, 2),
+            summary: describe::comparison(contest, comparison),
             opponents: opponents.collect(),
         }
+    }
+}
+
+impl fmt::Display for ChangeVerdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
     }
 }

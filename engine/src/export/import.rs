@@ -1,5 +1,6 @@
 //! Reading a file of exported games: JSON Lines as `referee export` writes them, or as `jq` leaves them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
@@ -9,10 +10,11 @@ use referee_game::protocol::PlacedShip;
 use referee_game::{BySide, Fleet, FleetBuilder, Rules, Side};
 use serde_json::{Deserializer, Value};
 
-use super::game::{ExportedGame, Times, VERSION};
+use super::game::{ExportedGame, ExportedShot, VERSION};
 use crate::error::{Error, Result, cause};
 use crate::record::{GameRecord, Heat, Overhead};
-use crate::store;
+use crate::results;
+use crate::spec::BotId;
 use crate::text::{self, ReadError, Untrusted};
 
 /// Every game of the file is held in memory.
@@ -25,14 +27,16 @@ const NOT_AN_EXPORT: &str =
 pub struct Imported {
     pub rules: Rules,
     pub names: BySide<Untrusted>,
-    /// Its `bots` are indices into `names`.
+    /// Its bots are 0 and 1, in the order of `names`. Its hints are as the file has them, so they may already end
+    /// with a rerun command, and none must be added.
     pub game: GameRecord,
 }
 
 /// Whether the file is one for [`read`], and not a results file. A run that never began leaves an empty one.
 pub fn is_export(path: &Path) -> bool {
     let is_empty = path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
-    !(store::is_database(path) || is_empty && path.extension().is_some_and(|ending| ending == "db"))
+    let is_unstarted_run = is_empty && path.extension().is_some_and(|ending| ending == "db");
+    !results::is_database(path) && !is_unstarted_run
 }
 
 /// Reads one game or more. If any game breaks the rules, the whole file is refused.
@@ -47,15 +51,15 @@ pub fn read(path: &Path) -> Result<Vec<Imported>> {
 }
 
 fn parse(text: &str) -> Result<Vec<Imported>, String> {
-    let (mut values, mut games) = (Deserializer::from_str(text).into_iter::<Value>(), Vec::new());
+    let mut values = Deserializer::from_str(text).into_iter::<Value>();
     let mut known_rules = HashMap::new();
+    let mut games = Vec::new();
     while let Some(value) = values.next() {
-        let value = value.map_err(|error| match text.trim_start().starts_with(['{', '[']) {
-            true if error.is_eof() => format!("it is cut short\n{EXPORT_AGAIN}"),
-            true => format!("it is not valid JSON: {error}\n{EXPORT_AGAIN}"),
-            false => NOT_AN_EXPORT.into(),
-        })?;
-        for value in if let Value::Array(list) = value { list } else { vec![value] } {
+        let listed = match value.map_err(|error| why_not_json(text, &error))? {
+            Value::Array(list) => list,
+            single => vec![single],
+        };
+        for value in listed {
             let subject = match value["id"].as_u64() {
                 Some(id) => format!("game {id}"),
                 None => format!("what ends on line {}", text[..values.byte_offset()].lines().count()),
@@ -66,6 +70,16 @@ fn parse(text: &str) -> Result<Vec<Imported>, String> {
     if games.is_empty() { Err(format!("it holds no game\n{EXPORT_AGAIN}")) } else { Ok(games) }
 }
 
+fn why_not_json(text: &str, error: &serde_json::Error) -> String {
+    if !text.trim_start().starts_with(['{', '[']) {
+        NOT_AN_EXPORT.into()
+    } else if error.is_eof() {
+        format!("it is cut short\n{EXPORT_AGAIN}")
+    } else {
+        format!("it is not valid JSON: {error}\n{EXPORT_AGAIN}")
+    }
+}
+
 /// Checking that crowded rules leave room for a fleet is slow, so each set of rules is read only once.
 fn import(value: Value, known_rules: &mut HashMap<String, Rules>) -> Result<Imported, String> {
     if let Some(version) = value["version"].as_u64().filter(|&version| version > VERSION.into()) {
@@ -74,64 +88,79 @@ fn import(value: Value, known_rules: &mut HashMap<String, Rules>) -> Result<Impo
     }
     let refusal = |what: &str, why: &str| format!("{what}: {}\n{EXPORT_AGAIN}", text::shorten(&text::escape(why), 200));
     let malformed = |error: serde_json::Error| refusal("is not an exported game", &error.to_string());
-    let exported: ExportedGame<Value> = serde_json::from_value(value).map_err(malformed)?;
+    let exported: ExportedGame<'_, Value> = serde_json::from_value(value).map_err(malformed)?;
     let rules = match known_rules.entry(exported.rules.to_string()) {
         Entry::Occupied(known) => known.get().clone(),
-        Entry::Vacant(new) => new.insert(serde_json::from_value(exported.rules.clone()).map_err(malformed)?).clone(),
+        Entry::Vacant(unknown) => {
+            let rules = serde_json::from_value(exported.rules.clone()).map_err(malformed)?;
+            unknown.insert(rules).clone()
+        }
     };
     verify(exported, rules).map_err(|why| refusal("breaks the rules", &why))
 }
 
 /// Replays the game to check everything that the file claims. The error says what is wrong with it.
-fn verify(exported: ExportedGame<Value>, rules: Rules) -> Result<Imported, String> {
-    let ExportedGame { bots: names, shots, .. } = exported;
+fn verify(exported: ExportedGame<'_, Value>, rules: Rules) -> Result<Imported, String> {
+    let names = exported.bots.map(Cow::into_owned);
     if names[Side::First] == names[Side::Second] {
         return Err("its two bots have one name".into());
     }
-    let side_named = |name: Untrusted| {
-        Side::BOTH.into_iter().find(|&side| names[side] == name).ok_or(format!("its winner, {name}, did not play"))
+    let side_named = |name: &Untrusted| {
+        Side::BOTH.into_iter().find(|&side| names[side] == *name).ok_or(format!("its winner, {name}, did not play"))
     };
-    let [first, second] = Side::BOTH.map(|side| {
+    let fleet_of = |side: Side| {
         import_fleet(&rules, &exported.fleets[side]).map_err(|why| format!("in the fleet of {}, {why}", names[side]))
-    });
-    let overhead = |times: Times| Overhead {
-        start: Duration::from_micros(times.hello_us),
-        place: Duration::from_micros(times.place_us),
-        end: Duration::from_micros(times.end_us),
     };
     let mut game = GameRecord {
         id: exported.id,
         round: exported.round,
         match_id: exported.match_id,
         game: exported.game,
-        bots: BySide::new(0, 1),
-        winner: exported.winner.map(side_named).transpose()?,
+        bots: BySide::new(BotId(0), BotId(1)),
+        winner: exported.winner.as_deref().map(side_named).transpose()?,
         reason: exported.reason,
         faults: exported.faults,
-        fleets: BySide::new(first?, second?),
+        fleets: BySide::new(fleet_of(Side::First)?, fleet_of(Side::Second)?),
         shots: Vec::new(),
-        overhead: exported.times.map(|times| times.map(overhead)).unwrap_or_default(),
+        overhead: exported.times.map(|times| times.map(Overhead::from)).unwrap_or_default(),
         log: exported.logs,
-        heat: BTreeMap::new(),
+        heat: import_heat(&rules, &exported.shots)?,
         is_solo: exported.solo,
     };
-    for (index, rows) in shots.iter().enumerate().filter_map(|(index, shot)| Some((index, shot.heat.as_ref()?))) {
-        let misshapen = || format!("shot {}: its heat map is not the shape of the board", index + 1);
-        game.heat.insert(index, Heat::from_rows(&rules, rows).ok_or_else(misshapen)?);
-    }
-    let replayed =
-        game.replay(&rules, shots.iter().map(|shot| (shot.cell, Duration::from_micros(shot.time_us.unwrap_or(0)))));
+    let shots = exported.shots.iter().map(|shot| (shot.cell, Duration::from_micros(shot.time_us.unwrap_or(0))));
+    let replayed = game.replay(&rules, shots);
     // A wrong shot is reported before the replay's own error, as it is the likely cause of that error.
-    for (number, (claim, truth)) in (1..).zip(shots.iter().zip(&game.shots)) {
+    check_shots(&exported.shots, &game, &names)?;
+    replayed?;
+    Ok(Imported { rules, names, game })
+}
+
+/// Compares the shots that the file claims with those of the replayed game.
+fn check_shots(claims: &[ExportedShot], game: &GameRecord, names: &BySide<Untrusted>) -> Result<(), String> {
+    for (number, (claim, truth)) in (1..).zip(claims.iter().zip(&game.shots)) {
         if claim.by != truth.by {
             return Err(format!("shot {number}: it was the turn of {}", names[truth.by]));
         }
         if claim.result != truth.result {
-            let [claimed, found] = [claim.result, truth.result].map(|result| serde_json::json!(result));
+            let claimed = serde_json::json!(claim.result);
+            let found = serde_json::json!(truth.result);
             return Err(format!("shot {number}: the result at {} is {found}, not {claimed}", claim.cell));
         }
     }
-    replayed.map(|()| Imported { rules, names, game })
+    Ok(())
+}
+
+/// The heat maps, by the index of their shot.
+fn import_heat(rules: &Rules, shots: &[ExportedShot]) -> Result<BTreeMap<usize, Heat>, String> {
+    let mut maps = BTreeMap::new();
+    for (index, shot) in shots.iter().enumerate() {
+        let Some(rows) = &shot.heat else { continue };
+        let Some(heat) = Heat::from_rows(rules, rows) else {
+            return Err(format!("shot {}: its heat map is not the shape of the board", index + 1));
+        };
+        maps.insert(index, heat);
+    }
+    Ok(maps)
 }
 
 fn import_fleet(rules: &Rules, ships: &[PlacedShip]) -> Result<Option<Fleet>, String> {
@@ -154,16 +183,17 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{any_game, seeded, settings};
+    use crate::testing::{any_game, contest, seeded};
 
     proptest! {
         #![proptest_config(seeded(200))]
 
         #[test]
         fn any_game_comes_back_from_its_export_as_it_was((rules, game) in any_game()) {
-            let text = serde_json::to_string(&ExportedGame::new(&settings(&rules), game.clone(), true)).unwrap();
+            let text = serde_json::to_string(&ExportedGame::new(&contest(&rules), game.clone(), true)).unwrap();
             let imported = parse(&text).unwrap().remove(0);
-            prop_assert_eq!((imported.rules, imported.game), (rules, game));
+            prop_assert_eq!(imported.rules, rules);
+            prop_assert_eq!(imported.game, game);
         }
     }
 }

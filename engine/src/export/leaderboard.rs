@@ -5,34 +5,34 @@ use std::collections::BTreeMap;
 use referee_game::protocol::Reason;
 use serde::Serialize;
 
+use super::schedule::ScheduleJson;
 use crate::describe::Leaderboard;
 use crate::record::{FAULT_REASONS, Fault};
-use crate::schedule::knockout::Matchup;
-use crate::schedule::{gauntlet, swiss};
-use crate::spec::{Exclusion, ScheduleKind, Settings, Shard, Skipped};
+use crate::schedule::knockout::Bracket;
+use crate::spec::{BotId, BotSpec, Exclusion, MatchId, PerBot, Skipped};
 use crate::stats::{RankBasis, Standing};
-use crate::text::{Untrusted, rounded};
+use crate::text::{Explanation, Untrusted, rounded};
 
 /// Scripts depend on these fields: add, but never rename or remove.
 #[derive(Serialize)]
 pub struct LeaderboardJson<'a> {
-    name: &'a Untrusted,
-    results_file: String,
-    seed: &'a Untrusted,
+    pub name: &'a Untrusted,
+    pub results_file: String,
+    pub seed: &'a Untrusted,
     #[serde(flatten)]
-    schedule: ScheduleJson<'a>,
-    complete: bool,
-    games: u64,
-    games_per_match: u32,
-    assumes_independent_games: bool,
-    sandbox: bool,
-    excluded: Vec<serde_json::Value>,
-    skipped: &'a [Skipped],
-    anchor: Option<&'a Untrusted>,
-    changed: Vec<&'a Untrusted>,
+    pub schedule: ScheduleJson<'a>,
+    pub complete: bool,
+    pub games: u64,
+    pub games_per_match: u32,
+    pub assumes_independent_games: bool,
+    pub sandbox: bool,
+    pub excluded: Vec<ExclusionJson<'a>>,
+    pub skipped: &'a [Skipped],
+    pub anchor: Option<&'a Untrusted>,
+    pub changed: Vec<&'a Untrusted>,
     pub standings: Vec<StandingJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bracket: Option<Vec<MatchupJson<'a>>>,
+    pub bracket: Option<Vec<BracketMatchJson<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +54,7 @@ pub struct StandingJson<'a> {
     pub ms_per_move: Option<f64>,
     pub forfeits: u64,
     pub faults: BTreeMap<Reason, u64>,
-    first_fault: Option<FaultJson<'a>>,
+    pub first_fault: Option<FaultJson>,
 }
 
 /// What a ladder adds to a standing.
@@ -73,60 +73,48 @@ pub enum RankBasisJson {
 }
 
 #[derive(Serialize)]
-struct MatchupJson<'a> {
-    round: u32,
+pub struct BracketMatchJson<'a> {
+    pub round: u32,
     #[serde(rename = "match")]
-    match_id: Option<u64>,
-    bots: [Option<&'a Untrusted>; 2],
-    wins: Option<[u32; 2]>,
-    winner: Option<&'a Untrusted>,
+    pub match_id: Option<MatchId>,
+    pub bots: [Option<&'a Untrusted>; 2],
+    pub wins: Option<[u32; 2]>,
+    pub winner: Option<&'a Untrusted>,
 }
 
 #[derive(Serialize)]
-struct FaultJson<'a> {
-    game: u64,
+pub struct FaultJson {
+    pub game: u64,
+    /// Its hint ends with the command that reruns the game.
     #[serde(flatten)]
-    fault: &'a Fault,
+    pub fault: Fault,
 }
 
 #[derive(Serialize)]
-pub struct ScheduleJson<'a> {
-    schedule: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stages: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    panel: Option<Vec<&'a Untrusted>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    shard: Option<Shard>,
+pub struct ExclusionJson<'a> {
+    pub bot: &'a Untrusted,
+    pub reason: &'a Explanation,
 }
 
 impl<'a> LeaderboardJson<'a> {
     pub fn new(board: &Leaderboard<'a>) -> LeaderboardJson<'a> {
-        let settings = board.settings;
-        let name = |bot: Option<usize>| bot.map(|bot| &settings.bots[bot].name);
-        let tie_json = |(round, tie): (u32, &Matchup)| MatchupJson {
-            round,
-            match_id: tie.match_id,
-            bots: tie.bots.map(name),
-            wins: tie.wins,
-            winner: name(tie.winner),
-        };
+        let contest = board.contest;
         LeaderboardJson {
-            name: &settings.name,
+            name: contest.name(),
             results_file: board.results.to_string_lossy().into_owned(),
-            seed: &settings.seed,
-            schedule: ScheduleJson::new(settings),
+            seed: contest.seed(),
+            schedule: ScheduleJson::new(contest),
             complete: board.is_complete(),
             games: board.standings.games,
-            games_per_match: settings.games,
+            games_per_match: contest.conditions().games,
             assumes_independent_games: board.standings.assumes_independence,
-            sandbox: settings.sandbox.is_some(),
-            excluded: exclusions_json(&settings.excluded),
-            skipped: &settings.skipped,
-            anchor: board.standings.anchor.map(|bot| settings.plain_name(bot)),
+            sandbox: contest.conditions().sandbox,
+            excluded: exclusions_json(&contest.lineup().excluded),
+            skipped: &contest.lineup().skipped,
+            anchor: board.standings.anchor.map(|bot| contest.plain_name(bot)),
             changed: board.changed(),
             standings: board.standings.rows.iter().map(|row| StandingJson::new(board, row)).collect(),
-            bracket: board.standings.bracket.as_ref().map(|bracket| bracket.ties().map(tie_json).collect()),
+            bracket: board.standings.bracket.as_ref().map(|bracket| bracket_json(bracket, contest.bots())),
         }
     }
 }
@@ -143,15 +131,18 @@ impl<'a> StandingJson<'a> {
                 Some(RankBasisJson::Knockout { round_reached: progress.round, eliminated: !progress.is_unbeaten })
             }
         };
-        let first_fault = board.summary.first_faults[row.bot].as_ref();
+        let version = board.contest.version(row.bot).map(|version| VersionJson {
+            version: version.number,
+            active: version.is_active(),
+            placed: row.is_settled,
+        });
+        let first_fault = board.summary.first_faults[row.bot]
+            .as_ref()
+            .map(|(game, fault)| FaultJson { game: *game, fault: fault.with_rerun_hint(*game, board.name(row)) });
         StandingJson {
             rank: row.rank,
-            bot: board.settings.plain_name(row.bot),
-            version: board.settings.version(row.bot).map(|it| VersionJson {
-                version: it.number,
-                active: it.is_active(),
-                placed: row.is_placed,
-            }),
+            bot: board.contest.plain_name(row.bot),
+            version,
             basis,
             elo,
             elo_low,
@@ -164,23 +155,28 @@ impl<'a> StandingJson<'a> {
             ms_per_move: row.time_per_move().map(|time| rounded(time.as_secs_f64() * 1e3, 4)),
             forfeits: row.tally.forfeits,
             faults: FAULT_REASONS.into_iter().zip(row.tally.faults).collect(),
-            first_fault: first_fault.map(|(game, fault)| FaultJson { game: *game, fault }),
+            first_fault,
         }
     }
 }
 
-impl ScheduleJson<'_> {
-    pub fn new(settings: &Settings) -> ScheduleJson<'_> {
-        let panel = || gauntlet::groups(settings)[1].iter().map(|&bot| &settings.bots[bot].name).collect();
-        ScheduleJson {
-            schedule: if settings.ladder.is_some() { "ladder".into() } else { settings.schedule.to_string() },
-            stages: (settings.schedule == ScheduleKind::Swiss).then(|| swiss::stages(settings)),
-            panel: (settings.schedule == ScheduleKind::Gauntlet).then(panel),
-            shard: settings.shard,
+fn bracket_json<'a>(bracket: &Bracket, bots: &'a PerBot<BotSpec>) -> Vec<BracketMatchJson<'a>> {
+    let name = |bot: Option<BotId>| bot.map(|bot| &bots[bot].name);
+    let mut matches = Vec::new();
+    for (round, pairings) in (1..).zip(&bracket.rounds) {
+        for pairing in pairings {
+            matches.push(BracketMatchJson {
+                round,
+                match_id: pairing.match_id,
+                bots: pairing.bots.map(name),
+                wins: pairing.wins,
+                winner: name(pairing.winner),
+            });
         }
     }
+    matches
 }
 
-pub fn exclusions_json(excluded: &[Exclusion]) -> Vec<serde_json::Value> {
-    excluded.iter().map(|entry| serde_json::json!({"bot": entry.name, "reason": entry.reason})).collect()
+pub fn exclusions_json(excluded: &[Exclusion]) -> Vec<ExclusionJson<'_>> {
+    excluded.iter().map(|entry| ExclusionJson { bot: &entry.name, reason: &entry.reason }).collect()
 }

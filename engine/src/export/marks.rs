@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::describe::{self, Leaderboard};
-use crate::spec::{self, Exclusion, Member, Settings};
+use crate::record::Fault;
+use crate::results::Contest;
+use crate::spec::{BotId, Exclusion, Member, Status};
 use crate::stats::Standing;
 use crate::text::{self, Untrusted, rounded};
 
@@ -20,7 +22,7 @@ pub struct Marks {
 
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum Participation {
     Played,
     Excluded,
     #[default]
@@ -30,7 +32,7 @@ pub enum Status {
 #[derive(Default, Serialize)]
 pub struct Mark {
     pub bot: Untrusted,
-    pub status: Status,
+    pub status: Participation,
     pub rank: Option<usize>,
     pub elo: Option<f64>,
     pub games: u64,
@@ -46,36 +48,31 @@ pub struct Mark {
 impl Marks {
     /// The roster's rows come first, in its order. Then come the other bots, best first, and the other exclusions.
     pub fn new(board: &Leaderboard<'_>) -> Marks {
-        let settings = board.settings;
-        let roster = settings.roster.clone().unwrap_or_default();
-        // In a class, a builtin is a yardstick and not a student.
-        let is_class = settings.bots.iter().any(|bot| bot.command().is_some()) || settings.roster.is_some();
-        let entrants =
-            board.standings.rows.iter().filter(|row| !is_class || settings.bots[row.bot].command().is_some());
-        let retired = retired(settings);
-        let marks =
-            entrants.map(|row| played(board, row)).chain(settings.excluded.iter().chain(&retired).map(excluded));
-        let mut others: Vec<Option<Mark>> = marks.map(Some).collect();
-        let places: BTreeMap<Untrusted, usize> =
-            others.iter().flatten().enumerate().map(|(place, mark)| (mark.bot.clone(), place)).collect();
-
+        let roster = board.contest.lineup().roster.clone().unwrap_or_default();
         let columns = distinct_columns(&roster.columns);
+        let roster_columns = &columns[OWN_COLUMNS.len()..];
+
+        let entrants = entrants(board);
+        let row_of: BTreeMap<Untrusted, usize> =
+            entrants.iter().enumerate().map(|(row, mark)| (mark.bot.clone(), row)).collect();
+        let mut unclaimed: Vec<Option<Mark>> = entrants.into_iter().map(Some).collect();
+
         let mut rows = Vec::new();
         for Member { bot, values, problem } in roster.members {
-            let missing = || Mark { bot: bot.clone(), ..Mark::default() };
-            let mut mark = places.get(&bot).and_then(|&place| others[place].take()).unwrap_or_else(missing);
+            let claimed = row_of.get(&bot).and_then(|&row| unclaimed[row].take());
+            let mut mark = claimed.unwrap_or_else(|| Mark { bot, ..Mark::default() });
             mark.reason = match (problem, mark.status) {
                 (Some(problem), _) if mark.reason.is_empty() => problem.summary,
                 (Some(problem), _) => format!("{}; {}", problem.summary, mark.reason),
-                (None, Status::Missing) => "no entry matches this row of the roster".into(),
+                (None, Participation::Missing) => "no entry matches this row of the roster".into(),
                 (None, _) => mark.reason,
             };
-            mark.roster = columns[OWN_COLUMNS.len()..].iter().cloned().zip(values).collect();
+            mark.roster = roster_columns.iter().cloned().zip(values).collect();
             rows.push(mark);
         }
-        rows.extend(others.into_iter().flatten());
+        rows.extend(unclaimed.into_iter().flatten());
         for row in rows.iter_mut().filter(|row| row.roster.is_empty()) {
-            row.roster = columns[OWN_COLUMNS.len()..].iter().map(|column| (column.clone(), "".into())).collect();
+            row.roster = roster_columns.iter().map(|column| (column.clone(), "".into())).collect();
         }
         Marks { columns, rows }
     }
@@ -85,59 +82,86 @@ impl Marks {
     }
 }
 
+/// A mark for everyone who handed in a bot: those who played, best first, and then those who did not.
+fn entrants(board: &Leaderboard<'_>) -> Vec<Mark> {
+    let lineup = board.contest.lineup();
+    // In a class, a builtin is a yardstick and not a student.
+    let is_class = lineup.bots.iter().any(|bot| bot.command().is_some()) || lineup.roster.is_some();
+    let rows = board.standings.rows.iter().filter(|row| !is_class || lineup.bots[row.bot].command().is_some());
+    let mut marks: Vec<Mark> = rows.map(|row| played(board, row)).collect();
+    marks.extend(lineup.excluded.iter().map(excluded));
+    marks.extend(retired(board.contest).iter().map(excluded));
+    marks
+}
+
 fn played(board: &Leaderboard<'_>, row: &Standing) -> Mark {
-    let first_fault = board.summary.first_faults[row.bot].as_ref();
-    let fault = first_fault.map(|(game, fault)| {
-        let said = fault.stderr.lines().filter(|line| !line.trim().is_empty()).last();
-        let said =
-            said.map(|line| format!(" Its stderr ends: {}", text::shorten(line.trim(), 200))).unwrap_or_default();
-        format!("in game {game} it {}. {}{said}", describe::fault(fault), fault.advice())
-    });
-    let last =
-        board.settings.ladder.as_ref().and_then(|it| it.versions_of(board.settings.plain_name(row.bot)).next_back());
-    let rejected = last.and_then(|last| board.settings.version(last)).and_then(|last| {
-        Some(format!("its newest version, {}, was rejected: {}", last.number, last.reason.as_ref()?.brief()))
-    });
-    let has_changed = board.summary.changes.iter().any(|change| change.bot == row.bot);
-    let doubts = [(has_changed, "its program changed during the run"), (!row.is_placed, "it is not placed yet")];
-    let reasons = doubts
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, doubt)| doubt.to_owned())
-        .chain(rejected)
-        .chain(fault);
+    let mut reasons = Vec::new();
+    if board.summary.changes.iter().any(|change| change.bot == row.bot) {
+        reasons.push("its program changed during the run".to_owned());
+    }
+    if !row.is_settled {
+        reasons.push("it is not placed yet".to_owned());
+    }
+    if let Some(rejection) = newest_rejection(board.contest, row.bot) {
+        reasons.push(rejection);
+    }
+    if let Some((game, fault)) = &board.summary.first_faults[row.bot] {
+        reasons.push(describe_first_fault(*game, fault));
+    }
     Mark {
-        bot: board.settings.plain_name(row.bot).clone(),
-        status: Status::Played,
+        bot: board.contest.plain_name(row.bot).clone(),
+        status: Participation::Played,
         rank: Some(row.rank),
         elo: row.rating.map(|rating| rounded(rating.elo, 2)),
         games: row.games,
         wins: row.wins,
         faults: row.faults(),
-        reason: Vec::from_iter(reasons).join("; "),
+        reason: reasons.join("; "),
         roster: BTreeMap::new(),
     }
 }
 
+/// On a ladder, says so if the bot's newest version was rejected.
+fn newest_rejection(contest: &Contest, bot: BotId) -> Option<String> {
+    let newest = contest.ladder()?.versions.of_bot(contest.plain_name(bot)).next_back()?;
+    let reason = newest.reason.as_ref()?;
+    Some(format!("its newest version, {}, was rejected: {}", newest.number, reason.brief()))
+}
+
+fn describe_first_fault(game: u64, fault: &Fault) -> String {
+    let mut words = format!("in game {game} it {}. {}", describe::fault(fault), fault.hint);
+    if let Some(line) = fault.stderr.lines().filter(|line| !line.trim().is_empty()).last() {
+        words += &format!(" Its stderr ends: {}", text::shorten(line.trim(), 200));
+    }
+    words
+}
+
 /// The entrants that have been taken out of a ladder.
-fn retired(settings: &Settings) -> Vec<Exclusion> {
-    let is_retired =
-        |&bot: &usize| settings.version(bot).is_some_and(|version| version.status == spec::Status::Retired);
-    let bots = (0..settings.bots.len()).filter(is_retired).filter(|&bot| settings.bots[bot].command().is_some());
-    let names = BTreeSet::from_iter(bots.map(|bot| settings.plain_name(bot)));
+fn retired(contest: &Contest) -> Vec<Exclusion> {
+    let mut names = BTreeSet::new();
+    for (bot, spec) in contest.bots().iter_enumerated() {
+        let is_retired = contest.version(bot).is_some_and(|version| version.status == Status::Retired);
+        if is_retired && spec.command().is_some() {
+            names.insert(contest.plain_name(bot));
+        }
+    }
     names.into_iter().map(|name| Exclusion { name: name.clone(), reason: "it is retired".into() }).collect()
 }
 
 fn excluded(entry: &Exclusion) -> Mark {
-    Mark { bot: entry.name.clone(), status: Status::Excluded, reason: entry.reason.brief(), ..Mark::default() }
+    Mark { bot: entry.name.clone(), status: Participation::Excluded, reason: entry.reason.brief(), ..Mark::default() }
 }
 
 /// A roster's column whose name is taken gets `roster_` in front, so that no value hides another.
 fn distinct_columns(of_roster: &[Untrusted]) -> Vec<Untrusted> {
     let mut taken = BTreeSet::new();
-    let distinct = |name: &str| {
-        let mut names = std::iter::successors(Some(name.to_owned()), |name| Some(format!("roster_{name}")));
-        names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default().into()
-    };
-    OWN_COLUMNS.into_iter().chain(of_roster.iter().map(Untrusted::raw)).map(distinct).collect()
+    let mut columns = Vec::new();
+    for wanted in OWN_COLUMNS.into_iter().chain(of_roster.iter().map(Untrusted::raw)) {
+        let mut name = wanted.to_owned();
+        while !taken.insert(name.to_lowercase()) {
+            name = format!("roster_{name}");
+        }
+        columns.push(name.into());
+    }
+    columns
 }

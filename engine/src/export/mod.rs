@@ -6,9 +6,13 @@ pub mod import;
 pub mod json;
 mod leaderboard;
 mod marks;
+mod schedule;
 
 pub use game::ExportedGame;
-pub use history::{Change, History, VersionHistory};
-pub use leaderboard::{LeaderboardJson, RankBasisJson, ScheduleJson, VersionJson, exclusions_json};
-
-pub use marks::Marks;
+pub use history::{Change, ChangeVerdict, History, OpponentChange, VersionHistory};
+pub use leaderboard::{
+    BracketMatchJson, ExclusionJson, FaultJson, LeaderboardJson, RankBasisJson, StandingJson, VersionJson,
+    exclusions_json,
+};
+pub use marks::{Mark, Marks, Participation};
+pub use schedule::{ScheduleJson, ScheduleName};

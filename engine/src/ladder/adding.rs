@@ -1,123 +1,152 @@
-//! Adding a version, taking a bot out, and bringing a version back.
+//! Adding versions. The rules here hold for the organiser's additions and for entrants' uploads alike.
 
-use super::folder::{Ladder, add_builtin, builtin_hash, builtin_of};
+use std::collections::BTreeSet;
+
+use super::folder::{Ladder, add_builtin, builtin_of};
+use super::refusal::{LadderResult, Refusal};
 use crate::config::{Candidate, Content};
 use crate::error::{Error, Result};
+use crate::play::Observer;
+use crate::pool::Workers;
+use crate::prepare;
 use crate::prepare::intake::{self, Submission};
-use crate::spec::{Command, Kind, LADDER_FILE};
+use crate::record::Finding;
+use crate::spec::{Command, Kind, PerVersion, Version};
 use crate::store::ladder::{Added, NewVersion, StoredVersion};
 use crate::system::Cancel;
 use crate::text::{Explanation, Untrusted};
 
 /// The work of rating grows with the cube of the number of active bots.
-pub const MAX_BOTS: usize = 1_000;
-pub const MAX_NOTE_CHARS: usize = 500;
+const MAX_BOTS: usize = 1_000;
+const MAX_NOTE_CHARS: usize = 500;
 
-/// What became of a candidate. The error is why it got no version at all.
-pub type Addition = Result<Added, Explanation>;
+/// A candidate that has become a version, or is the same as one.
+pub struct Addition {
+    pub added: Added,
+    pub version: Version,
+    pub findings: Vec<Finding>,
+    /// What intake decided for it.
+    pub chosen: Option<Untrusted>,
+}
 
-impl Ladder {
-    /// Stores a copy of each candidate as its bot's next version. A new one is active only once it has been checked.
-    pub fn add(&self, candidates: &[Candidate], note: &Untrusted) -> Result<Vec<Addition>> {
-        if note.raw().chars().count() > MAX_NOTE_CHARS {
-            return Err(Error::Input(format!("a note has at most {MAX_NOTE_CHARS} characters\nShorten it.")));
+/// Which names may get a version.
+pub(super) struct Names {
+    /// The bots that play, and those that are about to.
+    playing: BTreeSet<Untrusted>,
+    builtins: BTreeSet<Untrusted>,
+}
+
+impl Names {
+    pub(super) fn new(stored: &PerVersion<StoredVersion>) -> Names {
+        let name = |stored: &StoredVersion| stored.version.bot.clone();
+        Names {
+            playing: stored.iter().filter(|stored| stored.version.is_active()).map(name).collect(),
+            builtins: stored.iter().filter(|stored| builtin_of(stored).is_some()).map(name).collect(),
         }
-        let stored = self.store.versions()?;
-        let mut active = stored.iter().filter(|stored| stored.version.is_active()).count();
-        let add = |Candidate { name, content }: &Candidate| {
-            Cancel::default().check()?;
-            let own = || stored.iter().filter(|stored| stored.version.bot == *name);
-            active += usize::from(!own().any(|stored| stored.version.is_active()));
-            let is_builtin = matches!(content, Content::Builtin(_));
-            if let Some(why) = self.closed() {
-                return Ok(Err(why.into()));
-            } else if active > MAX_BOTS {
-                active -= 1;
-                return Ok(Err("a ladder has at most 1,000 active bots\nRetire some.".into()));
-            } else if !is_builtin && own().any(|stored| builtin_of(stored.program.as_ref()).is_some()) {
-                return Ok(Err("a builtin of this ladder has this name\nGive it another with --name.".into()));
-            }
-            self.add_one(name, content, note)
-        };
-        candidates.iter().map(add).collect()
     }
 
-    fn add_one(&self, bot: &Untrusted, content: &Content, note: &Untrusted) -> Result<Addition> {
+    /// Makes room for a bot, unless the ladder is full or the name is a builtin's.
+    pub(super) fn admit(&mut self, bot: &Untrusted, is_builtin: bool) -> Result<(), Refusal> {
+        if !self.playing.contains(bot) && self.playing.len() >= MAX_BOTS {
+            return Err(Refusal::Full { max_bots: MAX_BOTS });
+        }
+        if !is_builtin && self.builtins.contains(bot) {
+            return Err(Refusal::NameOfBuiltin);
+        }
+        self.playing.insert(bot.clone());
+        Ok(())
+    }
+}
+
+impl Ladder {
+    /// Stores a copy of each candidate as its bot's next version, and then builds and checks the new ones.
+    /// Returns what became of each. The observer is told how many have been checked.
+    pub fn add(
+        &self,
+        candidates: &[Candidate],
+        note: &Untrusted,
+        workers: Workers,
+        observer: &mut dyn Observer,
+    ) -> LadderResult<Vec<Result<Addition, Refusal>>> {
+        let conditions = self.begin_change()?;
+        let host = self.host()?;
+        check_note(note)?;
+        prepare::warn_of_seed(&host, &self.store.seed()?);
+        let mut names = Names::new(&self.store.versions()?);
+        let mut outcomes = Vec::new();
+        for Candidate { name, content } in candidates {
+            Cancel::default().check().map_err(Error::from)?;
+            let admitted = self.check_open().and_then(|()| names.admit(name, matches!(content, Content::Builtin(_))));
+            outcomes.push(match admitted {
+                Ok(()) => self.add_one(name, content, note)?,
+                Err(refusal) => Err(refusal),
+            });
+        }
+        let new = outcomes.iter().flatten().filter(|added| matches!(added, Added::New(_))).map(|added| added.id());
+        self.check_versions(new.collect(), &conditions, &host, workers, observer)?;
+
+        let stored = self.store.versions()?;
+        let mut additions = Vec::new();
+        for outcome in outcomes {
+            additions.push(match outcome {
+                Ok(added) => Ok(self.addition(added, &stored[added.id()])?),
+                Err(refusal) => Err(refusal),
+            });
+        }
+        Ok(additions)
+    }
+
+    fn addition(&self, added: Added, stored: &StoredVersion) -> Result<Addition> {
+        let chosen = match &stored.program {
+            Some(Kind::Command(command)) => command.chosen.clone(),
+            _ => None,
+        };
+        Ok(Addition { added, version: stored.version.clone(), findings: self.store.findings(added.id())?, chosen })
+    }
+
+    fn add_one(&self, bot: &Untrusted, content: &Content, note: &Untrusted) -> Result<Result<Added, Refusal>> {
         let read = match content {
             Content::Builtin(builtin) => return add_builtin(&self.store, bot, *builtin, note).map(Ok),
-            Content::Refused(why) => return Ok(Err(why.clone())),
+            Content::Refused(why) => return Ok(Err(Refusal::NoUsableName(why.clone()))),
             Content::Unusable(why) => Err(why.clone()),
             Content::Files { original, given, is_forced } => Content::read(original, given.as_ref(), *is_forced),
             Content::Variant(original, values) => Content::read_variant(original, values),
         };
-        self.add_files(bot, read, note).map(Ok)
+        match read {
+            Ok((submission, command)) => self.store_submission(bot, &submission, command, note).map(Ok),
+            Err(why) => self.store_unreadable(bot, why, note).map(Ok),
+        }
     }
 
-    /// Stores a submission that has been read, or why it could not be.
-    pub fn add_files(
+    pub(super) fn store_submission(
         &self,
         bot: &Untrusted,
-        read: Result<(Submission, Command), Explanation>,
+        submission: &Submission,
+        command: Command,
         note: &Untrusted,
     ) -> Result<Added> {
-        let new = match read {
-            Ok((submission, command)) => {
-                let Command { argv, env, build, .. } = command.with_params_filled_in();
-                let hash = blake3::keyed_hash(
-                    submission.content_hash().as_bytes(),
-                    serde_json::json!([argv, env, build]).to_string().as_bytes(),
-                );
-                let hash = hash.to_string();
-                // The files come first, so that a stored version always has them.
-                let copy = || intake::copy_into(&self.sources(), bot, &submission);
-                let source = (!self.store.has_version(bot, &hash)?).then(copy).transpose()?;
-                let source = source.and_then(|copy| Some(copy.file_name()?.to_str()?.to_owned()));
-                NewVersion { bot, note, hash, program: Ok(Kind::Command(command)), source }
-            }
-            Err(why) => NewVersion {
-                bot,
-                note,
-                hash: blake3::hash(why.to_string().as_bytes()).to_string(),
-                program: Err(why),
-                source: None,
-            },
-        };
-        self.store.add_version(&new)
-    }
-
-    /// Why nothing can be entered any more, if that is so.
-    pub fn closed(&self) -> Option<String> {
-        let since = self.file.closed_since()?;
-        Some(format!("entries closed at {since}\nThe organiser can change `closes` in {LADDER_FILE}."))
-    }
-
-    /// Returns the version that was active, if there was one.
-    pub fn retire(&self, name: &str) -> Result<Option<StoredVersion>> {
-        let stored = self.find(name)?;
-        if stored.version.bot != Untrusted::name(name) && !stored.version.is_active() {
-            let (version, bot) = (stored.version.name(), &stored.version.bot);
-            return Err(Error::Input(format!("{version} is not active\nTo take the whole bot out, name only {bot}.")));
+        let Command { argv, env, build, .. } = command.with_params_filled_in();
+        let how_it_runs = serde_json::json!([argv, env, build]).to_string();
+        let hash = blake3::keyed_hash(submission.content_hash().as_bytes(), how_it_runs.as_bytes()).to_string();
+        // The files come first, so that a stored version always has them.
+        let mut source = None;
+        if !self.store.has_version(bot, &hash)? {
+            let copy = intake::copy_into(&self.sources(), bot, submission)?;
+            source = copy.file_name().map(|name| name.to_string_lossy().into_owned());
         }
-        self.store.set_active(&stored.version.bot, None)?;
-        Ok(Some(stored).filter(|stored| stored.version.is_active()))
+        self.store.add_version(&NewVersion { bot, note, hash, program: Ok(Kind::Command(command)), source })
     }
 
-    /// A bot's name alone stands for its last version that passed.
-    pub fn restore(&self, name: &str) -> Result<StoredVersion> {
-        let stored = self.find(name)?;
-        let is_outdated =
-            builtin_of(stored.program.as_ref()).is_some_and(|builtin| builtin_hash(builtin) != stored.hash);
-        let problem = match self.closed() {
-            Some(closed) => closed,
-            None if !stored.version.has_passed() => "it has not passed its check\nFix it, and add it again.".into(),
-            None if is_outdated => "it is a builtin of another release\nAdd the builtin again instead.".into(),
-            None => return self.store.set_active(&stored.version.bot, Some(stored.id)).map(|()| stored),
-        };
-        Err(Error::Input(format!("cannot restore {}: {problem}", stored.version.name())))
+    /// It becomes a rejected version, so that the marks have the reason.
+    fn store_unreadable(&self, bot: &Untrusted, why: Explanation, note: &Untrusted) -> Result<Added> {
+        let hash = blake3::hash(why.to_string().as_bytes()).to_string();
+        self.store.add_version(&NewVersion { bot, note, hash, program: Err(why), source: None })
     }
+}
 
-    fn find(&self, name: &str) -> Result<StoredVersion> {
-        let id = self.results()?.bot_named(name)?;
-        Ok(self.store.versions()?.swap_remove(id))
+pub(super) fn check_note(note: &Untrusted) -> Result<(), Refusal> {
+    if note.raw().chars().count() > MAX_NOTE_CHARS {
+        return Err(Refusal::NoteTooLong { max_chars: MAX_NOTE_CHARS });
     }
+    Ok(())
 }

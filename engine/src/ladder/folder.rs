@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use referee_bots::Builtin;
 
-use crate::config::{self, Draft, LadderFile, writing};
+use super::refusal::{LadderResult, Refusal};
+use crate::config::{self, LadderFile, writing};
 use crate::describe;
 use crate::error::{Error, Result, cause};
+use crate::prepare::{self, Host};
 use crate::record::Fingerprint;
-use crate::spec::{BotSpec, Conditions, Kind, LADDER_FILE, Settings};
+use crate::spec::{Conditions, Kind, LADDER_FILE, PerBot};
 use crate::store::ladder::{Added, LADDER_DATABASE, LadderStore, NewVersion, StoredVersion};
 use crate::system::RealPath;
 use crate::text::{self, Untrusted};
@@ -18,30 +20,31 @@ const FIRST_BOTS: [&str; 4] = ["hunt", "parity", "density", "admiral"];
 
 pub struct Ladder {
     /// As the user named it, for messages.
-    pub path: PathBuf,
+    pub(super) path: PathBuf,
     /// Absolute.
     pub(super) dir: PathBuf,
-    pub file: LadderFile,
-    pub store: LadderStore,
+    pub(super) file: LadderFile,
+    pub(super) store: LadderStore,
 }
 
 impl Ladder {
-    pub fn create(path: &Path, mut file: LadderFile) -> Result<Ladder> {
+    /// Without a seed, it gets a random one.
+    pub fn create(path: &Path, mut file: LadderFile, seed: Option<Untrusted>) -> Result<Ladder> {
         let refuse = |why: &str| Error::Input(format!("cannot make a ladder in {}: {why}", text::path(path)));
         if fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(refuse("it is not empty\nName a new folder."));
         }
-        // This refuses a sandbox that the machine cannot enforce, before anything is written.
-        let seed = file.draft.clone().resolve(Vec::new())?.seed;
+        // A sandbox that the machine cannot enforce is refused before anything is written.
+        prepare::check_layout(&file.choices.host()?, &PerBot::new(), None)?;
         file.conditions()?;
         let unwritable = |error| refuse(&format!("{}\nChoose another place.", cause(&error)));
         let dir = fs::create_dir_all(path).and_then(|()| path.real_path()).map_err(unwritable)?;
-        file.draft.name.get_or_insert_with(|| Untrusted::name(&dir.file_name().unwrap_or_default().to_string_lossy()));
+        file.name.get_or_insert_with(|| Untrusted::name(&dir.file_name().unwrap_or_default().to_string_lossy()));
         if let Some(roster) = &mut file.roster {
             fs::copy(&roster, dir.join("roster.csv")).map_err(unwritable)?;
             *roster = "roster.csv".into();
         }
-        let store = LadderStore::create(&dir, &seed)?;
+        let store = LadderStore::create(&dir, &seed.unwrap_or_else(config::random_seed))?;
         let anchor = file.anchor.as_ref().map(Untrusted::raw);
         for builtin in FIRST_BOTS.into_iter().chain(anchor).filter_map(Builtin::named) {
             add_builtin(&store, &builtin.name.into(), builtin, &"".into())?;
@@ -63,43 +66,47 @@ impl Ladder {
         Ok(Ladder { file: LadderFile::read(&path.join(LADDER_FILE))?, store: LadderStore::open(&path)?, dir, path })
     }
 
-    /// Opens a ladder to change or play it. Its file must still give the conditions that its games were played under.
-    pub fn open_to_change(path: &Path) -> Result<Ladder> {
-        let ladder = Ladder::open(path)?;
-        let now = ladder.file.conditions()?;
-        if let Some(stored) = ladder.store.conditions()?.filter(|stored| *stored != now) {
-            return Err(ladder.changed_conditions(&stored, &now));
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its settings, as they were when it was opened.
+    pub fn file(&self) -> &LadderFile {
+        &self.file
+    }
+
+    /// Every method that changes or plays the ladder begins with this.
+    /// The file must still give the conditions that the stored games were played under, and they are returned.
+    pub(super) fn begin_change(&self) -> LadderResult<Conditions> {
+        let now = self.file.conditions()?;
+        if let Some(stored) = self.store.conditions()?.filter(|stored| *stored != now) {
+            return Err(Refusal::ConditionsChanged { changes: describe::changed_conditions(&stored, &now) }.into());
         }
         // A builtin that plays differently in this release is a new version.
-        for StoredVersion { version, program, .. } in ladder.store.versions()? {
-            if let Some(builtin) = builtin_of(program.as_ref()).filter(|_| version.is_active()) {
-                add_builtin(
-                    &ladder.store,
-                    &version.bot,
-                    builtin,
-                    &format!("referee {}", env!("CARGO_PKG_VERSION")).into(),
-                )?;
+        for stored in self.store.versions()? {
+            if let Some(builtin) = builtin_of(&stored)
+                && stored.version.is_active()
+                && builtin_hash(builtin) != stored.hash
+            {
+                let note = format!("referee {}", env!("CARGO_PKG_VERSION")).into();
+                add_builtin(&self.store, &stored.version.bot, builtin, &note)?;
             }
         }
-        Ok(ladder)
+        Ok(now)
     }
 
-    fn changed_conditions(&self, stored: &Conditions, now: &Conditions) -> Error {
-        let file = self.path.join(LADDER_FILE);
-        Error::Input(format!(
-            "{} has changed since the ladder's games were played: {}\n\
-             Games under different rules or limits cannot be rated together. Put it back, or start a new season:\n  \
-             referee ladder new NEW-FOLDER --from {}",
-            text::path(&file),
-            describe::changed_conditions(stored, now),
-            text::shell_word(&file.to_string_lossy())
-        ))
+    pub(super) fn check_open(&self) -> Result<(), Refusal> {
+        match self.file.closed_since() {
+            Some(since) => Err(Refusal::Closed { since }),
+            None => Ok(()),
+        }
     }
 
-    /// The settings to build, check or play these bots with on this machine.
-    pub fn settings(&self, bots: Vec<BotSpec>) -> Result<Settings> {
-        let (seed, file) = (Some(self.store.seed()?), Some(self.dir.join(LADDER_FILE)));
-        Draft { seed, file, ..self.file.draft.clone() }.resolve(bots)
+    /// This machine, with the sandbox that the ladder's file asks for.
+    pub(super) fn host(&self) -> Result<Host> {
+        let host = self.file.choices.host()?;
+        prepare::check_layout(&host, &PerBot::new(), Some(&self.dir.join(LADDER_FILE)))?;
+        Ok(host)
     }
 
     /// Where each version's files are kept as they were handed in.
@@ -109,11 +116,10 @@ impl Ladder {
 
     /// The files that a version plays from: its build if it has one, or else its source.
     pub(super) fn files_of(&self, stored: &StoredVersion) -> PathBuf {
-        match &stored.program {
-            Some(Kind::Command(command)) if command.build.is_some() => {
-                self.dir.join("builds").join(stored.id.to_string())
-            }
-            _ => self.source_of(stored),
+        if has_build(stored) {
+            self.dir.join("builds").join(stored.version.id.to_string())
+        } else {
+            self.source_of(stored)
         }
     }
 
@@ -122,12 +128,12 @@ impl Ladder {
     }
 
     /// A folder for what is needed only while a command runs.
-    pub fn work(&self, name: &str) -> PathBuf {
+    pub(super) fn work(&self, name: &str) -> PathBuf {
         self.dir.join(".work").join(name)
     }
 
     /// Takes the lock of this name, unless another referee has it. It is free again when the file is closed.
-    pub fn try_lock(&self, name: &str) -> Result<Option<File>> {
+    pub(super) fn try_lock(&self, name: &str) -> Result<Option<File>> {
         let path = self.work(&format!("{name}.lock"));
         let fail = |error| {
             Error::Input(format!(
@@ -151,8 +157,15 @@ pub(super) fn folder_of(path: &Path) -> PathBuf {
     if folder == Path::new("") { ".".into() } else { folder.to_owned() }
 }
 
-pub(super) fn builtin_of(program: Option<&Kind>) -> Option<Builtin> {
-    if let Some(Kind::Builtin(name)) = program { Builtin::named(name) } else { None }
+pub(super) fn has_build(stored: &StoredVersion) -> bool {
+    matches!(&stored.program, Some(Kind::Command(command)) if command.build.is_some())
+}
+
+pub(super) fn builtin_of(stored: &StoredVersion) -> Option<Builtin> {
+    match &stored.program {
+        Some(Kind::Builtin(name)) => Builtin::named(name),
+        _ => None,
+    }
 }
 
 pub(super) fn builtin_hash(builtin: Builtin) -> String {
@@ -167,9 +180,4 @@ pub(super) fn add_builtin(store: &LadderStore, bot: &Untrusted, builtin: Builtin
         store.finish_check(id, &[])?;
     }
     Ok(added)
-}
-
-/// A version as a bot to build or start. Its command's `dir` is from the top of its files.
-pub(super) fn spec_of(stored: &StoredVersion) -> BotSpec {
-    BotSpec::new(stored.version.name(), stored.program.clone().unwrap_or(Kind::Command(Default::default())))
 }

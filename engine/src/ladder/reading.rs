@@ -1,14 +1,14 @@
-//! Reading a ladder through the same interface as a run.
+//! Reading a ladder: its results, through the same interface as a run's, and its checks.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::folder::{Ladder, folder_of, spec_of};
-use crate::config::Draft;
-use crate::error::{Error, Result};
-use crate::prepare::frozen::{FrozenBot, Instance, placed};
-use crate::spec::{Conditions, Exclusion, LADDER_FILE, LadderView, Sandbox, Settings, Version};
-use crate::store::Reader;
+use super::folder::{Ladder, folder_of};
+use super::preparing::spec_of;
+use crate::error::Result;
+use crate::record::Finding;
+use crate::results::Results;
+use crate::spec::{Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Version, VersionId, Versions};
 use crate::store::ladder::{LADDER_DATABASE, LadderStore, StoredVersion};
 
 pub fn is_ladder(path: &Path) -> bool {
@@ -17,53 +17,54 @@ pub fn is_ladder(path: &Path) -> bool {
 }
 
 /// Opens a results file, or a ladder's folder.
-pub fn open_results(path: &Path) -> Result<Reader> {
-    if is_ladder(path) { Ladder::open(path)?.results() } else { Reader::open(path) }
+pub fn open_results(path: &Path) -> Result<Results> {
+    if is_ladder(path) { Ladder::open(path)?.results() } else { Results::open(path) }
 }
 
 impl Ladder {
     /// The ladder as it stands now, with each version as one bot.
-    pub fn results(&self) -> Result<Reader> {
-        Reader::of_ladder(&self.path, LadderStore::open(&self.path)?, |store| {
-            let Conditions { games, sandbox, rules, limits } =
-                store.conditions()?.map_or_else(|| self.file.conditions(), Ok)?;
+    pub fn results(&self) -> Result<Results> {
+        Results::of_ladder(&self.path, LadderStore::open(&self.path)?, |store| {
             let stored = store.versions()?;
-            let view = self.view(&stored);
-            Ok(Settings {
-                name: self.file.draft.name.clone().unwrap_or_else(|| "ladder".into()),
-                games,
-                rules,
-                limits,
-                sandbox: sandbox.then(Sandbox::default),
-                file: Some(self.dir.join(LADDER_FILE)),
-                bots: stored.iter().map(|stored| placed(&spec_of(stored), &self.files_of(stored))).collect(),
-                excluded: never_passed(&view.versions),
-                anchor: self.file.anchor.clone(),
+            let versions = versions_of(&stored);
+            let lineup = Lineup {
+                bots: stored.iter().map(|stored| spec_of(stored).inside(&self.files_of(stored))).collect(),
+                excluded: never_passed(&versions),
+                skipped: Vec::new(),
                 roster: self.file.read_roster()?,
-                ladder: Some(view),
-                ..Draft { seed: Some(store.seed()?), ..Draft::default() }.resolve(Vec::new())?
+            };
+            Ok(LadderState {
+                name: self.file.name.clone().unwrap_or_else(|| "ladder".into()),
+                seed: store.seed()?,
+                conditions: self.conditions_of_games()?,
+                lineup,
+                versions,
+                settled_within: self.file.settled_within.into(),
+                file: self.dir.join(LADDER_FILE),
+                default_anchor: self.file.anchor.clone(),
             })
         })
     }
 
-    /// A version that is ready to play, in a way that cannot change its files.
-    pub fn lend(&self, version: usize, settings: &Settings) -> Result<Instance> {
-        let stored = self.store.versions()?.swap_remove(version);
-        let bot = FrozenBot::new(spec_of(&stored), self.files_of(&stored), settings);
-        let bot = bot.map_err(|why| Error::Input(format!("{} cannot run: {why}", stored.version.name())))?;
-        bot.lend(&self.work("rerun"), settings)
+    /// The steps of a version's last check.
+    pub fn findings(&self, version: VersionId) -> Result<Vec<Finding>> {
+        self.store.findings(version)
     }
 
-    pub(super) fn view(&self, stored: &[StoredVersion]) -> LadderView {
-        let versions = stored.iter().map(|stored| stored.version.clone()).collect();
-        LadderView { versions, placed_within: self.file.placed_within.into(), shows_all: false }
+    /// A number that changes whenever something other than this `Ladder` has changed the ladder.
+    pub fn change_count(&self) -> Result<i64> {
+        self.store.change_count()
     }
 }
 
+pub(super) fn versions_of(stored: &PerVersion<StoredVersion>) -> Versions {
+    Versions { all: stored.iter().map(|stored| stored.version.clone()).collect() }
+}
+
 /// The bots that have had no version accepted, each with the reason for its last.
-fn never_passed(versions: &[Version]) -> Vec<Exclusion> {
-    let mut last: BTreeMap<_, _> = versions.iter().map(|version| (&version.bot, version)).collect();
-    for version in versions.iter().filter(|version| version.has_passed()) {
+fn never_passed(versions: &Versions) -> Vec<Exclusion> {
+    let mut last: BTreeMap<_, _> = versions.all.iter().map(|version| (&version.bot, version)).collect();
+    for version in versions.all.iter().filter(|version| version.has_passed()) {
         last.remove(&version.bot);
     }
     let exclusion = |version: &Version| {

@@ -3,69 +3,98 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use referee_game::protocol::{End, FleetChoice, Place, Reason, Shoot};
+use referee_game::protocol::Reason;
 use referee_game::{Announce, Cell, Fleet, Preset, Rules, Side, Touching};
-use referee_process::{Ending, Launch};
+use referee_process::Ending;
 
+use super::check_opponents::{Alternating, OPPONENTS};
 use crate::error::Result;
-use crate::play::{Bot, EXIT_TIMEOUT, Match, Observer, Player, Seeds, Timed};
-use crate::pool::{Report, Workers};
-use crate::prepare::{NotReady, PreparedBot, Readiness, builtin_launch};
+use crate::play::{Bot, EXIT_TIMEOUT, Match, MatchJob, Observer, Player, Seeds};
+use crate::pool::{GO_ON, Update, Workers};
+use crate::prepare::{Instance, NotReady, Readiness};
 use crate::record::{Fault, Finding, Fixture, GameRecord, Grade, LogEntry, Message, Step, Stream};
-use crate::spec::{Limits, Settings};
-use crate::system::{Cancel, Pause};
-use crate::text::{self, Explanation};
+use crate::spec::{BotId, Conditions, Exclusion, Limits, Lineup, PerBot, Recording};
+use crate::system::Cancel;
+use crate::text::{self, Explanation, Untrusted};
 
-/// A weak opponent lets the bot win games, and a strong one makes it lose some.
-const OPPONENTS: [&str; 2] = ["random", "parity"];
 const UNKNOWN_MEMBERS: &str = r#","future":{"text":"a later version may add fields","list":[1.5,null,true]}"#;
 /// How many log entries to show before a fault.
 const CONTEXT_ENTRIES: usize = 4;
 
-/// Each bot's findings, in the order of the steps. They end at a failure that the later steps would only repeat.
-pub fn check_bots(
-    settings: &Settings,
-    bots: &[Readiness],
-    with_other_rules: bool,
-    workers: Workers,
-    observer: &mut dyn Observer,
-) -> Result<Vec<Vec<Finding>>> {
-    let (cancel, mut findings_by_bot, mut games) = (Cancel::default(), vec![Vec::new(); bots.len()], 0);
-    let check = |bot: usize| -> Result<_> {
-        let has_build = settings.bots[bot].command().is_some_and(|command| command.build.is_some());
-        let built = passed(Step::Build, if has_build { "" } else { "none needed" });
-        Ok(match &bots[bot] {
-            Err(NotReady::Build(why)) => vec![Finding::new(Step::Build, Grade::Failed, why.clone())],
-            Err(NotReady::Program(why)) => vec![built, Finding::new(Step::Start, Grade::Failed, why.clone())],
-            Ok(PreparedBot { launch, .. }) => {
-                Checker { settings, launch, cancel: &cancel }.run(built, with_other_rules)?
-            }
-        })
-    };
-    workers.run(
-        0..bots.len(),
-        &cancel,
-        |&bot, report| report((bot, check(bot)?)),
-        |report| {
-            match report {
-                Report::Event((bot, findings)) => {
-                    findings_by_bot[bot] = findings;
-                    games += u64::from(settings.games);
+/// The findings quote the lines that were exchanged before a fault.
+const WITH_WIRE: Recording = Recording { wire: true, heat: false };
+
+#[derive(Clone)]
+pub struct CheckedBot {
+    pub name: Untrusted,
+    /// In the order of the steps. They end at a failure that the later steps would only repeat.
+    pub findings: Vec<Finding>,
+}
+
+/// How bots are checked.
+#[derive(Clone, Copy)]
+pub struct Check<'a> {
+    /// Its `games` is the number of whole games in the check.
+    pub conditions: &'a Conditions,
+    pub seed: &'a Untrusted,
+    /// Whether the bot also plays a game under each of several other rules.
+    pub with_other_rules: bool,
+}
+
+impl Check<'_> {
+    /// Checks the bots side by side. The entries that were excluded follow them, each with its reason.
+    pub fn lineup(
+        self,
+        lineup: &Lineup,
+        readiness: &PerBot<Readiness>,
+        workers: Workers,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<CheckedBot>> {
+        let cancel = Cancel::default();
+        let mut checked: PerBot<CheckedBot> =
+            lineup.bots.iter().map(|bot| CheckedBot { name: bot.name.clone(), findings: Vec::new() }).collect();
+        let mut games = 0;
+        workers.run(
+            lineup.bots.keys(),
+            &cancel,
+            |&bot, send| {
+                let has_build = lineup.bots[bot].command().is_some_and(|command| command.build.is_some());
+                send((bot, self.one(&readiness[bot], has_build, &cancel)?))
+            },
+            |update| {
+                if let Update::Event((bot, findings)) = update {
+                    checked[bot].findings = findings;
+                    games += u64::from(self.conditions.games);
                 }
-                Report::Slowed(warning) => observer.warn(&warning),
-                Report::Idle => {}
+                observer.progress(games);
+                GO_ON
+            },
+        )?;
+        for Exclusion { name, reason } in lineup.excluded.iter().cloned() {
+            checked.push(CheckedBot { name, findings: vec![Finding::new(Step::Build, Grade::Failed, reason)] });
+        }
+        Ok(checked.raw)
+    }
+
+    pub fn one(self, readiness: &Readiness, has_build: bool, cancel: &Cancel) -> Result<Vec<Finding>> {
+        let built = passed(Step::Build, if has_build { "" } else { "none needed" });
+        match readiness {
+            Err(NotReady::Build(why)) => Ok(vec![Finding::new(Step::Build, Grade::Failed, why.clone())]),
+            Err(NotReady::Program(why)) => Ok(vec![built, Finding::new(Step::Start, Grade::Failed, why.clone())]),
+            Ok(bot) => {
+                let instance = bot.instance()?;
+                let checker = Checker { conditions: self.conditions, seed: self.seed, instance: &instance, cancel };
+                checker.run(built, self.with_other_rules)
             }
-            observer.progress(games);
-            Ok(())
-        },
-    )?;
-    Ok(findings_by_bot)
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Checker<'a> {
-    settings: &'a Settings,
-    launch: &'a Launch,
+    conditions: &'a Conditions,
+    seed: &'a Untrusted,
+    instance: &'a Instance,
     cancel: &'a Cancel,
 }
 
@@ -75,7 +104,7 @@ type TestGames = (Vec<GameRecord>, Option<(Fault, Vec<LogEntry>)>);
 impl<'a> Checker<'a> {
     fn run(self, built: Finding, with_other_rules: bool) -> Result<Vec<Finding>> {
         let mut bot = self.bot();
-        let (games, fault) = self.play_games(&mut bot, self.settings.games)?;
+        let (games, fault) = self.play_games(&mut bot, self.conditions.games)?;
         let start_time = games.first().map_or(Duration::ZERO, |first| first.overhead[first.home()].start);
         let mut findings = vec![
             built,
@@ -98,25 +127,29 @@ impl<'a> Checker<'a> {
         findings.push(passed(Step::WholeGames, format!("{} without a fault", text::count(games.len() as u64, "game"))));
         findings.push(end_of_input(&mut bot)?);
         findings.extend([self.unknown_message()?, self.unknown_fields()?, self.determinism(&games)?]);
-        findings.push(time_finding(&games, start_time, &self.settings.limits));
-        findings.extend(with_other_rules.then(|| self.other_rules()).transpose()?);
+        findings.push(time_finding(&games, start_time, &self.conditions.limits));
+        if with_other_rules {
+            findings.push(self.other_rules()?);
+        }
         findings.sort_by_key(|finding| finding.step);
         Ok(findings)
     }
 
     fn bot(self) -> Bot<'a> {
-        Bot::new(self.launch, self.settings, self.settings.games, self.cancel)
+        Bot::new(self.instance, self.conditions, WITH_WIRE, self.cancel)
     }
 
     fn play_games(self, bot: &mut Bot<'_>, games: u32) -> Result<TestGames> {
         // The opponents are not being checked, so they get the default limits.
-        let lenient = Settings { limits: Limits::new(false, |_| None), wire: false, ..self.settings.clone() };
-        let launches = OPPONENTS.map(builtin_launch);
-        let bots = launches.each_ref().map(|launch| Bot::new(launch, &lenient, games, self.cancel));
-        let mut opponents = Alternating { bots, games_begun: 0 };
-        let mut series = Match::new(self.settings, Fixture::single([0, 1], games), [bot, &mut opponents]);
-        (series.seeds, series.strike_limit) = (Seeds::new(&self.settings.seed, 1, ["check", ""]), 0);
-        let (mut played, mut fault) = (Vec::new(), None);
+        let lenient = Conditions { games, limits: Limits::new(false, |_| None), ..self.conditions.clone() };
+        let instances = OPPONENTS.map(Instance::of_builtin);
+        let mut opponents = Alternating::new(&instances, &lenient, self.cancel);
+        let fixture = Fixture::single([BotId(0), BotId(1)], games);
+        let seeds = Seeds::new(self.seed, 1, ["check", ""]);
+        let job = MatchJob::new(fixture, self.conditions.clone(), &seeds).without_strikes();
+        let mut series = Match::new(&job, [bot, &mut opponents]);
+        let mut played = Vec::new();
+        let mut fault = None;
         series.play(self.cancel, &mut |mut game: GameRecord| {
             let log = std::mem::take(&mut game.log);
             fault = game.fault_by(game.home()).map(|fault| (fault.clone(), log));
@@ -147,7 +180,7 @@ impl<'a> Checker<'a> {
     }
 
     fn determinism(self, first_time: &[GameRecord]) -> Result<Finding> {
-        let (again, _) = self.play_games(&mut self.bot(), self.settings.games.min(2))?;
+        let (again, _) = self.play_games(&mut self.bot(), self.conditions.games.min(2))?;
         Ok(match first_time.iter().zip(&again).position(|(before, now)| moves(before) != moves(now)) {
             None => passed(Step::Determinism, "one seed gave the same moves twice"),
             Some(index) => {
@@ -161,8 +194,8 @@ impl<'a> Checker<'a> {
     fn other_rules(self) -> Result<Finding> {
         let others = other_rules();
         for (flags, rules) in &others {
-            let settings = Settings { rules: rules.clone(), ..self.settings.clone() };
-            let checker = Checker { settings: &settings, ..self };
+            let conditions = Conditions { rules: rules.clone(), ..self.conditions.clone() };
+            let checker = Checker { conditions: &conditions, ..self };
             if let (_, Some(fault)) = checker.play_games(&mut checker.bot(), 1)? {
                 return Ok(faulted(Step::OtherRules, Grade::Warning, &format!("with {flags}"), fault));
             }
@@ -210,7 +243,8 @@ fn time_finding(games: &[GameRecord], start: Duration, limits: &Limits) -> Findi
 fn other_rules() -> Vec<(&'static str, Rules)> {
     let varied = |rows, columns, announce, touching| {
         let mut draft = Preset::Classic.draft(rows, columns);
-        (draft.announce, draft.touching) = (announce, touching);
+        draft.announce = announce;
+        draft.touching = touching;
         draft
     };
     let mut hidden = varied(10, 10, Announce::None, Touching::Allowed);
@@ -244,42 +278,4 @@ fn faulted(step: Step, grade: Grade, context: &str, (fault, mut log): (Fault, Ve
     log.truncate(log.iter().rposition(|entry| entry.stream == Stream::Sent).unwrap_or(0));
     log.drain(..log.len().saturating_sub(CONTEXT_ENTRIES));
     Finding { step, grade, detail, fault: Some(fault), log }
-}
-
-/// Two bots that take turns at being the opponent, so that each shoots first as often as second.
-struct Alternating<'a> {
-    bots: [Bot<'a>; 2],
-    games_begun: usize,
-}
-
-impl<'a> Alternating<'a> {
-    fn current(&mut self) -> &mut Bot<'a> {
-        &mut self.bots[self.games_begun / 2 % 2]
-    }
-}
-
-/// Builtins need no pausing, as they use no time while the other bot thinks.
-impl Pause for Alternating<'_> {}
-
-impl Player for Alternating<'_> {
-    fn prepare(&mut self, side: Side, rival: &mut dyn Pause) -> Timed<()> {
-        self.games_begun += 1;
-        self.current().prepare(side, rival)
-    }
-
-    fn place(&mut self, request: &mut Place, rival: &mut dyn Pause) -> Timed<FleetChoice> {
-        self.current().place(request, rival)
-    }
-
-    fn shoot(&mut self, request: &mut Shoot, rival: &mut dyn Pause) -> Timed<Cell> {
-        self.current().shoot(request, rival)
-    }
-
-    fn end(&mut self, request: &mut End, rival: &mut dyn Pause) -> Timed<()> {
-        self.current().end(request, rival)
-    }
-
-    fn reject(&mut self, why: &str) -> Option<Fault> {
-        self.current().reject(why)
-    }
 }

@@ -2,13 +2,15 @@
 
 mod bench;
 mod check;
-mod fleet_style;
-mod opponent;
+mod check_opponents;
 mod tune;
+mod tuned_values;
 mod tuning;
 
-pub use bench::{bench, fleet_number, stored_bench};
-pub use check::check_bots;
-pub use fleet_style::FleetStyle;
-pub use tune::tune;
+pub(crate) use bench::bench;
+pub use bench::{fleet_number, stored_bench};
+pub use check::{Check, CheckedBot};
+pub(crate) use tune::tune;
+pub use tuned_values::own_bot_file;
+pub(crate) use tuned_values::write_tuned_values;
 pub use tuning::{TunedParam, Tuning, values_in_match};

@@ -1,22 +1,24 @@
 //! `referee tune`: playing the matches of the search, and then those of the test.
 
+use std::ops::ControlFlow;
+
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use referee_game::Side;
 
-use super::opponent::opponent;
-use super::tuning::{Space, add_to_test, new_test, values_in_match};
+use super::tuned_values::write_tuned_values;
+use super::tuning::{Space, Tuning, add_to_test, new_test, values_in_match};
 use crate::describe;
-use crate::error::{Error, Result};
-use crate::play::{Bot, Event, Observer, Player, Reporter, RunContext, Seeds, record};
-use crate::pool::{Report, Workers};
-use crate::prepare;
-use crate::record::{Fixture, MatchScore, Trial};
-use crate::spec::{Settings, TuningPlan, values_text};
+use crate::error::Result;
+use crate::play::{MatchEvent, MatchJob, Observer, RunContext, Seeds};
+use crate::pool::{GO_ON, Update, Workers};
+use crate::record::{Fixture, GameRecord, Trial};
+use crate::schedule::Evidence;
+use crate::spec::{BotId, MatchId, Run, TuningPlan, Values, values_text};
 use crate::store::Writer;
 
 /// Goes on from whatever the store holds. A batch's values are stored before it is played, so a resume repeats them.
-pub fn tune(
+pub(crate) fn tune(
     context: RunContext<'_>,
     plan: TuningPlan,
     store: &mut Writer,
@@ -24,9 +26,11 @@ pub fn tune(
     observer: &mut dyn Observer,
 ) -> Result<()> {
     let mut tuner = Tuner { context, plan, store, workers, observer, has_told_of_fault: false };
-    let played = tuner.search().and_then(|trials| tuner.test(&trials));
-    played.and(store.commit())?;
-    store.complete()
+    let trials = tuner.search()?;
+    tuner.test(&trials)?;
+    // This comes before the run is marked complete, so that `resume` does it if it fails or is cut off.
+    let finished = store.finished_matches()?;
+    write_tuned_values(context.run, &Tuning::new(context.run, plan, store.trials()?, finished.values()))
 }
 
 struct Tuner<'a> {
@@ -41,96 +45,112 @@ struct Tuner<'a> {
 impl Tuner<'_> {
     /// The last of the trials that it returns has the best values.
     fn search(&mut self) -> Result<Vec<Trial>> {
-        let (settings, plan) = (self.context.settings, self.plan);
-        let space = Space::new(settings, plan);
+        let plan = self.plan;
+        let space = Space::new(self.context.run, plan);
         loop {
             let trials = self.store.trials()?;
             let next = trials.len() as u64 + 1;
             let unplayed = trials.iter().filter(|trial| trial.result.is_none()).map(|trial| trial.match_id);
-            let unplayed = Vec::from_iter(unplayed.filter(|&id| id <= plan.search_matches));
+            let unplayed: Vec<MatchId> = unplayed.filter(|id| id.0 <= plan.search_matches).collect();
             if !unplayed.is_empty() {
-                self.play(&trials, unplayed, &mut |_| Ok(()))?;
+                self.play(&trials, unplayed, None)?;
             } else if next <= plan.search_matches {
-                let seed = Seeds::new(&settings.seed, next as u32, ["tune", ""]).for_fleet(0, Side::First);
-                let count = plan.batch.min(plan.search_matches + 1 - next).max(1) as usize;
-                let points = space.search(&trials).next_points(count, &mut ChaCha8Rng::seed_from_u64(seed));
-                (next..).zip(points).try_for_each(|(id, point)| self.store.add_trial(id, &space.values_at(&point)))?;
+                self.add_batch(&space, &trials, next)?;
             } else if next == plan.search_matches + 1 {
-                self.store.add_trial(next, &space.best_values(&trials))?;
+                self.store.add_trial(MatchId(next), &space.best_values(&trials))?;
             } else {
                 return Ok(trials);
             }
         }
     }
 
-    fn test(&mut self, trials: &[Trial]) -> Result<()> {
-        let (plan, finished) = (self.plan, self.store.finished_matches()?);
-        let mut evidence = new_test(self.context.settings, plan, finished.values());
-        let ids = (1..=plan.test_matches).map(|number| plan.search_matches + number);
-        let unplayed = ids.filter(|id| !finished.contains_key(id) && !evidence.is_final()).collect();
-        let played = self.play(trials, unplayed, &mut |score| {
-            add_to_test(&mut evidence, plan, score);
-            if evidence.is_final() { Err(Error::Interrupted) } else { Ok(()) }
-        });
-        if evidence.is_final() { self.store.drop_matches_after(plan.search_matches + evidence.matches) } else { played }
+    /// Chooses the values for some matches, beginning with the one whose id is `first`.
+    fn add_batch(&mut self, space: &Space<'_>, trials: &[Trial], first: u64) -> Result<()> {
+        let seed = Seeds::new(&self.context.run.seed, first as u32, ["tune", ""]).of_game(0).for_fleet(Side::First);
+        let count = self.plan.batch.min(self.plan.search_matches + 1 - first).max(1) as usize;
+        let points = space.search(trials).next_points(count, &mut ChaCha8Rng::seed_from_u64(seed));
+        for (id, point) in (first..).zip(points) {
+            self.store.add_trial(MatchId(id), &space.values_at(&point))?;
+        }
+        Ok(())
     }
 
-    fn play(
-        &mut self,
-        trials: &[Trial],
-        ids: Vec<u64>,
-        on_score: &mut dyn FnMut(&MatchScore) -> Result<()>,
-    ) -> Result<()> {
-        let (context, plan) = (self.context, self.plan);
+    fn test(&mut self, trials: &[Trial]) -> Result<()> {
+        let plan = self.plan;
+        let finished = self.store.finished_matches()?;
+        let mut evidence = new_test(self.context.run, plan, finished.values());
+        if !evidence.is_final() {
+            let ids = (1..=plan.test_matches).map(|number| MatchId(plan.search_matches + number));
+            self.play(trials, ids.filter(|id| !finished.contains_key(id)).collect(), Some(&mut evidence))?;
+        }
+        if evidence.is_final() {
+            self.store.drop_matches_after(MatchId(plan.search_matches + evidence.matches))?;
+        }
+        Ok(())
+    }
+
+    /// With `evidence`, it stops as soon as that gives a verdict.
+    fn play(&mut self, trials: &[Trial], ids: Vec<MatchId>, mut evidence: Option<&mut Evidence>) -> Result<()> {
+        let Tuner { context, plan, .. } = *self;
         self.workers.run(
-            ids.into_iter().map(|id| fixture(context.settings, plan, id)),
+            ids.into_iter().map(|id| job(context.run, plan, id, trials)),
             context.cancel,
-            |&fixture, report| play_match(context, fixture, trials, Reporter { report, broadcast: None }),
-            |report| {
-                record(&report, context.settings, Some(self.store), self.observer)?;
-                match &report {
-                    Report::Event(Event::Finished(score, _)) => on_score(score)?,
-                    Report::Event(Event::Played(game)) if !self.has_told_of_fault => {
-                        if let Some(fault) = game.side_of(TuningPlan::TUNED).and_then(|side| game.fault_by(side)) {
-                            let values = values_text(&values_in_match(trials, game.match_id));
-                            self.observer.warn(&format!("with {values}, the bot {}", describe::fault(fault)));
-                            self.has_told_of_fault = true;
+            |job, send| context.play(job, None, send).map(|_score| ()),
+            |update| {
+                context.record(&update, Some(self.store))?;
+                match (&update, &mut evidence) {
+                    (Update::Event(MatchEvent::Finished(score, _)), Some(evidence)) => {
+                        add_to_test(evidence, plan, score);
+                        if evidence.is_final() {
+                            return Ok(ControlFlow::Break(()));
                         }
                     }
+                    (Update::Event(MatchEvent::Played(game)), _) => self.tell_of_first_fault(game, trials),
                     _ => {}
                 }
                 self.observer.progress(self.store.games());
-                Ok(())
+                GO_ON
             },
         )
     }
+
+    fn tell_of_first_fault(&mut self, game: &GameRecord, trials: &[Trial]) {
+        let fault = game.side_of(TuningPlan::TUNED).and_then(|side| game.fault_by(side));
+        if let Some(fault) = fault.filter(|_| !self.has_told_of_fault) {
+            let values = values_text(&values_in_match(trials, game.match_id));
+            log::warn!("with {values}, the bot {}", describe::fault(fault));
+            self.has_told_of_fault = true;
+        }
+    }
+}
+
+fn job(run: &Run, plan: TuningPlan, id: MatchId, trials: &[Trial]) -> MatchJob {
+    let fixture = fixture(run, plan, id);
+    let values_of = |bot| if bot == TuningPlan::TUNED { values_in_match(trials, id) } else { Values::new() };
+    MatchJob { values: fixture.bots.map(values_of), ..MatchJob::of_run(run, fixture) }
 }
 
 /// Matches of one round have the same seeds. A round is a group in the search, and a mirrored pair in the test.
-fn fixture(settings: &Settings, plan: TuningPlan, id: u64) -> Fixture {
-    let (round, bots) = match (id - 1).checked_sub(plan.search_matches) {
+fn fixture(run: &Run, plan: TuningPlan, id: MatchId) -> Fixture {
+    let earlier_matches = id.0 - 1;
+    let (earlier_rounds, bots) = match earlier_matches.checked_sub(plan.search_matches) {
         None => {
-            let (group, opponents) = ((id - 1) / TuningPlan::GROUP, settings.bots.len() - plan.first_opponent);
-            (group, [TuningPlan::TUNED, plan.first_opponent + group as usize % opponents])
+            let group = earlier_matches / TuningPlan::GROUP;
+            let opponents = run.lineup.bots.len() - plan.first_opponent.0;
+            (group, [TuningPlan::TUNED, BotId(plan.first_opponent.0 + group as usize % opponents)])
         }
-        Some(index) => {
+        Some(earlier_in_test) => {
             let mut bots = [TuningPlan::TUNED, TuningPlan::DEFAULTS];
-            bots.rotate_left(index as usize % 2);
-            (plan.search_matches / TuningPlan::GROUP + index / 2, bots)
+            bots.rotate_left(earlier_in_test as usize % 2);
+            (plan.search_matches / TuningPlan::GROUP + earlier_in_test / 2, bots)
         }
     };
-    let first_game = (id - 1) * u64::from(settings.games) + 1;
-    Fixture { id, round: round as u32 + 1, bots, games: settings.games, first_game, is_solo: settings.is_solo(id) }
-}
-
-fn play_match(context: RunContext<'_>, fixture: Fixture, trials: &[Trial], reporter: Reporter<'_>) -> Result<()> {
-    let spec = context.settings.bots[TuningPlan::TUNED].with_values(&values_in_match(trials, fixture.id));
-    let launch = prepare::launch_of(&spec, context.settings);
-    let launch = launch.map_err(|why| Error::Failed(format!("{} cannot run: {why}", spec.name)))?;
-    let mut tuned = Bot::new(&launch, context.settings, fixture.games, context.cancel);
-    let opens = fixture.bots[0] == TuningPlan::TUNED;
-    let mut other =
-        if opens { opponent(context, &fixture)? } else { Box::new(context.bot(fixture.bots[0], fixture.games)) };
-    let players: [&mut dyn Player; 2] = if opens { [&mut tuned, &mut *other] } else { [&mut *other, &mut tuned] };
-    reporter.play(context, fixture, players).map(drop)
+    Fixture {
+        id,
+        round: earlier_rounds as u32 + 1,
+        bots,
+        games: run.conditions.games,
+        first_game: earlier_matches * u64::from(run.conditions.games) + 1,
+        is_solo: run.mode.is_solo(id),
+    }
 }

@@ -5,10 +5,10 @@ use serde_json::Number;
 use crate::elo;
 use crate::error::Result;
 use crate::record::{MatchScore, Trial};
+use crate::results::{Results, Summary};
 use crate::schedule::Evidence;
-use crate::spec::{Objective, Param, SequentialTest, Settings, TuningPlan, Values};
+use crate::spec::{MatchId, Objective, Param, Run, SequentialTest, TuningPlan, Values};
 use crate::stats::tuning::{Effect, Sample, Search};
-use crate::store::{Reader, Summary};
 
 /// A run of `referee tune`, finished or not.
 pub struct Tuning {
@@ -29,16 +29,27 @@ pub struct TunedParam {
 }
 
 impl Tuning {
-    pub fn read(results: &Reader, plan: TuningPlan, summary: &Summary) -> Result<Tuning> {
-        let (space, trials) = (Space::new(results.settings(), plan), results.trials()?);
-        let mut params = space.conclude(&trials);
+    /// `run` and `plan` are those of the results.
+    pub fn read(results: &Results, run: &Run, plan: TuningPlan, summary: &Summary) -> Result<Tuning> {
+        let finished = summary.scores.iter().filter(|score| score.is_finished);
+        Ok(Tuning::new(run, plan, results.trials()?, finished))
+    }
+
+    pub(super) fn new<'a>(
+        run: &Run,
+        plan: TuningPlan,
+        trials: Vec<Trial>,
+        finished: impl Iterator<Item = &'a MatchScore>,
+    ) -> Tuning {
+        let mut params = Space::new(run, plan).conclude(&trials);
         // These are the values that were tested, whatever another version or machine would make of the search.
-        if let Some(tested) = trials.iter().find(|trial| trial.match_id > plan.search_matches) {
-            params.iter_mut().for_each(|it| it.best = tested.values.get(&it.name).unwrap_or(&it.best).clone());
+        if let Some(tested) = trials.iter().find(|trial| trial.match_id.0 > plan.search_matches) {
+            for param in &mut params {
+                param.best = tested.values.get(&param.name).unwrap_or(&param.best).clone();
+            }
         }
         params.sort_by(|a, b| b.effect.size.total_cmp(&a.effect.size));
-        let finished = summary.scores.iter().filter(|score| score.is_finished);
-        Ok(Tuning { plan, params, evidence: new_test(results.settings(), plan, finished), trials })
+        Tuning { plan, params, evidence: new_test(run, plan, finished), trials }
     }
 
     pub fn best_values(&self) -> Values {
@@ -53,7 +64,7 @@ impl Tuning {
 
     /// Whether any game of the search told something of the tuned bot: it sank a fleet, or lost without a fault.
     pub fn is_measured(&self) -> bool {
-        let searched = self.trials.iter().filter(|trial| trial.match_id <= self.plan.search_matches);
+        let searched = self.trials.iter().filter(|trial| trial.match_id.0 <= self.plan.search_matches);
         searched.filter_map(|trial| trial.result).any(|(score, tally)| {
             let lost_by_fault = tally.forfeits + tally.faults.iter().sum::<u64>();
             tally.sinkings > 0 || u64::from(score.games - score.wins[0]) > lost_by_fault
@@ -62,44 +73,44 @@ impl Tuning {
 
     /// The trials in which the tuned bot made a fault.
     pub fn faulty_trials(&self) -> impl Iterator<Item = &Trial> {
-        self.trials.iter().filter(|trial| trial.result.is_some_and(|(_, tally)| tally.faults.iter().any(|&it| it > 0)))
+        self.trials
+            .iter()
+            .filter(|trial| trial.result.is_some_and(|(_, tally)| tally.faults.iter().any(|&count| count > 0)))
     }
 }
 
 /// The tuned bot's values in a match. All the matches of the test have those of its first.
-pub fn values_in_match(trials: &[Trial], match_id: u64) -> Values {
+pub fn values_in_match(trials: &[Trial], match_id: MatchId) -> Values {
     let earlier = &trials[..trials.partition_point(|trial| trial.match_id <= match_id)];
     earlier.last().map(|trial| trial.values.clone()).unwrap_or_default()
 }
 
-pub(super) fn new_test<'a>(
-    settings: &Settings,
-    plan: TuningPlan,
-    scores: impl Iterator<Item = &'a MatchScore>,
-) -> Evidence {
-    let mut evidence = Evidence::new(SequentialTest::USUAL, settings.games, []);
-    scores.for_each(|score| add_to_test(&mut evidence, plan, score));
+pub(super) fn new_test<'a>(run: &Run, plan: TuningPlan, scores: impl Iterator<Item = &'a MatchScore>) -> Evidence {
+    let mut evidence = Evidence::new(SequentialTest::USUAL, run.conditions.games, []);
+    for score in scores {
+        add_to_test(&mut evidence, plan, score);
+    }
     evidence
 }
 
 pub(super) fn add_to_test(evidence: &mut Evidence, plan: TuningPlan, score: &MatchScore) {
-    if score.id > plan.search_matches {
-        evidence.add(&MatchScore { id: score.id - plan.search_matches, ..*score });
+    if score.id.0 > plan.search_matches {
+        evidence.add(&MatchScore { id: MatchId(score.id.0 - plan.search_matches), ..*score });
     }
 }
 
 /// The parameters that have a range, as the coordinates of a search.
 pub(super) struct Space<'a> {
-    settings: &'a Settings,
+    run: &'a Run,
     plan: TuningPlan,
     params: Vec<(&'a String, &'a Param)>,
 }
 
 impl<'a> Space<'a> {
-    pub(super) fn new(settings: &'a Settings, plan: TuningPlan) -> Space<'a> {
-        let command = settings.bots.get(TuningPlan::TUNED).and_then(|bot| bot.command());
+    pub(super) fn new(run: &'a Run, plan: TuningPlan) -> Space<'a> {
+        let command = run.lineup.bots.get(TuningPlan::TUNED).and_then(|bot| bot.command());
         let params = command.iter().flat_map(|command| &command.params).filter(|(_, param)| param.range.is_some());
-        Space { settings, plan, params: params.collect() }
+        Space { run, plan, params: params.collect() }
     }
 
     pub(super) fn values_at(&self, point: &[f64]) -> Values {
@@ -107,7 +118,7 @@ impl<'a> Space<'a> {
     }
 
     pub(super) fn search(&self, trials: &[Trial]) -> Search {
-        let searched = trials.iter().filter(|trial| trial.match_id <= self.plan.search_matches);
+        let searched = trials.iter().filter(|trial| trial.match_id.0 <= self.plan.search_matches);
         Search::new(&Vec::from_iter(searched.filter_map(|trial| self.sample(trial))), self.params.len())
     }
 
@@ -129,12 +140,15 @@ impl<'a> Space<'a> {
 
     fn sample(&self, trial: &Trial) -> Option<Sample> {
         let (result, tally) = trial.result?;
-        let (games, wins) = (f64::from(result.games.max(1)), f64::from(result.wins[0]));
+        let games = f64::from(result.games.max(1));
+        let wins = f64::from(result.wins[0]);
         let score = match self.plan.objective {
             Objective::Wins => elo::lead(wins + 0.5, (games - wins).max(0.0) + 0.5),
             Objective::Shots => {
                 // A game that it lost by a fault counts as shooting every cell. One that the placer lost is left out.
-                let (cells, lost) = ((self.settings.rules.rows * self.settings.rules.columns) as f64, games - wins);
+                let rules = &self.run.conditions.rules;
+                let cells = (rules.rows * rules.columns) as f64;
+                let lost = games - wins;
                 let counted = Some(tally.sinkings as f64 + lost).filter(|&counted| counted > 0.0)?;
                 -(tally.sinking_shots as f64 + lost * cells) / counted
             }

@@ -10,14 +10,14 @@ use referee_process::{Allowance, Child, Ending, ExceededLimit, Failure, Launch, 
 
 use super::diagnosis::{self, Diagnosis};
 use super::heat_reply::{self, HeatReply};
+use super::job::MatchJob;
 use super::log_buffer::LogBuffer;
 use super::move_clock::MoveClock;
 use super::player::{Player, Timed, TurnError};
 use crate::error::{Error, Result};
-use crate::prepare::frozen::Instance;
-use crate::prepare::{PreparedBot, ran_out_of_heap};
+use crate::prepare::{Instance, ran_out_of_heap};
 use crate::record::{Fault, Heat, LogEntry, Message, Moment, Stream};
-use crate::spec::Settings;
+use crate::spec::{Conditions, Recording};
 use crate::system::{Cancel, Pause};
 use crate::text::{self, Untrusted};
 
@@ -25,24 +25,10 @@ use crate::text::{self, Untrusted};
 const QUOTED_BYTES: usize = 2000;
 const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
-/// What all the matches of a run share.
-#[derive(Clone, Copy)]
-pub struct RunContext<'a> {
-    pub settings: &'a Settings,
-    pub bots: &'a [PreparedBot],
-    pub cancel: &'a Cancel,
-}
-
-impl<'a> RunContext<'a> {
-    /// A player for a match of this many games.
-    pub fn bot(&self, index: usize, games: u32) -> Bot<'a> {
-        Bot::new(&self.bots[index].launch, self.settings, games, self.cancel)
-    }
-}
-
 pub struct Bot<'a> {
     launch: &'a Launch,
-    settings: &'a Settings,
+    conditions: &'a Conditions,
+    recording: Recording,
     /// The number of games in this match.
     games: u32,
     cancel: &'a Cancel,
@@ -69,11 +55,17 @@ pub struct Bot<'a> {
 
 impl<'a> Bot<'a> {
     /// The process starts with the first game.
-    pub(crate) fn new(launch: &'a Launch, settings: &'a Settings, games: u32, cancel: &'a Cancel) -> Bot<'a> {
+    pub fn new(
+        instance: &'a Instance,
+        conditions: &'a Conditions,
+        recording: Recording,
+        cancel: &'a Cancel,
+    ) -> Bot<'a> {
         Bot {
-            launch,
-            settings,
-            games,
+            launch: &instance.launch,
+            conditions,
+            recording,
+            games: conditions.games,
             cancel,
             child: None,
             scratch: Scratch::default(),
@@ -81,7 +73,7 @@ impl<'a> Bot<'a> {
             log: LogBuffer::new(),
             sent: Vec::new(),
             received: Vec::new(),
-            clock: MoveClock::new(&settings.limits),
+            clock: MoveClock::new(&conditions.limits),
             heat: None,
             has_heat_note: false,
             shots: 0,
@@ -91,8 +83,8 @@ impl<'a> Bot<'a> {
         }
     }
 
-    pub fn of_instance(instance: &'a Instance, settings: &'a Settings, cancel: &'a Cancel) -> Bot<'a> {
-        Bot::new(&instance.launch, settings, settings.games, cancel)
+    pub fn in_match(instance: &'a Instance, job: &'a MatchJob, cancel: &'a Cancel) -> Bot<'a> {
+        Bot { games: job.fixture.games, ..Bot::new(instance, &job.conditions, job.recording, cancel) }
     }
 
     /// Sends a running bot a message of any type, between games, and expects `{}`.
@@ -123,10 +115,10 @@ impl<'a> Bot<'a> {
 
     fn start(&mut self, rival: &mut dyn Pause) -> Timed<()> {
         self.log.moment = Moment { message: Some(Message::Hello), shot: 0 };
-        let hello = hello(self.settings, self.games);
+        let hello = hello(self.conditions, self.games, self.recording.heat);
         self.compose(|out| Request::Hello(&hello).write_json(out))?;
         self.start_process()?;
-        let limit = Duration::from_millis(self.settings.limits.start_ms);
+        let limit = Duration::from_millis(self.conditions.limits.start_ms);
         self.exchange(Allowance { limit, free: limit }, rival, protocol::parse_acknowledgement)
     }
 
@@ -154,8 +146,10 @@ impl<'a> Bot<'a> {
     pub(super) fn accept_heat(&mut self, reply: HeatReply) -> Option<Heat> {
         match reply {
             HeatReply::Usable(heat) => return Some(heat),
-            HeatReply::Unusable if !std::mem::replace(&mut self.has_heat_note, true) => {
-                let (rows, columns) = (self.settings.rules.rows, self.settings.rules.columns);
+            HeatReply::Unusable if !self.has_heat_note => {
+                self.has_heat_note = true;
+                let rows = self.conditions.rules.rows;
+                let columns = self.conditions.rules.columns;
                 let note = format!("`heat` was ignored: it must be a list of {rows} rows of {columns} finite numbers");
                 self.log.line(Stream::Note, note.as_bytes());
             }
@@ -194,13 +188,13 @@ impl<'a> Bot<'a> {
         let Some(child) = &mut self.child else {
             return Err(TurnError::Referee(Error::Failed("a bot was asked to move before it was started".into())));
         };
-        if self.settings.wire {
+        if self.recording.wire {
             self.log.line(Stream::Sent, &self.sent);
         }
         let outcome = child.ask(&self.sent, allowance, rival, &mut |bytes| self.log.stderr(bytes));
         let received = outcome.as_ref().map_or(child.unread_output().trim_ascii(), |answer| child.text(answer));
         self.received.extend_from_slice(received);
-        if self.settings.wire && !self.received.is_empty() {
+        if self.recording.wire && !self.received.is_empty() {
             self.log.line(Stream::Received, &self.received);
         }
         let diagnosis = match outcome {
@@ -216,11 +210,11 @@ impl<'a> Bot<'a> {
                 if let Failure::Ended(ending) = failure {
                     self.rule_out_the_machine(ending).map_err(TurnError::Referee)?;
                     // The heap was fitted to the limit, so filling it is the same fault as passing the limit.
-                    if self.settings.limits.memory_mb.is_some() && ran_out_of_heap(&self.log.tail()) {
+                    if self.conditions.limits.memory_mb.is_some() && ran_out_of_heap(&self.log.tail()) {
                         failure = Failure::Memory;
                     }
                 }
-                diagnosis::of_failure(failure, self.message(), &self.settings.limits).map_err(TurnError::Referee)?
+                diagnosis::of_failure(failure, self.message(), &self.conditions.limits).map_err(TurnError::Referee)?
             }
         };
         Err(self.turn_error(diagnosis))
@@ -260,9 +254,17 @@ impl<'a> Bot<'a> {
         let stderr = if diagnosis.reason == Reason::Crash { self.log.both_ends() } else { String::new() };
         diagnosis::refine_hint(&mut diagnosis, self.launch, self.message(), &stderr);
         let Diagnosis { reason, detail, hint } = diagnosis;
-        let (asked, reply) = (quote(self.sent.trim_ascii_end()), quote(&self.received));
-        let (by, message) = (self.side, self.message());
-        Fault { by, message, reason, detail: detail.into(), asked, reply, hint: hint.into(), stderr: stderr.into() }
+        Fault {
+            by: self.side,
+            message: self.message(),
+            reason,
+            detail: detail.into(),
+            asked: quote(self.sent.trim_ascii_end()),
+            reply: quote(&self.received),
+            hint: hint.into(),
+            stderr: stderr.into(),
+            predates_rerun: false,
+        }
     }
 
     fn stop(&mut self) {
@@ -274,25 +276,30 @@ impl<'a> Bot<'a> {
 
 impl Player for Bot<'_> {
     fn prepare(&mut self, side: Side, rival: &mut dyn Pause) -> Timed<()> {
-        let limits = &self.settings.limits;
-        (self.side, self.shots, self.has_heat_note, self.clock) = (side, 0, false, MoveClock::new(limits));
+        let limits = &self.conditions.limits;
+        self.side = side;
+        self.shots = 0;
+        self.has_heat_note = false;
+        self.clock = MoveClock::new(limits);
         let started = if self.child.is_some() { ((), Duration::ZERO) } else { self.start(rival)? };
-        (self.clock, self.retries_left) = (MoveClock::new(limits), limits.retries);
+        // The time that starting took is not taken from the first move.
+        self.clock = MoveClock::new(limits);
+        self.retries_left = limits.retries;
         Ok(started)
     }
 
     fn place(&mut self, request: &mut Place, rival: &mut dyn Pause) -> Timed<FleetChoice> {
         request.time_ms = self.begin_move(Message::Place, request.error.is_some());
-        let rules = &self.settings.rules;
+        let rules = &self.conditions.rules;
         self.ask(Request::Place(request), rival, |line| protocol::parse_fleet(line, rules))
     }
 
     fn shoot(&mut self, request: &mut Shoot, rival: &mut dyn Pause) -> Timed<Cell> {
         request.time_ms = self.begin_move(Message::Shoot, request.error.is_some());
-        if !self.settings.heat {
+        if !self.recording.heat {
             return self.ask(Request::Shoot(request), rival, protocol::parse_shot);
         }
-        let rules = &self.settings.rules;
+        let rules = &self.conditions.rules;
         let ((cell, heat), took) = self.ask(Request::Shoot(request), rival, |line| heat_reply::parse(line, rules))?;
         self.heat = self.accept_heat(heat);
         Ok((cell, took))
@@ -325,7 +332,9 @@ impl Player for Bot<'_> {
     }
 
     fn dismiss(&mut self) {
-        self.child.iter_mut().for_each(Child::close_stdin);
+        if let Some(child) = &mut self.child {
+            child.close_stdin();
+        }
     }
 
     fn await_exit(&mut self, deadline: Instant) -> Result<Option<Ending>> {
@@ -342,20 +351,24 @@ impl Player for Bot<'_> {
 
 impl Pause for Bot<'_> {
     fn pause(&mut self) {
-        self.child.iter_mut().for_each(Child::pause);
+        if let Some(child) = &mut self.child {
+            child.pause();
+        }
     }
 
     fn resume(&mut self) {
-        self.child.iter_mut().for_each(Child::resume);
+        if let Some(child) = &mut self.child {
+            child.resume();
+        }
     }
 }
 
 /// The first message to a bot in a match of this many games.
-pub(super) fn hello(settings: &Settings, games: u32) -> Hello {
-    let limits = &settings.limits;
+pub(super) fn hello(conditions: &Conditions, games: u32, wants_heat: bool) -> Hello {
+    let limits = &conditions.limits;
     let time_limits = TimeLimits::new(limits.move_ms, limits.bank_ms, limits.retries as u32);
-    let mut hello = Hello::new(games, &settings.rules, time_limits);
-    hello.want_heat = settings.heat;
+    let mut hello = Hello::new(games, &conditions.rules, time_limits);
+    hello.want_heat = wants_heat;
     hello
 }
 

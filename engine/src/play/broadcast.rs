@@ -1,12 +1,13 @@
 //! Passing games to a spectator on another thread as they are played, so that drawing never holds a move up.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Mutex, PoisonError};
 
 use referee_game::Side;
 
-use crate::record::{GameRecord, Heat, LogEntry, Shot};
+use crate::record::{GameRecord, Heat, LogEntry, MatchScore, Shot};
+use crate::system::lock;
 
 pub enum News {
     /// A game that is under way: before its fleets are placed, and again before its first shot.
@@ -14,6 +15,8 @@ pub enum News {
     /// A shot, with what was logged for it and its heat map.
     Shot(Shot, Vec<LogEntry>, Option<Heat>),
     Ending(Box<GameRecord>),
+    /// It follows the `Ending` of a match's last game.
+    MatchEnded(MatchScore),
 }
 
 /// The players' end. While anyone watches, they play one match at a time, and wait between games.
@@ -40,19 +43,20 @@ impl Feed {
 impl Broadcast {
     /// The first game needs no permit.
     pub fn open() -> (Broadcast, Feed) {
-        let ((news_sender, news), (permit_sender, permits)) = (mpsc::channel(), mpsc::channel());
+        let (news_sender, news) = mpsc::channel();
+        let (permit_sender, permits) = mpsc::channel();
         let feed = Feed { news, permits: permit_sender };
         feed.allow_next_game();
         (Broadcast { news: news_sender, permits: Mutex::new(permits), is_watched: true.into() }, feed)
     }
 
-    pub(super) fn is_watched(&self) -> bool {
+    pub(crate) fn is_watched(&self) -> bool {
         self.is_watched.load(Ordering::Relaxed)
     }
 
     pub(super) fn game_starts(&self, game: &GameRecord) {
         // This fails at once if the spectator has left.
-        let is_allowed = self.permits.lock().unwrap_or_else(PoisonError::into_inner).recv().is_ok();
+        let is_allowed = lock(&self.permits).recv().is_ok();
         self.is_watched.store(is_allowed, Ordering::Relaxed);
         self.send(|| News::Opening(game.clone().into()));
     }
@@ -66,6 +70,10 @@ impl Broadcast {
 
     pub(super) fn game_ends(&self, game: &GameRecord) {
         self.send(|| News::Ending(game.clone().into()));
+    }
+
+    pub(super) fn match_ends(&self, score: MatchScore) {
+        self.send(|| News::MatchEnded(score));
     }
 
     fn send(&self, news: impl FnOnce() -> News) {

@@ -6,7 +6,7 @@ use referee_game::protocol::{End, FleetChoice, Outcome, Place, Reason, Shoot};
 use referee_game::{BySide, Duel, Fleet, Rules, Side};
 
 use super::player::{Player, Timed, TurnError};
-use super::seeds::Seeds;
+use super::seeds::GameSeeds;
 use crate::error::Result;
 use crate::record::{GameRecord, LogEntry, Shot};
 
@@ -38,7 +38,7 @@ pub(crate) fn play_game(
     record: GameRecord,
     players: BySide<&mut dyn Player>,
     rules: &Rules,
-    seeds: &Seeds,
+    seeds: &GameSeeds,
     sink: &mut dyn EventSink,
 ) -> Result<GameRecord> {
     let mut game = Game { record, players, rules };
@@ -52,10 +52,13 @@ pub(crate) fn play_game(
         game.record_fault(fought)?;
     }
     let faultless: Vec<Side> = Side::BOTH.into_iter().filter(|&side| game.record.fault_by(side).is_none()).collect();
-    (game.record.winner, game.record.reason) = match game.record.faults.first() {
-        Some(fault) => (faultless.first().copied(), fault.reason),
-        None => (duel.as_ref().and_then(Duel::winner), Reason::Sunk),
-    };
+    if let Some(fault) = game.record.faults.first() {
+        game.record.reason = fault.reason;
+        game.record.winner = faultless.first().copied();
+    } else {
+        game.record.reason = Reason::Sunk;
+        game.record.winner = duel.as_ref().and_then(Duel::winner);
+    }
     for side in faultless {
         let ended = game.end(side, duel.as_mut());
         game.record_fault(ended)?;
@@ -84,10 +87,10 @@ struct Game<'a, 'p> {
 }
 
 impl Game<'_, '_> {
-    fn place(&mut self, side: Side, seeds: &Seeds) -> Result<(), TurnError> {
-        let (number, (player, rival)) = (self.record.game, player_and_rival(&mut self.players, side));
+    fn place(&mut self, side: Side, seeds: &GameSeeds) -> Result<(), TurnError> {
+        let (player, rival) = player_and_rival(&mut self.players, side);
         self.record.overhead[side].start = player.prepare(side, rival)?.1;
-        let mut request = Place::new(number, seeds.for_bot(number, side), side == Side::First);
+        let mut request = Place::new(self.record.game, seeds.for_bot(side), side == Side::First);
         let (choice, took) = until_legal(player, |player, error| {
             request.error = error;
             player.place(&mut request, rival)
@@ -95,7 +98,7 @@ impl Game<'_, '_> {
         self.record.overhead[side].place = took;
         self.record.fleets[side] = Some(match choice {
             FleetChoice::Placed(fleet) => fleet,
-            FleetChoice::Random => Fleet::random(self.rules, seeds.for_fleet(number, side)),
+            FleetChoice::Random => Fleet::random(self.rules, seeds.for_fleet(side)),
         });
         Ok(())
     }
@@ -134,7 +137,9 @@ impl Game<'_, '_> {
     }
 
     fn record_fault(&mut self, step: Result<(), TurnError>) -> Result<()> {
-        self.record.faults.extend(step.err().map(TurnError::into_fault).transpose()?);
+        if let Err(error) = step {
+            self.record.faults.push(error.into_fault()?);
+        }
         Ok(())
     }
 }

@@ -20,17 +20,19 @@ struct Entry {
     moment: Moment,
     stream: Stream,
     bytes: Vec<u8>,
-    time_ms: Option<u64>,
+    /// On the note of a retry: the error and the time left that the bot was told.
+    retry: Option<(String, u64)>,
 }
 
 impl Entry {
     fn new(moment: Moment, stream: Stream, bytes: impl Into<Vec<u8>>) -> Entry {
-        Entry { moment, stream, bytes: bytes.into(), time_ms: None }
+        Entry { moment, stream, bytes: bytes.into(), retry: None }
     }
 
     fn decode(&self, by: Side) -> LogEntry {
-        let Entry { moment, stream, time_ms, .. } = *self;
-        LogEntry { by, moment, stream, text: text::from_bytes(&self.bytes).into(), time_ms }
+        let (retry_error, time_ms) = self.retry.clone().unzip();
+        let text = text::from_bytes(&self.bytes).into();
+        LogEntry { by, moment: self.moment, stream: self.stream, text, time_ms, retry_error }
     }
 }
 
@@ -75,8 +77,8 @@ impl LogBuffer {
 
     /// Notes that the bot is asked again. This is never left out, as `rerun` needs it.
     pub fn retry(&mut self, error: &str, time_ms: u64) {
-        let note = Entry::new(self.moment, Stream::Note, format!("{}{error}", LogEntry::RETRY));
-        self.entries.push(Entry { time_ms: Some(time_ms), ..note });
+        let note = Entry::new(self.moment, Stream::Note, format!("asked again: {error}"));
+        self.entries.push(Entry { retry: Some((error.to_owned(), time_ms)), ..note });
     }
 
     /// Where a crash explains itself: the end of this game's stderr, and before that the start of a long one.
@@ -86,13 +88,14 @@ impl LogBuffer {
             let entries = self
                 .entries
                 .iter()
-                .filter(|entry| entry.stream == Stream::Stderr && moment.is_none_or(|it| it == entry.moment));
+                .filter(|entry| entry.stream == Stream::Stderr && moment.is_none_or(|moment| moment == entry.moment));
             text::from_bytes(&Vec::from_iter(entries.flat_map(|entry| &entry.bytes).copied()))
         };
         let is_long = |text: &String| text.trim_end().lines().count() > LAST_LINES || text.len() > TAIL_BYTES;
         // A long answer to the last request starts with the cause. Earlier lines are the bot's ordinary log.
         let start = [Some(self.moment), None].into_iter().map(stderr_since).find(is_long).unwrap_or_default();
-        let (start, tail) = (Vec::from_iter(start.trim_end().lines()), self.tail());
+        let start: Vec<&str> = start.trim_end().lines().collect();
+        let tail = self.tail();
         let end: Vec<&str> = tail.trim_end().lines().collect();
         let end = &end[end.len().saturating_sub(LAST_LINES)..];
         let before_end = if start.ends_with(end) { start.len() - end.len() } else { usize::MAX };

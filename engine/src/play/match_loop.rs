@@ -1,16 +1,15 @@
-//! The one loop that plays a match, for tournaments, `--watch`, `play`, `check` and `bench`.
+//! The one loop that plays a match, whether its players are bots or people.
 
 use std::time::{Duration, Instant};
 
 use referee_game::{BySide, Side};
 
 use super::game::{EventSink, play_game};
+use super::job::MatchJob;
 use super::player::Player;
-use super::seeds::Seeds;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::record::{ExitLogs, Fault, Fixture, GameRecord, LogEntry, MatchScore};
 use crate::schedule;
-use crate::spec::Settings;
 use crate::system::Cancel;
 
 /// How long a bot may take to exit once its stdin is closed.
@@ -18,52 +17,64 @@ pub(crate) const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A series of games between two players, who keep their state from game to game.
 pub struct Match<'a> {
-    pub seeds: Seeds,
-    /// A player with this many strikes in a row forfeits the remaining games; 0 for never.
-    pub strike_limit: u64,
-    settings: &'a Settings,
-    fixture: Fixture,
-    /// In the order of the fixture's bots.
+    job: &'a MatchJob,
+    /// In the order of the fixture's bots, as are the strikes.
     players: [&'a mut dyn Player; 2],
+    /// How many games in a row each player has lost by a timeout or a failed start.
+    strikes: [u64; 2],
     /// The id of the last game that was played to its end, and each player's side in it.
     last_game: Option<(u64, [Side; 2])>,
 }
 
 impl<'a> Match<'a> {
-    /// A match as a tournament plays it. Other commands change the public fields.
-    pub fn new(settings: &'a Settings, fixture: Fixture, players: [&'a mut dyn Player; 2]) -> Match<'a> {
-        let (seeds, strike_limit) = (Seeds::of_match(settings, fixture.round, fixture.bots), settings.limits.strikes);
-        Match { seeds, strike_limit, settings, fixture, players, last_game: None }
+    pub fn new(job: &'a MatchJob, players: [&'a mut dyn Player; 2]) -> Match<'a> {
+        Match { job, players, strikes: [0, 0], last_game: None }
     }
 
     pub fn play(&mut self, cancel: &Cancel, sink: &mut dyn EventSink) -> Result<MatchScore> {
-        let Fixture { id, round, bots, games, .. } = self.fixture;
+        let Fixture { id, round, bots, .. } = self.job.fixture;
         let mut score = MatchScore { id, round, bots, wins: [0, 0], games: 0, is_finished: true };
-        let mut strikes = [0, 0];
-        while score.games < games || schedule::needs_further_game(self.settings, score.games - games, score.wins) {
+        while self.needs_another_game(&score) {
             cancel.check()?;
             score.games += 1;
-            let mut record = GameRecord::unplayed(&self.fixture, score.games);
-            let home = record.home();
-            sink.game_starts(&record)?;
-            let sides = [home, !home];
-            let is_out = by_side(strikes, home).map(|strikes| (1..=strikes).contains(&self.strike_limit));
-            if is_out.0.contains(&true) {
-                record.winner = Side::BOTH.into_iter().find(|&side| !is_out[side]);
-            } else {
-                let players = by_side(self.players.each_mut().map(|player| &mut **player as &mut dyn Player), home);
-                record = play_game(record, players, &self.settings.rules, &self.seeds, sink)?;
-                for (count, side) in strikes.iter_mut().zip(sides) {
-                    *count = if record.fault_by(side).is_some_and(Fault::is_strike) { *count + 1 } else { 0 };
-                }
-                self.last_game = Some((record.id, sides));
-            }
-            record.winner.into_iter().for_each(|winner| score.wins[usize::from(winner != home)] += 1);
+            let record = self.play_or_forfeit(score.games, sink)?;
+            score.wins = record.add_to_score(score.wins);
             if sink.game_ends(record)?.is_break() {
                 break;
             }
         }
         Ok(score)
+    }
+
+    fn needs_another_game(&self, score: &MatchScore) -> bool {
+        match score.games.checked_sub(self.job.fixture.games) {
+            None => true,
+            Some(further) => schedule::needs_further_game(self.job.max_further_games, further, score.wins),
+        }
+    }
+
+    /// A player with too many strikes loses the game unplayed.
+    fn play_or_forfeit(&mut self, number: u32, sink: &mut dyn EventSink) -> Result<GameRecord> {
+        let mut record = GameRecord::unplayed(&self.job.fixture, number);
+        let home = record.home();
+        sink.game_starts(&record)?;
+        let limit = self.job.conditions.limits.strikes;
+        let is_out = by_side(self.strikes, home).map(|strikes| limit > 0 && strikes >= limit);
+        if is_out.0.contains(&true) {
+            record.winner = Side::BOTH.into_iter().find(|&side| !is_out[side]);
+            return Ok(record);
+        }
+        let players = by_side(self.players.each_mut().map(|player| &mut **player as &mut dyn Player), home);
+        let Some(seeds) = self.job.seeds.of_game(number) else {
+            return Err(Error::Failed(format!("the match has no seeds for its game {number}")));
+        };
+        let record = play_game(record, players, &self.job.conditions.rules, &seeds, sink)?;
+        let sides = [home, !home];
+        for (count, side) in self.strikes.iter_mut().zip(sides) {
+            *count = if record.fault_by(side).is_some_and(Fault::is_strike) { *count + 1 } else { 0 };
+        }
+        self.last_game = Some((record.id, sides));
+        Ok(record)
     }
 
     /// Lets the players exit by themselves, and returns what they logged as they did.
@@ -74,8 +85,9 @@ impl<'a> Match<'a> {
             player.take_log();
             player.dismiss();
         }
-        let (deadline, mut entries) = (Instant::now() + EXIT_TIMEOUT, Vec::new());
-        for ((player, bot), by) in self.players.into_iter().zip(self.fixture.bots).zip(sides) {
+        let deadline = Instant::now() + EXIT_TIMEOUT;
+        let mut entries = Vec::new();
+        for ((player, bot), by) in self.players.into_iter().zip(self.job.fixture.bots).zip(sides) {
             player.await_exit(deadline)?;
             entries.extend(player.take_log().into_iter().map(|entry| (bot, LogEntry { by, ..entry })));
         }

@@ -1,32 +1,37 @@
-//! Playing games, matches and tournaments, with the rules of `referee_game` and the processes of `referee_process`.
+//! Playing games and matches, with the rules of `referee_game` and the processes of `referee_process`.
 
 mod bot;
 mod broadcast;
 mod diagnosis;
+mod drawn_fleets;
+mod fleet_style;
 mod game;
 mod heat_reply;
+mod job;
 mod log_buffer;
 mod match_loop;
 mod move_clock;
 mod observer;
 mod player;
-mod recording;
+mod playing;
 mod rerun;
+mod run_context;
 mod seeds;
-mod tournament;
 mod transcript;
 
-pub use bot::{Bot, RunContext};
+pub use bot::Bot;
 pub use broadcast::{Broadcast, Feed, News};
+pub use fleet_style::FleetStyle;
 pub use game::EventSink;
 #[cfg(any(test, feature = "testing"))]
 pub(crate) use game::play_game;
+pub use job::{MatchEvent, MatchJob};
 pub(crate) use match_loop::EXIT_TIMEOUT;
 pub use match_loop::Match;
 pub use observer::{LadderProgress, Observer};
 pub use player::{Player, Timed, TurnError};
-pub(crate) use recording::{Event, Reporter, record};
+pub use playing::play_match;
 pub use rerun::{Difference, Rerun, rerun};
-pub use seeds::Seeds;
-pub use tournament::play_tournament;
+pub(crate) use run_context::RunContext;
+pub use seeds::{GameSeeds, MatchSeeds, Seeds};
 pub use transcript::{Answer, Transcript};

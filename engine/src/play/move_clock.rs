@@ -16,7 +16,8 @@ pub(super) struct MoveClock {
 
 impl MoveClock {
     pub(super) fn new(limits: &Limits) -> MoveClock {
-        let [move_time, bank] = [limits.move_ms, limits.bank_ms].map(Duration::from_millis);
+        let move_time = Duration::from_millis(limits.move_ms);
+        let bank = Duration::from_millis(limits.bank_ms);
         MoveClock { move_time, bank, spent: Duration::ZERO }
     }
 

@@ -5,21 +5,22 @@ use crate::schedule::Evidence;
 /// Follows the work from the thread that started it.
 pub trait Observer {
     /// Called often, also when the number has not changed.
-    fn progress(&mut self, games: u64);
+    fn progress(&mut self, _done: u64) {}
 
     /// In a sequential test, this is called instead of `progress`.
     fn evidence(&mut self, _evidence: &Evidence, _games: u64) {}
 
     /// On a ladder, this is called instead of `progress`.
-    fn placing(&mut self, _progress: LadderProgress) {}
-
-    fn warn(&mut self, warning: &str);
+    fn ladder_progress(&mut self, _progress: LadderProgress) {}
 }
+
+/// For work that nobody watches.
+impl Observer for () {}
 
 #[derive(Clone, Copy, Default)]
 pub struct LadderProgress {
-    /// How many of the active versions are placed.
-    pub placed: usize,
+    /// How many of the active versions have a settled rating.
+    pub settled: usize,
     pub active: usize,
     /// The games of this run.
     pub games: u64,

@@ -11,8 +11,10 @@ use super::match_loop::EXIT_TIMEOUT;
 use super::player::{Player, Timed, TurnError};
 use super::transcript::{Answer, Prompt, Transcript};
 use crate::error::Result;
+use crate::prepare::PreparedBot;
 use crate::record::{Fault, GameRecord, Heat, LogEntry, Message, Moment};
-use crate::spec::Settings;
+use crate::spec::Recording;
+use crate::system::Cancel;
 
 /// One answer, beside the stored one.
 #[derive(Clone)]
@@ -45,37 +47,48 @@ pub struct Rerun {
 /// `on_log` gets what the bot logs, with the id of the game. Only a failure stops the feeding early.
 pub fn rerun(
     transcript: &Transcript<'_>,
-    settings: &Settings,
-    mut bot: Bot<'_>,
+    prepared: &PreparedBot,
     on_log: &mut dyn FnMut(u64, Vec<LogEntry>),
 ) -> Result<Rerun> {
-    let (mut rerun, mut has_failed, last_game) = (Rerun::default(), false, *transcript.games.end());
+    let instance = prepared.instance()?;
+    let cancel = Cancel::default();
+    let mut bot = Bot::new(&instance, transcript.conditions(), Recording { wire: false, heat: true }, &cancel);
+    let last_game = *transcript.games.end();
+    let mut rerun = Rerun::default();
+    let mut has_failed = false;
     rerun.doubts = transcript.walk(true, &mut |prompt| {
         if has_failed {
             return Ok(());
         }
-        let answered = ask(&mut bot, transcript, settings, &prompt);
+        let answered = ask(&mut bot, transcript, &prompt);
         on_log(prompt.game.id, bot.take_log());
         let ((now, heat), took) = match answered {
             Ok(answered) => answered,
             Err(TurnError::Illegal(why)) => ((Answer::Illegal(why.into()), None), Duration::ZERO),
             Err(error) => {
-                ((Answer::Failure(Fault { by: prompt.side, ..error.into_fault()? }.into()), None), Duration::ZERO)
+                let fault = Fault { by: prompt.side, ..error.into_fault()? };
+                ((Answer::Failure(fault.into()), None), Duration::ZERO)
             }
         };
         has_failed = matches!(now, Answer::Failure(_));
-        let (is_fault, differs) = (has_failed || matches!(now, Answer::Illegal(_)), !is_same(&prompt.stored, &now));
-        let Prompt { game, side, moment, fired, stored, .. } = prompt;
-        let difference = || {
-            let (game, stored, now, heat) = (game.clone(), stored.clone(), now.clone(), heat.clone());
-            Difference { game, side, moment, fired, stored, now, took, heat }
+        let is_fault = has_failed || matches!(now, Answer::Illegal(_));
+        let differs = !is_same(&prompt.stored, &now);
+        let difference = || Difference {
+            game: prompt.game.clone(),
+            side: prompt.side,
+            moment: prompt.moment,
+            fired: prompt.fired,
+            stored: prompt.stored.clone(),
+            now: now.clone(),
+            took,
+            heat: heat.clone(),
         };
         rerun.messages += 1;
         rerun.differences += u64::from(differs);
         rerun.fault = is_fault.then(difference);
         match &rerun.first {
             None if differs => rerun.first = Some(difference()),
-            Some(first) if differs && first.game.id != last_game && game.id == last_game => {
+            Some(first) if differs && first.game.id != last_game && prompt.game.id == last_game => {
                 rerun.first_in_last_game.get_or_insert_with(difference);
             }
             _ => {}
@@ -88,19 +101,17 @@ pub fn rerun(
     Ok(rerun)
 }
 
-fn ask(
-    bot: &mut Bot<'_>,
-    transcript: &Transcript<'_>,
-    settings: &Settings,
-    prompt: &Prompt<'_>,
-) -> Timed<(Answer, Option<Heat>)> {
-    let (rules, Prompt { line, moment, .. }) = (&settings.rules, prompt);
+fn ask(bot: &mut Bot<'_>, transcript: &Transcript<'_>, prompt: &Prompt<'_>) -> Timed<(Answer, Option<Heat>)> {
+    let rules = &transcript.conditions().rules;
+    let Prompt { line, moment, .. } = prompt;
     match moment.message {
         Some(Message::Place) => {
             let (choice, took) = bot.relay(*moment, line, |line| protocol::parse_fleet(line, rules))?;
             let fleet = match choice {
                 FleetChoice::Placed(fleet) => fleet,
-                FleetChoice::Random => Fleet::random(rules, transcript.seeds.for_fleet(prompt.game.game, prompt.side)),
+                FleetChoice::Random => {
+                    Fleet::random(rules, transcript.seeds.of_game(prompt.game.game).for_fleet(prompt.side))
+                }
             };
             Ok(((Answer::Fleet(fleet), None), took))
         }

@@ -9,11 +9,11 @@ use referee_game::{Cell, Duel, Fleet, Side};
 use super::bot::hello;
 use super::game::end_message;
 use super::move_clock::MoveClock;
-use super::seeds::Seeds;
+use super::seeds::{GameSeeds, Seeds};
 use crate::error::{Error, Result};
 use crate::record::{Fault, GameRecord, Message, Moment};
-use crate::spec::{Kind, Settings};
-use crate::store::{Games, Reader};
+use crate::results::{Contest, Games, Results};
+use crate::spec::{BotId, Conditions, Kind, MatchId, Mode};
 use crate::text::{self, Untrusted};
 
 /// What came of one message.
@@ -43,21 +43,23 @@ pub struct Prompt<'a> {
 
 /// The life of a bot's process, from its `hello` to the end of one game.
 pub struct Transcript<'a> {
-    results: &'a Reader,
-    pub bot: usize,
+    results: &'a Results,
+    pub bot: BotId,
     /// The ids of the games.
     pub games: RangeInclusive<u64>,
-    pub match_id: u64,
+    pub match_id: MatchId,
     /// The number of games that `hello` announced.
     announced: u32,
     pub(super) seeds: Seeds,
 }
 
 impl<'a> Transcript<'a> {
-    pub fn new(results: &'a Reader, id: u64, name: &str) -> Result<Transcript<'a>> {
-        let (settings, game, shown) = (results.settings(), results.game(id)?, text::escape(name));
+    pub fn new(results: &'a Results, id: u64, name: &str) -> Result<Transcript<'a>> {
+        let contest = results.contest();
+        let game = results.game(id)?;
         let bot = results.bot_in(&game, name)?;
-        if matches!(settings.bots[bot].kind, Kind::Person | Kind::Fleets(_)) {
+        if matches!(contest.bots()[bot].kind, Kind::Person | Kind::Fleets(_)) {
+            let shown = text::escape(name);
             return Err(Error::Input(format!("{shown} is no program, so it was sent nothing\nName the other bot.")));
         }
         if game.reason == Reason::Forfeit {
@@ -69,45 +71,60 @@ impl<'a> Transcript<'a> {
         for faulty in results.games(Games { ids: first..=id - 1, bots: vec![bot], faulty: true, ..Games::default() }) {
             first = faulty?.id + 1;
         }
-        let earlier = game.round.saturating_sub(1).saturating_mul(settings.games);
-        let announced = settings.bench.as_ref().map_or(u32::MAX, |plan| plan.games.saturating_sub(earlier));
-        let (announced, seeds) = (announced.min(settings.games), Seeds::of_match(settings, game.round, game.bots.0));
+        let length = contest.conditions().games;
+        let announced = match contest.mode() {
+            // The last match of a bench has only the fleets that are left.
+            Some(Mode::Bench(plan)) => {
+                let earlier = game.round.saturating_sub(1).saturating_mul(length);
+                plan.games.saturating_sub(earlier).min(length)
+            }
+            _ => length,
+        };
+        let seeds = match contest {
+            Contest::Run(run) => Seeds::of_run_match(run, game.round, game.bots.0),
+            Contest::Ladder(ladder) => Seeds::of_ladder_match(&ladder.seed, game.round),
+        };
         Ok(Transcript { results, bot, games: first..=id, match_id: game.match_id, announced, seeds })
+    }
+
+    pub(super) fn conditions(&self) -> &'a Conditions {
+        self.results.contest().conditions()
     }
 
     /// Calls `send` for each message in turn. Returns the ways in which they may differ from what was really sent.
     pub fn walk(&self, wants_heat: bool, send: &mut dyn FnMut(Prompt<'_>) -> Result<()>) -> Result<Vec<&'static str>> {
-        let (settings, mut lacks_retry_times, mut has_used_bank) = (self.results.settings(), false, false);
+        let conditions = self.conditions();
+        let limits = &conditions.limits;
+        let hello = hello(conditions, self.announced, wants_heat);
+        let mut lacks_retry_times = false;
+        let mut has_used_bank = false;
         for game in self.results.games(Games { ids: self.games.clone(), with_logs: true, ..Games::default() }) {
             let game = game?;
             let Some(side) = game.side_of(self.bot) else { continue };
-            let clock = MoveClock::new(&settings.limits);
-            let mut walk = Walk { settings, game: &game, side, clock, fired: 0, duel: None, send };
-            let mut hello = hello(settings, self.announced);
-            hello.want_heat = wants_heat;
+            let clock = MoveClock::new(limits);
+            let mut walk = Walk { conditions, game: &game, side, clock, fired: 0, duel: None, send };
             let first = (game.id == *self.games.start()).then_some(Request::Hello(&hello));
-            walk.play(first, &self.seeds)?;
+            walk.play(first, &self.seeds.of_game(game.game))?;
 
-            let mut retries = game.log.iter().filter(|entry| entry.by == side && entry.retry_error().is_some());
+            let mut retries = game.log.iter().filter(|entry| entry.by == side && entry.retry_error.is_some());
             lacks_retry_times |= retries.any(|entry| entry.time_ms.is_none());
             let mut times = game.shots_by(side).map(|shot| shot.took).chain([game.overhead[side].place]);
-            has_used_bank |=
-                settings.limits.bank_ms > 0 && times.any(|took| took.as_millis() >= settings.limits.move_ms.into());
+            has_used_bank |= limits.bank_ms > 0 && times.any(|took| took.as_millis() >= limits.move_ms.into());
         }
-        let doubts = [
-            (lacks_retry_times, "these results do not hold the `time_ms` of a retry, so that of the first try is sent"),
-            (
-                has_used_bank && self.results.began_in_format_1()?,
-                "these results round times, so `time_ms` may be 1 too high",
-            ),
-        ];
-        Ok(doubts.into_iter().filter_map(|(applies, doubt)| applies.then_some(doubt)).collect())
+        let mut doubts = Vec::new();
+        if lacks_retry_times {
+            doubts.push("these results do not hold the `time_ms` of a retry, so that of the first try is sent");
+        }
+        if has_used_bank && self.results.has_rounded_times()? {
+            doubts.push("these results round times, so `time_ms` may be 1 too high");
+        }
+        Ok(doubts)
     }
 }
 
 /// One game from one side.
 struct Walk<'a> {
-    settings: &'a Settings,
+    conditions: &'a Conditions,
     game: &'a GameRecord,
     side: Side,
     clock: MoveClock,
@@ -117,8 +134,9 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn play(&mut self, hello: Option<Request<'_>>, seeds: &Seeds) -> Result<()> {
-        let (game, side, rules) = (self.game, self.side, &self.settings.rules);
+    fn play(&mut self, hello: Option<Request<'_>>, seeds: &GameSeeds) -> Result<()> {
+        let Walk { game, side, .. } = *self;
+        let rules = &self.conditions.rules;
         if let Some(hello) = hello {
             self.ask(
                 hello,
@@ -129,9 +147,10 @@ impl Walk<'_> {
         let Some(fleet) = self.fault_at(Message::Place).or(game.fleets[side].clone().map(Answer::Fleet)) else {
             return Ok(());
         };
-        let mut place = Place::new(game.game, seeds.for_bot(game.game, side), side == Side::First);
+        let mut place = Place::new(game.game, seeds.for_bot(side), side == Side::First);
         for (time_ms, error, stored) in self.tries(moment(Message::Place, 0), fleet, game.overhead[side].place) {
-            (place.time_ms, place.error) = (time_ms, error);
+            place.time_ms = time_ms;
+            place.error = error;
             self.ask(Request::Place(&place), moment(Message::Place, 0), stored)?;
         }
         self.duel = game.opening(rules);
@@ -158,11 +177,16 @@ impl Walk<'_> {
     }
 
     fn shoot(&mut self, number: u32, last: Answer, took: Duration) -> Result<()> {
-        let (mut request, moment) = (Shoot::default(), moment(Message::Shoot, number));
-        self.duel.iter_mut().for_each(|duel| duel.brief(&mut request));
+        let moment = moment(Message::Shoot, number);
+        let mut request = Shoot::default();
+        if let Some(duel) = &mut self.duel {
+            duel.brief(&mut request);
+        }
         for (time_ms, error, stored) in self.tries(moment, last, took) {
             request.time_ms = time_ms;
-            error.into_iter().for_each(|error| request.retry(error));
+            if let Some(error) = error {
+                request.retry(error);
+            }
             self.ask(Request::Shoot(&request), moment, stored)?;
         }
         Ok(())
@@ -171,9 +195,11 @@ impl Walk<'_> {
     /// The `time_ms`, the `error` and the answer of each try at one move. The log has a note of every retry.
     fn tries(&mut self, moment: Moment, last: Answer, took: Duration) -> Vec<(u64, Option<String>, Answer)> {
         self.clock.begin_move();
-        let (mut tries, mut time_ms, mut error) = (Vec::new(), self.clock.time_ms(), None);
-        for entry in self.game.log.iter().filter(|entry| (entry.by, entry.moment) == (self.side, moment)) {
-            let Some(why) = entry.retry_error() else { continue };
+        let mut tries = Vec::new();
+        let mut time_ms = self.clock.time_ms();
+        let mut error = None;
+        for entry in self.game.log.iter().filter(|entry| entry.by == self.side && entry.moment == moment) {
+            let Some(why) = entry.retry_error.as_deref() else { continue };
             tries.push((time_ms, error.replace(why.to_owned()), Answer::Illegal(why.into())));
             time_ms = entry.time_ms.unwrap_or(time_ms);
         }

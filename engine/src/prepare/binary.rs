@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-/// They are none if the file cannot be read.
+/// A file's first bytes, or none if it cannot be read.
 pub(super) fn first_bytes(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
     // Opening a named pipe would hang.
@@ -31,13 +31,17 @@ pub(super) fn is_native(start: &[u8]) -> bool {
 }
 
 pub(super) fn needs_execute_bit(start: &[u8]) -> bool {
-    start.starts_with(b"#!") || system(start) == Some("Linux") || is_native(start) && cfg!(unix)
+    start.starts_with(b"#!") || system(start) == Some("Linux") || (cfg!(unix) && is_native(start))
 }
 
 /// The system that a binary was built for, if it is another than this one.
 pub(super) fn foreign(start: &[u8]) -> Option<&'static str> {
-    match (system(start)?, start.get(18..20)) {
-        (other, _) if !is_native(start) => Some(other),
+    let system = system(start)?;
+    if !is_native(start) {
+        return Some(system);
+    }
+    // These two bytes of an ELF header name the processor.
+    match (system, start.get(18..20)) {
         ("Linux", Some([62, 0])) if ARCH != "x86_64" => Some("Linux on x86-64"),
         ("Linux", Some([183, 0])) if ARCH != "aarch64" => Some("Linux on ARM"),
         _ => None,
@@ -47,7 +51,7 @@ pub(super) fn foreign(start: &[u8]) -> Option<&'static str> {
 fn system(start: &[u8]) -> Option<&'static str> {
     match start {
         [b'M', b'Z', ..] if start.iter().take(64).any(|&byte| byte == 0) => Some("Windows"),
-        // The second is a binary for several processors. A Java class begins alike, but has a higher number next.
+        // The second is a binary for several processors. A Java class has the same first four bytes, then a higher number.
         [0xcf | 0xce, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 1..=9, ..] => Some("macOS"),
         [0x7f, b'E', b'L', b'F', ..] => Some("Linux"),
         _ => None,

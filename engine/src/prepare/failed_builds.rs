@@ -2,54 +2,87 @@
 //!
 //! Without it, such a run would find an entry's interpreter or an old binary, and let the entry play.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
+use super::build::BuildFailures;
 use crate::error::{Error, Result, cause};
-use crate::spec::Settings;
+use crate::spec::{BotSpec, PerBot};
 use crate::text::{self, Explanation, Untrusted};
 
-fn path(settings: &Settings) -> Option<PathBuf> {
-    let file = settings.file.as_ref()?;
-    Some(file.with_file_name(format!(".{}.failed-builds", file.file_name()?.display())))
+/// The file that lists them, which need not exist.
+pub(super) struct FailedBuilds(PathBuf);
+
+/// An explanation in its parts.
+#[derive(Serialize, Deserialize)]
+struct Failure {
+    summary: String,
+    command: Option<String>,
+    details: Vec<String>,
 }
 
-pub(super) fn exists(settings: &Settings) -> bool {
-    path(settings).is_some_and(|path| path.exists())
-}
+impl FailedBuilds {
+    pub(super) fn beside(tournament_file: &Path) -> FailedBuilds {
+        let name = tournament_file.file_name().unwrap_or_default().display();
+        FailedBuilds(tournament_file.with_file_name(format!(".{name}.failed-builds")))
+    }
 
-/// The error is a warning for the user.
-pub(super) fn write(settings: &Settings, failures: &HashMap<usize, Explanation>) -> Result<(), String> {
-    let Some(path) = path(settings) else { return Ok(()) };
-    let by_name: BTreeMap<_, _> = failures.iter().map(|(&bot, why)| (&settings.bots[bot].name, why)).collect();
-    let written = if !by_name.is_empty() {
-        serde_json::to_string(&by_name).map_err(io::Error::from).and_then(|json| text::replace_file(&path, &json))
-    } else if path.exists() {
-        fs::remove_file(&path)
-    } else {
-        Ok(())
-    };
-    written.map_err(|error| {
-        let (path, cause) = (text::path(&path), error.kind());
-        format!("cannot write {path} ({cause}), so a run with --no-build would not know which builds failed")
-    })
-}
+    pub(super) fn exists(&self) -> bool {
+        self.0.exists()
+    }
 
-/// The failures, by the index of the bot.
-pub(super) fn read(settings: &Settings) -> Result<HashMap<usize, Explanation>> {
-    let Some(path) = path(settings) else { return Ok(HashMap::new()) };
-    let by_name = fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-    let mut by_name: BTreeMap<Untrusted, Explanation> = match by_name {
-        Ok(by_name) => by_name,
-        Err(error) if error.kind() == ErrorKind::NotFound => BTreeMap::new(),
-        Err(error) => {
-            let (path, cause) = (text::path(&path), cause(&error));
-            return Err(Error::Input(format!("cannot read {path}: {cause}\nRun --dry-run again, which writes it.")));
+    /// It only warns if it cannot, as this run does not need the file.
+    pub(super) fn write(&self, bots: &PerBot<BotSpec>, failures: &BuildFailures) {
+        let mut by_name = BTreeMap::new();
+        for (&bot, why) in failures {
+            let Explanation { summary, command, details } = why.clone();
+            by_name.insert(&bots[bot].name, Failure { summary, command, details });
         }
-    };
-    let entries = settings.bots.iter().enumerate().filter(|(_, bot)| bot.is_entry());
-    let failed = entries.filter_map(|(index, bot)| Some((index, by_name.remove(&bot.name)?)));
-    Ok(failed.collect())
+        let written = if !by_name.is_empty() {
+            serde_json::to_string(&by_name).map_err(io::Error::from).and_then(|json| text::replace_file(&self.0, &json))
+        } else if self.exists() {
+            fs::remove_file(&self.0)
+        } else {
+            Ok(())
+        };
+        if let Err(error) = written {
+            let path = text::path(&self.0);
+            log::warn!(
+                "cannot write {path} ({}), so a run with --no-build would not know which builds failed",
+                error.kind()
+            );
+        }
+    }
+
+    pub(super) fn read(&self, bots: &PerBot<BotSpec>) -> Result<BuildFailures> {
+        let by_name = fs::read(&self.0).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
+        let mut by_name: BTreeMap<Untrusted, Failure> = match by_name {
+            Ok(by_name) => by_name,
+            Err(error) if error.kind() == ErrorKind::NotFound => BTreeMap::new(),
+            Err(error) => {
+                return Err(Error::Input(format!(
+                    "cannot read {}: {}\nRun --dry-run again, which writes it.",
+                    text::path(&self.0),
+                    cause(&error)
+                )));
+            }
+        };
+        let mut failures = BuildFailures::new();
+        for (id, bot) in bots.iter_enumerated().filter(|(_, bot)| bot.is_entry()) {
+            if let Some(Failure { summary, command, details }) = by_name.remove(&bot.name) {
+                // Anyone may have edited the file, so its text is escaped again.
+                let why = Explanation {
+                    summary: text::escape(&summary),
+                    command: command.as_deref().map(text::escape),
+                    details: details.iter().map(|line| text::escape(line)).collect(),
+                };
+                failures.insert(id, why);
+            }
+        }
+        Ok(failures)
+    }
 }

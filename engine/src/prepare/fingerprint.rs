@@ -21,8 +21,8 @@ use crate::system::Cancel;
 
 /// Folders that tools generate. They are skipped, as are folders whose names begin with a dot.
 const GENERATED: &[&str] = &["target", "node_modules", "venv", "results", "__pycache__"];
-/// The files that format 1's fingerprint covers. Stored runs depend on this never changing.
-const FORMAT_1_SUFFIXES: &str = "py js mjs cjs ts rs c h cpp java class jar go rb pl lua sh php";
+/// The files that a fingerprint's summary covers. Stored runs depend on this never changing.
+const SUMMARY_SUFFIXES: &str = "py js mjs cjs ts rs c h cpp java class jar go rb pl lua sh php";
 /// A command may run in a home folder, which must not be searched whole.
 const MAX_ENTRIES: usize = 2_000;
 /// How much is hashed of each file, and of each bot.
@@ -39,22 +39,24 @@ pub(super) fn stamp(path: &Path) -> Stamp {
 
 /// A file as it was when it was hashed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Version {
+pub(super) struct FileState {
     pub(super) stamp: Stamp,
     pub(super) hash: blake3::Hash,
 }
 
-impl Version {
+impl FileState {
     /// A file that cannot be read hashes as an empty one. Only its stated length is read, as an entry may link to a
     /// file in `/proc` that never ends.
-    pub(super) fn of(path: &Path) -> Version {
-        let (stamp, mut hasher) = (stamp(path), blake3::Hasher::new());
+    pub(super) fn of(path: &Path) -> FileState {
+        let stamp = stamp(path);
+        let mut hasher = blake3::Hasher::new();
         hasher.update(&stamp.map_or(0, |(length, _)| length).to_le_bytes());
-        if let Some((length, _)) = stamp {
-            let _ =
-                File::open(path).and_then(|file| hasher.update_reader(file.take(length.min(MAX_FILE_BYTES))).map(drop));
+        if let Some((length, _)) = stamp
+            && let Ok(file) = File::open(path)
+        {
+            let _ = hasher.update_reader(file.take(length.min(MAX_FILE_BYTES)));
         }
-        Version { stamp, hash: hasher.finalize() }
+        FileState { stamp, hash: hasher.finalize() }
     }
 }
 
@@ -76,7 +78,9 @@ impl Listing {
         let named: BTreeSet<PathBuf> = named.map(|(_, path)| path.clone()).chain([program.to_owned()]).collect();
         let scripts = named.iter().filter(|file| is_source(file));
         let mut folders: BTreeSet<&Path> = scripts.filter_map(|script| script.parent()).collect();
-        folders.extend((command.build.is_some() || command.dir.join(BOT_FILE).is_file()).then_some(&*command.dir));
+        if command.build.is_some() || command.dir.join(BOT_FILE).is_file() {
+            folders.insert(&command.dir);
+        }
 
         let mut others = Vec::new();
         for folder in folders {
@@ -101,11 +105,11 @@ impl Listing {
 
 /// Remembers each file's hash, as many bots share an interpreter.
 #[derive(Default)]
-pub(super) struct Hasher(HashMap<PathBuf, Version>);
+pub(super) struct Hasher(HashMap<PathBuf, FileState>);
 
 impl Hasher {
-    pub(super) fn version(&mut self, path: &Path) -> Version {
-        *self.0.entry(path.to_owned()).or_insert_with(|| Version::of(path))
+    pub(super) fn state(&mut self, path: &Path) -> FileState {
+        *self.0.entry(path.to_owned()).or_insert_with(|| FileState::of(path))
     }
 
     /// Also returns each file that was hashed.
@@ -114,37 +118,38 @@ impl Hasher {
         program: &Path,
         command: &Command,
         is_sandboxed: bool,
-    ) -> Result<(Fingerprint, BTreeMap<PathBuf, Version>)> {
+    ) -> Result<(Fingerprint, BTreeMap<PathBuf, FileState>)> {
         let Listing { named, others } = Listing::new(program, command);
         let counts = |path: &&PathBuf| path.is_file() && (is_code(path) || is_sandboxed && !is_hidden(path));
-        let (mut versions, mut bytes) = (BTreeMap::new(), 0);
+        let mut states = BTreeMap::new();
+        let mut bytes = 0;
         for path in named.iter().chain(others.iter().filter(counts)) {
             Cancel::default().check()?;
             if bytes < MAX_BOT_BYTES {
-                let version = *versions.entry(path.clone()).or_insert_with(|| self.version(path));
-                bytes += version.stamp.map_or(0, |(length, _)| length.min(MAX_FILE_BYTES));
+                let state = *states.entry(path.clone()).or_insert_with(|| self.state(path));
+                bytes += state.stamp.map_or(0, |(length, _)| length.min(MAX_FILE_BYTES));
             }
         }
-        let is_in_format_1 = |path: &Path| {
-            let has_suffix = FORMAT_1_SUFFIXES.split(' ').any(|suffix| path.extension() == Some(suffix.as_ref()));
+        let is_in_summary = |path: &Path| {
+            let has_suffix = SUMMARY_SUFFIXES.split(' ').any(|suffix| path.extension() == Some(suffix.as_ref()));
             let is_generated =
                 path.strip_prefix(&command.dir).is_ok_and(|inner| inner.ancestors().skip(1).any(is_generated));
             named.contains(path) || has_suffix && !is_generated
         };
         // Sorted by hash, because paths differ between machines.
         let mut hashes: Vec<_> =
-            versions.iter().filter(|(path, _)| is_in_format_1(path)).map(|(_, it)| *it.hash.as_bytes()).collect();
+            states.iter().filter(|(path, _)| is_in_summary(path)).map(|(_, state)| *state.hash.as_bytes()).collect();
         hashes.sort_unstable();
 
         let products =
             others.iter().filter(|path| command.build.is_some() && !is_hidden(path)).map(|path| (path, None));
-        let files = products.chain(versions.iter().map(|(path, version)| (path, Some(version.hash.to_string()))));
+        let files = products.chain(states.iter().map(|(path, state)| (path, Some(state.hash.to_string()))));
         // JSON cannot hold a name that is not UTF-8.
         let files = files.filter(|(path, _)| path.to_str().is_some());
         let files = files.map(|(path, hash)| (path.strip_prefix(&command.dir).unwrap_or(path).to_owned(), hash));
         Ok((
             Fingerprint { summary: blake3::hash(hashes.as_flattened()).to_string(), files: Some(files.collect()) },
-            versions,
+            states,
         ))
     }
 }

@@ -1,14 +1,14 @@
 //! Fitting a garbage collector to `memory_mb`.
 //!
-//! Java, Node and Go size their heaps from the machine's memory. Left alone, they pass a smaller limit with garbage
-//! that they would have collected. A size that the bot sets for itself comes later, and so wins.
+//! Java, Node and Go size their heaps from the machine's memory. Left alone, they would go over a smaller limit
+//! before collecting their garbage. A size that the bot sets for itself comes after ours, and so wins.
 
 use referee_process::Launch;
 
 use super::languages::Language;
 use crate::spec::Command;
 
-/// What a runtime needs besides its heap, apart from a share of the heap's size.
+/// What a runtime needs besides its heap, on top of an eighth of the limit.
 const RUNTIME_MB: u64 = 48;
 
 pub(super) fn fit(launch: &mut Launch, command: &Command, memory_mb: u64) {
@@ -21,10 +21,17 @@ pub(super) fn fit(launch: &mut Launch, command: &Command, memory_mb: u64) {
         _ => options.push(("JAVA_TOOL_OPTIONS", java)),
     }
     let is_sandboxed = launch.policy.is_some();
-    let given =
-        |name: &str| command.env.get(name).cloned().or_else(|| std::env::var(name).ok().filter(|_| !is_sandboxed));
+    let given = |name: &str| match command.env.get(name) {
+        Some(value) => Some(value.clone()),
+        None if is_sandboxed => None,
+        None => std::env::var(name).ok(),
+    };
     for (name, option) in options {
-        launch.env.insert(name.into(), given(name).map_or(option.clone(), |given| format!("{option} {given}")));
+        let value = match given(name) {
+            Some(given) => format!("{option} {given}"),
+            None => option,
+        };
+        launch.env.insert(name.into(), value);
     }
     launch.env.insert("GOMEMLIMIT".into(), given("GOMEMLIMIT").unwrap_or(format!("{heap_mb}MiB")));
 }

@@ -23,7 +23,7 @@ const DENIALS: &[&str] = &[
 
 const NO_NETWORK: &str = "The sandbox has no network. Put the packages that it needs in the bot's folder.";
 
-/// The words that one line has when a toolchain meets something that the sandbox cannot allow, and the cause.
+/// How toolchains report what the sandbox cannot allow: the words that one line has, and the hint to give.
 #[rustfmt::skip]
 const KNOWN_DENIALS: &[(&[&str], &str)] = &[
     (&["pthread_getattr_np failed"],
@@ -61,24 +61,34 @@ pub fn for_failed_start(launch: &Launch) -> Option<String> {
 /// A hint for a bot that crashed, from the end of its stderr. `usual` is the hint to give otherwise.
 pub fn for_crash(launch: &Launch, stderr: &str, usual: &str) -> String {
     let is_sandboxed = launch.policy.is_some();
-    match missing_package(&launch.dir, stderr, is_sandboxed) {
-        Some(hint) => hint,
-        None if !is_sandboxed => usual.into(),
-        None if let Some(hint) = known_denial(stderr) => hint.into(),
-        None if is_denial(stderr) => {
-            format!(
-                "The sandbox refused it something, so it can work outside and still fail here. In the sandbox {BOT_MAY}."
-            )
-        }
-        None => format!("{usual} If it works outside the sandbox: inside, {BOT_MAY}."),
+    if let Some(hint) = missing_package(&launch.dir, stderr, is_sandboxed) {
+        hint
+    } else if !is_sandboxed {
+        usual.into()
+    } else if let Some(hint) = known_denial(stderr) {
+        hint.into()
+    } else if is_denial(stderr) {
+        format!(
+            "The sandbox refused it something, so it can work outside and still fail here. In the sandbox {BOT_MAY}."
+        )
+    } else {
+        format!("{usual} If it works outside the sandbox: inside, {BOT_MAY}.")
     }
 }
 
 pub(super) fn for_failed_build(argv: &[String], output: &str, is_sandboxed: bool) -> Option<String> {
-    let is_refused = is_sandboxed && (is_denial(output) || output.contains("offline"));
-    let refused = || is_refused.then(|| format!("It may work outside the sandbox. Inside, {BUILD_MAY}."));
-    let known = || known_denial(output).filter(|_| is_sandboxed).map(str::to_owned);
-    unexpanded(Path::new(argv.first()?), &argv[1..]).or_else(known).or_else(refused)
+    let (program, arguments) = argv.split_first()?;
+    if let Some(hint) = unexpanded(Path::new(program), arguments) {
+        Some(hint)
+    } else if !is_sandboxed {
+        None
+    } else if let Some(hint) = known_denial(output) {
+        Some(hint.into())
+    } else if is_denial(output) || output.contains("offline") {
+        Some(format!("It may work outside the sandbox. Inside, {BUILD_MAY}."))
+    } else {
+        None
+    }
 }
 
 fn known_denial(output: &str) -> Option<&'static str> {
@@ -92,24 +102,37 @@ fn is_denial(output: &str) -> bool {
 
 /// A hint about a word that only a shell would expand. A shell's own script is left alone.
 fn unexpanded(program: &Path, arguments: &[String]) -> Option<String> {
-    let is_shell = Language::of_interpreter(&program.to_string_lossy()).is_some_and(|it| it.names[0] == "shell");
+    let interpreter = Language::of_interpreter(&program.to_string_lossy());
+    if interpreter.is_some_and(|language| language.names[0] == "shell") {
+        return None;
+    }
     // Java expands a `*` in its class path itself.
     let is_class_path = |index: usize| index > 0 && matches!(&*arguments[index - 1], "-cp" | "-classpath");
     let mut words = arguments.iter().enumerate().filter(|(index, word)| !is_class_path(*index) && !word.contains(' '));
-    words.find_map(|(_, word)| needs_shell(word)).filter(|_| !is_shell)
+    words.find_map(|(_, word)| needs_shell(word))
 }
 
 fn needs_shell(word: &str) -> Option<String> {
     let is_windows_variable = word.starts_with('%') && word[1..].contains('%');
-    (word.starts_with('~') || word.contains(['$', '*']) || is_windows_variable).then(|| {
-        let word = text::shorten(&text::escape(word), 60);
-        format!("Commands run without a shell, so nothing expands `{word}`. Write it out, or use sh -c '...'.")
+    let shell_would_expand = word.starts_with('~') || word.contains(['$', '*']) || is_windows_variable;
+    if !shell_would_expand {
+        return None;
+    }
+    let word = text::shorten(&text::escape(word), 60);
+    Some(format!("Commands run without a shell, so nothing expands `{word}`. Write it out, or use sh -c '...'."))
+}
+
+/// The module that Python or Node says it cannot find.
+fn missing_module(stderr: &str) -> Option<&str> {
+    ["No module named '", "Cannot find module '", "Cannot find package '"].iter().find_map(|start| {
+        let (_, rest) = stderr.split_once(start)?;
+        let (name, _) = rest.split_once('\'')?;
+        Some(name)
     })
 }
 
 fn missing_package(dir: &Path, stderr: &str, is_sandboxed: bool) -> Option<String> {
-    let starts = ["No module named '", "Cannot find module '", "Cannot find package '"];
-    let name = starts.iter().find_map(|start| stderr.split_once(start)?.1.split_once('\''))?.0;
+    let name = missing_module(stderr)?;
     let own_name = name.rsplit('/').next()?.split('.').next()?;
     let is_namesake = |file: &String| {
         let stem = Path::new(file).file_stem().unwrap_or_default();
@@ -130,7 +153,7 @@ fn missing_package(dir: &Path, stderr: &str, is_sandboxed: bool) -> Option<Strin
     ))
 }
 
-/// For a file that a command names and that is not there: what is there instead, to end a sentence, and the fix.
+/// For a file that a command names but that is missing: words that say what is there instead, and the fix.
 pub(super) fn for_missing_file(word: &str, dir: &Path) -> Option<(String, String)> {
     if let Some(hint) = needs_shell(word) {
         return Some((", as no shell expands it".into(), hint));
@@ -138,43 +161,45 @@ pub(super) fn for_missing_file(word: &str, dir: &Path) -> Option<(String, String
     let wanted = word.trim_start_matches("./");
     let name_of = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
     let stem_of = |path: &str| name_of(path).split('.').next().map(str::to_owned);
-    let files: Vec<String> = files_in(dir).collect();
-    let find = |is_alike: &dyn Fn(&str) -> bool, fix: &str| {
-        let file = files.iter().find(|file| is_alike(file))?;
-        Some((format!(", but there is `{}`", text::escape(file)), fix.to_owned()))
-    };
     let is_build_source =
         |file: &str| !wanted.contains('.') && Language::of_file(Path::new(file)).is_some() && !file.ends_with(".exe");
-    find(&|file| file.eq_ignore_ascii_case(wanted), "Letter case matters here: make the two names the same.")
-        .or_else(|| {
-            find(&|file| without_slashes(file) == without_slashes(wanted), "Write paths with /, not with a backslash.")
-        })
-        .or_else(|| find(&|file| name_of(file) == name_of(wanted), "Give that path in the command."))
-        .or_else(|| find(&|file| file.ends_with(".ipynb"), "A notebook cannot run as a bot: export it as a script."))
-        .or_else(|| {
-            find(
-                &|file| file.ends_with(".exe") && !cfg!(windows),
-                "That is built for Windows. Add a `build` command for the source.",
-            )
-        })
-        .or_else(|| {
-            find(
-                &|file| stem_of(file) == stem_of(wanted) && !is_build_source(file),
-                "Rename it, or change the command.",
-            )
-        })
-        .or_else(|| {
-            find(
-                &|file| Path::new(file).extension().is_some_and(|it| Some(it) == Path::new(wanted).extension()),
-                "Change the command, if that is the bot.",
-            )
-        })
+    let has_same_suffix = |file: &str| {
+        let suffix = Path::new(file).extension();
+        suffix.is_some() && suffix == Path::new(wanted).extension()
+    };
+    let files: Vec<String> = files_in(dir).collect();
+    let find = |is_alike: &dyn Fn(&str) -> bool| files.iter().find(|file| is_alike(file));
+
+    // The likeliest mistakes come first.
+    let (file, fix) = if let Some(file) = find(&|file| file.eq_ignore_ascii_case(wanted)) {
+        (file, "Letter case matters here: make the two names the same.")
+    } else if let Some(file) = find(&|file| without_slashes(file) == without_slashes(wanted)) {
+        (file, "Write paths with /, not with a backslash.")
+    } else if let Some(file) = find(&|file| name_of(file) == name_of(wanted)) {
+        (file, "Give that path in the command.")
+    } else if let Some(file) = find(&|file| file.ends_with(".ipynb")) {
+        (file, "A notebook cannot run as a bot: export it as a script.")
+    } else if let Some(file) = find(&|file| file.ends_with(".exe") && !cfg!(windows)) {
+        (file, "That is built for Windows. Add a `build` command for the source.")
+    } else if let Some(file) = find(&|file| stem_of(file) == stem_of(wanted) && !is_build_source(file)) {
+        (file, "Rename it, or change the command.")
+    } else {
+        (find(&has_same_suffix)?, "Change the command, if that is the bot.")
+    };
+    Some((format!(", but there is `{}`", text::escape(file)), fix.to_owned()))
 }
 
 /// What is left of a Windows path once TOML has read `\b` as a backspace, or the command's splitting has dropped `\`.
 fn without_slashes(path: &str) -> String {
-    let escapes = [('\x08', 'b'), ('\t', 't'), ('\n', 'n'), ('\r', 'r'), ('\x0c', 'f'), ('\x1b', 'e')];
-    let letter = |character| escapes.iter().find(|(escape, _)| *escape == character).map_or(character, |pair| pair.1);
+    let letter = |character| match character {
+        '\x08' => 'b',
+        '\t' => 't',
+        '\n' => 'n',
+        '\r' => 'r',
+        '\x0c' => 'f',
+        '\x1b' => 'e',
+        other => other,
+    };
     path.trim_start_matches('.').chars().filter(|character| !matches!(character, '/' | '\\')).map(letter).collect()
 }
 

@@ -17,13 +17,15 @@ pub struct Language {
     pub usual: Option<Usual>,
 }
 
+/// The usual way to build and run a program in a language.
 pub struct Usual {
     /// The endings of the files that a program can start from.
     pub sources: Words,
     /// A file that has one of these in it reads standard input.
     pub input: Words,
-    /// The start of each command. The files follow.
+    /// The start of the build command. The files follow.
     pub build: Option<&'static str>,
+    /// The start of the command that runs it. It is empty if the build makes a binary.
     pub command: &'static str,
 }
 

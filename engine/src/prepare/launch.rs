@@ -1,12 +1,15 @@
-//! From the settings to what is started: each bot and each build, with its limits and its place in the sandbox.
+//! What is started for each bot and each build, with its limits and what the sandbox allows it.
 
-use super::heap;
+use std::path::Path;
+
 use referee_bots::Builtin;
 use referee_process::{Launch, Policy, Program};
 
+use super::heap;
+use super::host::Host;
 use super::languages::Language;
 use super::program::locate;
-use crate::spec::{BotSpec, Command, Kind, Sandbox, Settings};
+use crate::spec::{BotSpec, Command, Kind, Limits, Sandbox};
 use crate::system::RealPath;
 use crate::text;
 
@@ -15,31 +18,31 @@ const BUILD_MEMORY_BYTES: u64 = 4096 << 20;
 const BUILD_TASKS: u64 = 2048;
 const BUILD_DISK_BYTES: u64 = 2048 << 20;
 
-pub(crate) fn of_bot(bot: &BotSpec, settings: &Settings) -> Result<Launch, String> {
+pub(super) fn of_bot(bot: &BotSpec, host: &Host, limits: &Limits) -> Result<Launch, String> {
     let mut launch = match &bot.kind {
         Kind::Command(command) => {
             let command = command.with_params_filled_in();
-            of_command(&command.argv, &command, settings)?
+            of_command(&command.argv, &command, host, limits)?
         }
         Kind::Fleets(_) => Launch::default(),
         Kind::Person => return Err("it is a person; start a new game with `referee play`".into()),
         Kind::Builtin(name) => {
             let builtin = Builtin::named(name).ok_or("this version has no such builtin")?;
-            Launch { policy: policy(settings), ..builtin_launch(builtin.name) }
+            Launch { policy: policy(host, limits), ..builtin_launch(builtin.name) }
         }
     };
     match &mut launch.policy {
         Some(policy) => policy.readable.extend(bot.command().map(|command| command.dir.clone())),
-        None => launch.memory_bytes = settings.limits.memory_mb.map(|megabytes| megabytes << 20),
+        None => launch.memory_bytes = limits.memory_mb.map(|megabytes| megabytes << 20),
     }
-    if let (Some(command), Some(memory_mb)) = (bot.command(), settings.limits.memory_mb) {
+    if let (Some(command), Some(memory_mb)) = (bot.command(), limits.memory_mb) {
         heap::fit(&mut launch, command, memory_mb);
     }
     Ok(launch)
 }
 
-pub(super) fn of_build(argv: &[String], command: &Command, settings: &Settings) -> Result<Launch, String> {
-    let launch = of_command(argv, command, settings)?;
+pub(super) fn of_build(argv: &[String], command: &Command, host: &Host, limits: &Limits) -> Result<Launch, String> {
+    let launch = of_command(argv, command, host, limits)?;
     let policy = launch.policy.map(|of_bot| Policy {
         writable: vec![command.dir.clone()],
         memory_bytes: of_bot.memory_bytes.max(BUILD_MEMORY_BYTES),
@@ -51,13 +54,13 @@ pub(super) fn of_build(argv: &[String], command: &Command, settings: &Settings) 
 }
 
 /// A builtin with no limits, outside the sandbox.
-pub(crate) fn builtin_launch(name: &str) -> Launch {
+pub(super) fn builtin_launch(name: &str) -> Launch {
     let arguments = vec!["bot".into(), name.into()];
     Launch { program: Program::Referee, arguments, dir: "/".into(), ..Launch::default() }
 }
 
-fn of_command(argv: &[String], command: &Command, settings: &Settings) -> Result<Launch, String> {
-    let mut visible = settings.sandbox.as_ref().map(|sandbox| sandbox.env.clone()).unwrap_or_default();
+fn of_command(argv: &[String], command: &Command, host: &Host, limits: &Limits) -> Result<Launch, String> {
+    let mut visible = host.sandbox().map(|sandbox| sandbox.env.clone()).unwrap_or_default();
     visible.extend(command.env.clone());
     let program =
         locate(argv, &command.dir, &visible).map_err(|why| match locate(argv, &command.dir, &command.env) {
@@ -65,7 +68,7 @@ fn of_command(argv: &[String], command: &Command, settings: &Settings) -> Result
             Err(_) => why,
         })?;
     let real = program.real_path().unwrap_or_else(|_| program.clone());
-    let is_hidden = settings.sandbox.as_ref().is_some_and(|sandbox| sandbox.readable_ancestor(&real).is_none());
+    let is_hidden = host.sandbox().is_some_and(|sandbox| sandbox.readable_ancestor(&real).is_none());
     if is_hidden && !real.starts_with(&command.dir) {
         return Err(out_of_reach(&real));
     }
@@ -76,11 +79,11 @@ fn of_command(argv: &[String], command: &Command, settings: &Settings) -> Result
         dir: command.dir.clone(),
         env: command.env.clone(),
         memory_bytes: None,
-        policy: policy(settings).map(|policy| Policy { scratch_flag, ..policy }),
+        policy: policy(host, limits).map(|policy| Policy { scratch_flag, ..policy }),
     })
 }
 
-fn out_of_reach(program: &std::path::Path) -> String {
+fn out_of_reach(program: &Path) -> String {
     format!(
         "{} is outside the sandbox\nPut it in the bot's folder, or have the organiser add its folder to `sandbox_read`.",
         text::path(program)
@@ -88,8 +91,8 @@ fn out_of_reach(program: &std::path::Path) -> String {
 }
 
 /// What the sandbox, if there is one, allows a program that has no folder of its own.
-fn policy(settings: &Settings) -> Option<Policy> {
-    let (Sandbox { readable, env, landlock_abi }, limits) = (settings.sandbox.clone()?, &settings.limits);
+fn policy(host: &Host, limits: &Limits) -> Option<Policy> {
+    let Sandbox { readable, env, landlock_abi } = host.sandbox()?.clone();
     Some(Policy {
         readable,
         writable: Vec::new(),

@@ -2,27 +2,31 @@
 
 mod binary;
 mod build;
+mod copies;
 mod failed_builds;
-mod field;
 mod fingerprint;
-pub mod frozen;
 mod heap;
 pub(crate) mod hints;
+mod host;
 pub mod intake;
 mod languages;
 mod launch;
 mod moved;
 mod outputs;
+mod preparation;
 mod prepared;
 mod program;
 mod sandbox;
+mod watched;
 mod windows;
 
-pub use field::{Builds, NotReady, Preparation, Readiness, too_few_bots};
+pub(crate) use build::Builder;
+pub use copies::copy_folder;
 pub(crate) use heap::ran_out_of_heap;
+pub use host::Host;
 pub use languages::Language;
-pub(crate) use launch::{builtin_launch, of_bot as launch_of};
-pub use moved::follow_move;
-pub use prepared::PreparedBot;
+pub use moved::{Move, follow_moves};
+pub use preparation::{Builds, Preparation, too_few_bots};
+pub use prepared::{Instance, NotReady, PreparedBot, Readiness};
 pub use program::locate;
-pub use sandbox::{check_layout, check_results_hidden, sandbox_for_this_machine, sandbox_warning};
+pub use sandbox::{check_layout, check_results_hidden, warn_of_bots, warn_of_seed};

@@ -6,45 +6,66 @@ use std::path::{Path, PathBuf};
 use super::program::locate;
 use crate::error::{Error, Result};
 use crate::record::Fingerprint;
-use crate::spec::{Command, Kind, Settings};
+use crate::spec::{BotSpec, Command, Kind, PerBot};
 use crate::system::RealPath;
 use crate::text;
 
-/// Corrects the paths in the settings, and returns each old folder with its new place.
+/// A folder that is gone, and where its content is now.
+pub struct Move {
+    pub old: PathBuf,
+    pub new: PathBuf,
+}
+
+impl Move {
+    /// Corrects a path that leads into the old folder, and leaves any other alone.
+    pub fn apply(&self, path: &mut PathBuf) {
+        if let Ok(inner) = path.strip_prefix(&self.old) {
+            *path = self.new.join(inner).components().collect();
+        }
+    }
+}
+
+/// Corrects the folders of the bots, and returns the moves that it found.
 ///
-/// The new place is looked for above the results file and the current folder. If it should hold another program,
+/// The new folder is looked for above the results file and the current folder. If it should hold another program,
 /// the fingerprints will show that.
-pub fn follow_move(settings: &mut Settings, stored: &[Fingerprint], results: &Path) -> Result<Vec<[PathBuf; 2]>> {
+pub fn follow_moves(bots: &mut PerBot<BotSpec>, stored: &PerBot<Fingerprint>, results: &Path) -> Result<Vec<Move>> {
     let starts = [results.real_path(), env::current_dir()].map(Result::unwrap_or_default);
     let mut moves = Vec::new();
-    for (index, fingerprint) in stored.iter().enumerate().take(settings.bots.len()) {
-        let bot = &settings.bots[index];
-        let Some(command) = bot.command().filter(|command| !command.dir.is_dir()) else { continue };
-        // The outermost folder that is gone comes first, as the longest path that still matches is the surest.
-        let gone: Vec<&Path> = command.dir.ancestors().take_while(|folder| !folder.exists()).collect();
-        let places = || starts.iter().flat_map(|start| start.ancestors());
-        let mut pairs = gone.iter().rev().flat_map(|old| places().map(move |new| [old, new].map(Path::to_owned)));
-        let Some(pair) = pairs.find(|pair| holds_bot(&moved(&command.dir, pair), command, fingerprint)) else {
+    for (id, fingerprint) in stored.iter_enumerated().take(bots.len()) {
+        let Some(command) = bots[id].command().filter(|command| !command.dir.is_dir()) else { continue };
+        let Some(found) = find_move(command, fingerprint, &starts) else {
             return Err(Error::Input(format!(
                 "bot {} cannot run: its folder {} does not exist\n\
                  Put it back. If the whole project has moved, run this from inside it.",
-                bot.name,
+                bots[id].name,
                 text::path(&command.dir)
             )));
         };
-        let commands = settings.bots.iter_mut().filter_map(|bot| match &mut bot.kind {
-            Kind::Command(command) => Some(&mut command.dir),
-            Kind::Builtin(_) | Kind::Person | Kind::Fleets(_) => None,
-        });
-        let readable = settings.sandbox.iter_mut().flat_map(|sandbox| &mut sandbox.readable);
-        commands.chain(&mut settings.file).chain(readable).for_each(|path| *path = moved(path, &pair));
-        moves.push(pair);
+        for bot in bots.iter_mut() {
+            if let Kind::Command(command) = &mut bot.kind {
+                found.apply(&mut command.dir);
+            }
+        }
+        moves.push(found);
     }
     Ok(moves)
 }
 
-fn moved(path: &Path, [old, new]: &[PathBuf; 2]) -> PathBuf {
-    path.strip_prefix(old).map_or(path.to_owned(), |inner| new.join(inner).components().collect())
+fn find_move(command: &Command, fingerprint: &Fingerprint, starts: &[PathBuf]) -> Option<Move> {
+    let gone: Vec<&Path> = command.dir.ancestors().take_while(|folder| !folder.exists()).collect();
+    // The outermost folder that is gone comes first, as the longest path that still matches is the surest.
+    for old in gone.into_iter().rev() {
+        for new in starts.iter().flat_map(|start| start.ancestors()) {
+            let candidate = Move { old: old.to_owned(), new: new.to_owned() };
+            let mut dir = command.dir.clone();
+            candidate.apply(&mut dir);
+            if holds_bot(&dir, command, fingerprint) {
+                return Some(candidate);
+            }
+        }
+    }
+    None
 }
 
 fn holds_bot(dir: &Path, command: &Command, stored: &Fingerprint) -> bool {

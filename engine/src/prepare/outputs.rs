@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use referee_process::sys;
 
-use super::fingerprint::{Listing, Version, is_binary, stamp};
+use super::fingerprint::{FileState, Listing, is_binary, stamp};
 use super::languages::Language;
 use super::program::locate;
 use crate::spec::Command;
@@ -18,7 +18,7 @@ const FILE_CLOCK_LAG: Duration = Duration::from_millis(20);
 /// The files that a bot will run, as its own build left them.
 #[derive(Default)]
 pub(super) struct Outputs {
-    files: BTreeMap<PathBuf, Version>,
+    files: BTreeMap<PathBuf, FileState>,
     /// The program, if it is a binary that the command names by its path.
     binary: Option<PathBuf>,
 }
@@ -31,25 +31,26 @@ impl Outputs {
         let Listing { mut named, others } = Listing::new(&program, command);
         // An interpreter is no output, and may be large. Builds may share other files, such as headers and objects.
         named.retain(|path| is_by_path || *path != program);
-        let can_run = |path: &PathBuf| match Language::of_file(path) {
-            Some(language) => !language.runtime.interpreters.is_empty(),
-            None => path.extension().is_none() && is_binary(path),
-        };
         let made = others.into_iter().filter(|path| binary.is_none() && is_newer(path, build_began) && can_run(path));
-        Outputs { files: named.into_iter().chain(made).map(|path| (real(&path), Version::of(&path))).collect(), binary }
+        let files = named.into_iter().chain(made).map(|path| (real(&path), FileState::of(&path))).collect();
+        Outputs { files, binary }
     }
 
     /// A file that both will run, and that their builds left with different contents.
     pub(super) fn clash_with(&self, other: &Outputs) -> Option<&Path> {
-        let differs =
-            |(path, ours): &(&PathBuf, &Version)| other.files.get(*path).is_some_and(|theirs| theirs.hash != ours.hash);
-        self.files.iter().find(differs).map(|(path, _)| &**path)
+        for (path, ours) in &self.files {
+            if other.files.get(path).is_some_and(|theirs| theirs.hash != ours.hash) {
+                return Some(path);
+            }
+        }
+        None
     }
 
     /// The binary, if both will run it and the later build found it up to date and left it alone.
     pub(super) fn binary_reused_by(&self, other: &Outputs) -> Option<&Path> {
-        let binary = self.binary.as_deref().filter(|_| self.binary == other.binary)?;
-        (self.files.get(binary) == other.files.get(binary)).then_some(binary)
+        let binary = self.binary.as_deref()?;
+        let is_reused = self.binary == other.binary && self.files.get(binary) == other.files.get(binary);
+        is_reused.then_some(binary)
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -60,13 +61,27 @@ impl Outputs {
 /// Where the sandbox cannot pass `chmod` on, as under WSL2, a linker's output is left without its execute bit.
 pub(super) fn mark_programs_executable(command: &Command, build_began: SystemTime) {
     let program = command.dir.join(&command.argv[0]);
-    let made = Listing::new(&program, command).others.into_iter();
-    let made = made.filter(|path| path.extension().is_none() && is_newer(path, build_began) && is_binary(path));
-    let named = Some(program).filter(|program| is_newer(program, build_began));
-    // An entry could link to a file of the organiser's.
-    for path in made.chain(named).map(|path| real(&path)).filter(|path| path.starts_with(&command.dir)) {
-        // If this fails, the entry is excluded as not executable.
-        let _ = sys::make_executable(&path);
+    let others = Listing::new(&program, command).others.into_iter();
+    let mut made: Vec<PathBuf> =
+        others.filter(|path| path.extension().is_none() && is_newer(path, build_began) && is_binary(path)).collect();
+    if is_newer(&program, build_began) {
+        made.push(program);
+    }
+    for path in made {
+        // An entry could link to a file of the organiser's.
+        let path = real(&path);
+        if path.starts_with(&command.dir) {
+            // If this fails, the entry is excluded as not executable.
+            let _ = sys::make_executable(&path);
+        }
+    }
+}
+
+/// Whether it is a file for an interpreter, or a binary without a suffix.
+fn can_run(path: &Path) -> bool {
+    match Language::of_file(path) {
+        Some(language) => !language.runtime.interpreters.is_empty(),
+        None => path.extension().is_none() && is_binary(path),
     }
 }
 

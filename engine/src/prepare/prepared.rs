@@ -1,84 +1,160 @@
-//! A bot that is ready to play, and whether it is still the bot that the results name.
+//! A bot that is ready to play, in a run or on a ladder.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use referee_bots::Builtin;
-use referee_process::{Launch, Program};
+use referee_process::Launch;
 
-use super::fingerprint::{Hasher, Version, stamp};
-use crate::error::Result;
+use super::copies::WorkingCopy;
+use super::fingerprint::Hasher;
+use super::host::Host;
+use super::launch;
+use super::watched::WatchedFiles;
+use crate::error::{Error, Result};
 use crate::record::{Change, Fingerprint};
-use crate::spec::{BotSpec, Command, Kind};
+use crate::spec::{BotId, BotSpec, Limits, Values};
+use crate::system::lock;
+use crate::text::Explanation;
 
-/// A bot that has been built, found and fingerprinted.
+/// Why a bot cannot be started, and how to fix that.
+#[derive(Clone)]
+pub enum NotReady {
+    Build(Explanation),
+    Program(Explanation),
+}
+
+pub type Readiness = Result<PreparedBot, NotReady>;
+
+/// A bot that has been built, and whose program has been found.
 pub struct PreparedBot {
-    pub(crate) launch: Launch,
-    pub fingerprint: Fingerprint,
-    /// The files to watch. It is emptied once one has changed, as a change is reported only once.
-    files: Mutex<BTreeMap<PathBuf, Version>>,
+    spec: BotSpec,
+    host: Host,
+    limits: Limits,
+    /// How to start it from its own files.
+    launch: Arc<Launch>,
+    files: Files,
+}
+
+enum Files {
+    /// The files are their author's, who may edit them during a run. The results then say so.
+    Watched(WatchedFiles),
+    /// The files must never change, and the spec's `dir` is from `top`. In the sandbox the bot cannot write to them.
+    /// Outside, it plays in a copy, which is thrown away once it has been changed.
+    Protected {
+        top: PathBuf,
+        /// Where copies are made.
+        work: PathBuf,
+        /// Copies that are as they were made, and that no match is using.
+        spare: Mutex<Vec<Instance>>,
+    },
+}
+
+/// What one match starts a bot from.
+pub struct Instance {
+    pub(crate) launch: Arc<Launch>,
+    copy: Option<WorkingCopy>,
+}
+
+impl NotReady {
+    pub fn explanation(self) -> Explanation {
+        let (NotReady::Build(why) | NotReady::Program(why)) = self;
+        why
+    }
+}
+
+impl Instance {
+    /// A builtin with no limit on memory, outside the sandbox, as the opponent of a check or of a person.
+    pub fn of_builtin(name: &str) -> Instance {
+        Instance { launch: launch::builtin_launch(name).into(), copy: None }
+    }
 }
 
 impl PreparedBot {
-    pub(super) fn new(bot: &BotSpec, launch: Launch, hasher: &mut Hasher) -> Result<PreparedBot> {
-        let (fingerprint, files) = match (&bot.kind, &launch.program) {
-            (Kind::Command(command), Program::At(program)) => {
-                hasher.fingerprint(program, command, launch.policy.is_some())?
-            }
-            (Kind::Builtin(name), _) => {
-                (Fingerprint::of_builtin(Builtin::named(name).map_or(0, |builtin| builtin.version)), BTreeMap::new())
-            }
-            _ => Default::default(),
+    /// A bot that plays in its own folder.
+    pub(super) fn watched(spec: &BotSpec, host: &Host, limits: &Limits, hasher: &mut Hasher) -> Result<Readiness> {
+        let launch = match launch::of_bot(spec, host, limits) {
+            Ok(launch) => launch,
+            Err(why) => return Ok(Err(NotReady::Program(why.into()))),
         };
-        Ok(PreparedBot { launch, fingerprint, files: Mutex::new(files) })
+        let files = Files::Watched(WatchedFiles::new(spec, &launch, hasher)?);
+        Ok(Ok(PreparedBot { spec: spec.clone(), host: host.clone(), limits: *limits, launch: launch.into(), files }))
     }
 
-    /// Looks for a file that has changed since the bot was prepared. `bot` is its index.
-    pub fn new_change(&self, bot: usize) -> Option<Change> {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut touched = files.iter_mut().filter(|(path, known)| stamp(path) != known.stamp);
-        // A file that was saved again with the same content has not changed.
-        let changed = touched.find_map(|(path, known)| {
-            let before = std::mem::replace(known, Version::of(path));
-            (before.hash != known.hash || known.stamp.is_none()).then(|| change(bot, Some(path)))
-        });
-        changed.inspect(|_| files.clear())
+    /// A bot whose files, at `top`, must never change. Any copy of them is made in `work`.
+    pub fn protected(spec: BotSpec, top: &Path, work: &Path, host: &Host, limits: &Limits) -> Readiness {
+        let launch = launch::of_bot(&spec.inside(top), host, limits).map_err(|why| NotReady::Program(why.into()))?;
+        let files = Files::Protected { top: top.to_owned(), work: work.to_owned(), spare: Mutex::default() };
+        Ok(PreparedBot { spec, host: host.clone(), limits: *limits, launch: launch.into(), files })
     }
 
-    /// How it differs from the bot that a run began with. Files that are new do not count, as it may have made them.
-    pub(super) fn change_since(&self, bot: usize, stored: &Fingerprint, hasher: &mut Hasher) -> Option<Change> {
-        let (Some(files), Program::At(program)) = (&stored.files, &self.launch.program) else {
-            return (stored.summary != self.fingerprint.summary).then(|| change(bot, None));
-        };
-        // PATH may now lead to another interpreter, or to the same one in another place.
-        let hash = Some(hasher.version(program).hash.to_string());
-        if !files.values().any(|known| *known == hash) {
-            return Some(change(bot, Some(program)));
+    pub fn spec(&self) -> &BotSpec {
+        &self.spec
+    }
+
+    /// A bot whose files cannot change needs none, and has an empty one.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.watched_files().map(|files| files.fingerprint.clone()).unwrap_or_default()
+    }
+
+    /// Looks for a file that has changed since the bot was prepared. `id` is the bot's own.
+    pub fn new_change(&self, id: BotId) -> Option<Change> {
+        self.watched_files()?.new_change(id)
+    }
+
+    /// How it differs from the bot that a run began with.
+    pub(super) fn change_since(&self, id: BotId, stored: &Fingerprint, hasher: &mut Hasher) -> Option<Change> {
+        self.watched_files()?.change_since(id, &self.launch, stored, hasher)
+    }
+
+    fn watched_files(&self) -> Option<&WatchedFiles> {
+        match &self.files {
+            Files::Watched(files) => Some(files),
+            Files::Protected { .. } => None,
         }
-        let mut others = files.iter().filter(|(_, known)| known.is_some() && **known != hash);
-        let changed =
-            others.find(|(path, known)| **known != Some(hasher.version(&self.launch.dir.join(path)).hash.to_string()));
-        changed.map(|(path, _)| change(bot, Some(path)))
     }
-}
 
-/// Whether something that its build may have made is gone.
-pub(super) fn lacks_products(
-    command: &Command,
-    program: &Path,
-    stored: &Fingerprint,
-    is_sandboxed: bool,
-) -> Result<bool> {
-    Ok(match &stored.files {
-        Some(files) => {
-            files.keys().any(|path| path.is_relative() && command.dir.join(path).symlink_metadata().is_err())
+    /// The bot for one match.
+    pub fn instance(&self) -> Result<Instance> {
+        let needs_copy = !self.host.is_sandboxed() && self.spec.command().is_some();
+        match &self.files {
+            Files::Protected { top, work, spare } if needs_copy => {
+                if let Some(instance) = lock(spare).pop() {
+                    return Ok(instance);
+                }
+                let copy = WorkingCopy::of(top, work)?;
+                Ok(Instance { launch: self.launch_of(&self.spec.inside(copy.path()))?, copy: Some(copy) })
+            }
+            _ => Ok(Instance { launch: self.launch.clone(), copy: None }),
         }
-        None => Hasher::default().fingerprint(program, command, is_sandboxed)?.0.summary != stored.summary,
-    })
-}
+    }
 
-/// Only the file's name is kept, as results are published and paths are private.
-fn change(bot: usize, path: Option<&Path>) -> Change {
-    Change { bot, file: path.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned().into()) }
+    /// The bot for one match, with other values for some of its parameters.
+    pub fn instance_with(&self, values: &Values) -> Result<Instance> {
+        let mut instance = self.instance()?;
+        if !values.is_empty() {
+            let spec = self.spec.with_values(values);
+            instance.launch = self.launch_of(&match (&instance.copy, &self.files) {
+                (Some(copy), _) => spec.inside(copy.path()),
+                (None, Files::Protected { top, .. }) => spec.inside(top),
+                (None, Files::Watched(_)) => spec,
+            })?;
+        }
+        Ok(instance)
+    }
+
+    /// Lets a later match use the instance again, which saves a copy. Its processes must have ended.
+    pub fn give_back(&self, instance: Instance) {
+        if let Files::Protected { spare, .. } = &self.files
+            && instance.copy.as_ref().is_some_and(WorkingCopy::is_as_made)
+        {
+            lock(spare).push(instance);
+        }
+    }
+
+    fn launch_of(&self, spec: &BotSpec) -> Result<Arc<Launch>> {
+        match launch::of_bot(spec, &self.host, &self.limits) {
+            Ok(launch) => Ok(launch.into()),
+            Err(why) => Err(Error::Failed(format!("{} cannot run: {why}", spec.name))),
+        }
+    }
 }

@@ -20,11 +20,12 @@ pub fn locate(argv: &[String], dir: &Path, env: &BTreeMap<String, String>) -> Re
     if !dir.is_dir() {
         return Err(format!("its folder {} does not exist", text::path(dir)));
     }
-    let own_path = env.iter().find(|(key, _)| *key == "PATH" || cfg!(windows) && key.eq_ignore_ascii_case("PATH"));
-    let search_path = own_path.map(|(_, path)| path.into()).or_else(|| env::var_os("PATH")).unwrap_or_default();
+    let search_path = search_path(env);
     let program = find(name, dir, &search_path).ok_or_else(|| not_found(argv, dir, &search_path))?;
     let head = binary::first_bytes(&program);
-    if let Some(system) = binary::foreign(&head).filter(|_| !sys::has_handler_for(&head)) {
+    if let Some(system) = binary::foreign(&head)
+        && !sys::has_handler_for(&head)
+    {
         return Err(format!("`{}` {}", text::escape(name), binary::explain(system)));
     }
     if cfg!(unix) {
@@ -35,30 +36,43 @@ pub fn locate(argv: &[String], dir: &Path, env: &BTreeMap<String, String>) -> Re
     Ok(program)
 }
 
+/// The bot's own PATH if it sets one, and otherwise the referee's.
+fn search_path(own_env: &BTreeMap<String, String>) -> OsString {
+    let is_path = |key: &str| if cfg!(windows) { key.eq_ignore_ascii_case("PATH") } else { key == "PATH" };
+    match own_env.iter().find(|(key, _)| is_path(key)) {
+        Some((_, path)) => path.into(),
+        None => env::var_os("PATH").unwrap_or_default(),
+    }
+}
+
 /// A name with a slash is found even if it is not executable, so that the error can say so.
 fn find(name: &str, dir: &Path, search_path: &OsString) -> Option<PathBuf> {
     if cfg!(windows) {
         return windows::find(name, dir, search_path);
     }
     if name.contains('/') {
-        return Some(dir.join(name).components().collect::<PathBuf>()).filter(|path| path.is_file());
+        let path: PathBuf = dir.join(name).components().collect();
+        return path.is_file().then_some(path);
     }
     which::which_in(name, Some(search_path), dir).ok()
 }
 
 fn not_found(argv: &[String], dir: &Path, search_path: &OsString) -> String {
-    let (name, folder) = (text::escape(&argv[0]), text::path(dir));
+    let name = text::escape(&argv[0]);
+    let folder = text::path(dir);
     let unsplit = (2..=argv.len().min(MAX_WORDS_IN_A_PATH))
         .map(|words| argv[..words].join(" "))
         .find(|path| dir.join(path).is_file());
     let is_meant_as_path = name.contains(['/', '\\', '.', '~', '$']) && !dir.join(&argv[0]).is_file();
-    if let Some(why) = cfg!(windows).then(|| windows::explain_missing(&argv[0], dir, search_path)).flatten() {
+    if cfg!(windows)
+        && let Some(why) = windows::explain_missing(&argv[0], dir, search_path)
+    {
         why
     } else if let Some(path) = unsplit {
         format!("there is no `{name}` in {folder}\nQuote a path with spaces: {}", text::shell_word(&path))
     } else if let Some(usual) = usual_name(&argv[0]).filter(|usual| find(usual, dir, search_path).is_some()) {
         format!("`{name}` is not on PATH, but `{usual}` is\nBegin the command with `{usual}`.")
-    } else if let Some((found, fix)) = hints::for_missing_file(&argv[0], dir).filter(|_| is_meant_as_path) {
+    } else if is_meant_as_path && let Some((found, fix)) = hints::for_missing_file(&argv[0], dir) {
         format!("there is no `{name}` in {folder}{found}\n{fix}")
     } else if name.contains(path::is_separator) {
         format!("there is no `{name}` in {folder}\nCheck the path, or add a `build` command that makes it.")
@@ -81,10 +95,11 @@ fn usual_name(program: &str) -> Option<&'static str> {
 }
 
 fn check_execute_bit(program: &Path) -> Result<(), String> {
-    which::which(program).map(drop).map_err(|_| {
-        let shown = text::shell_word(&program.to_string_lossy());
-        format!("{shown} is not executable\nRun `chmod +x {shown}`, or begin the command with its interpreter.")
-    })
+    if which::which(program).is_ok() {
+        return Ok(());
+    }
+    let shown = text::shell_word(&program.to_string_lossy());
+    Err(format!("{shown} is not executable\nRun `chmod +x {shown}`, or begin the command with its interpreter."))
 }
 
 /// The kernel reports a script's bad first line only as "not found" or "bad format".
@@ -103,7 +118,8 @@ fn check_first_line(program: &Path, head: &[u8], dir: &Path, search_path: &OsStr
         ));
     }
     let line = String::from_utf8_lossy(line);
-    let interpreter = match line.split_whitespace().collect::<Vec<_>>()[..] {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let interpreter = match words[..] {
         ["/usr/bin/env", name] | [name, ..] => name,
         [] => "",
     };
@@ -117,15 +133,18 @@ fn check_first_line(program: &Path, head: &[u8], dir: &Path, search_path: &OsStr
 /// Catches a command such as `python3 bot.py` when there is no `bot.py`.
 fn check_script(argv: &[String], dir: &Path) -> Result<(), String> {
     let Some(script) = argv[1..].iter().find(|word| !matches!(word.as_str(), "-u" | "-jar")) else { return Ok(()) };
-    let is_script = Language::of_file(Path::new(script)).is_some_and(|file| !file.runtime.interpreters.is_empty());
-    let runs_script = Language::of_interpreter(&argv[0]).is_some() && is_script && !script.starts_with('-');
-    if script.ends_with(".ipynb") && Language::of_interpreter(&argv[0]).is_some() {
+    if Language::of_interpreter(&argv[0]).is_none() {
+        return Ok(());
+    }
+    if script.ends_with(".ipynb") {
         return Err(format!(
             "`{}` is a notebook, which cannot run as a bot\nExport it as a script.",
             text::escape(script)
         ));
     }
-    if runs_script && !dir.join(script).exists() {
+    let is_script =
+        Language::of_file(Path::new(script)).is_some_and(|language| !language.runtime.interpreters.is_empty());
+    if is_script && !script.starts_with('-') && !dir.join(script).exists() {
         let otherwise = || (String::new(), "Add that file, or correct the command or its `dir`.".into());
         let (found, fix) = hints::for_missing_file(script, dir).unwrap_or_else(otherwise);
         return Err(format!("there is no `{}` in {}{found}\n{fix}", text::escape(script), text::path(dir)));

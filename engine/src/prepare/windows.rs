@@ -31,7 +31,7 @@ pub(super) fn find(name: &str, dir: &Path, search_path: &OsStr) -> Option<PathBu
 
 /// What is wrong, if `find` found nothing for a reason that only Windows has.
 pub(super) fn explain_missing(name: &str, dir: &Path, search_path: &OsStr) -> Option<String> {
-    let (shown, file) = (text::escape(name), dir.join(name));
+    let shown = text::escape(name);
     if let Some(stub) = candidates(name, dir, search_path).next() {
         let stub = text::path(&stub);
         return Some(format!(
@@ -39,10 +39,14 @@ pub(super) fn explain_missing(name: &str, dir: &Path, search_path: &OsStr) -> Op
              Install it from python.org or from the Store, and then open a new terminal."
         ));
     }
-    file.is_file().then(|| match binary::foreign(&binary::first_bytes(&file)) {
-        Some(system) => format!("`{shown}` {}", binary::explain(system)),
-        None => format!("Windows cannot start `{shown}` by itself\nBegin the command with its interpreter."),
-    })
+    let file = dir.join(name);
+    if !file.is_file() {
+        return None;
+    }
+    match binary::foreign(&binary::first_bytes(&file)) {
+        Some(system) => Some(format!("`{shown}` {}", binary::explain(system))),
+        None => Some(format!("Windows cannot start `{shown}` by itself\nBegin the command with its interpreter.")),
+    }
 }
 
 fn candidates<'a>(name: &'a str, dir: &'a Path, search_path: &OsStr) -> impl Iterator<Item = PathBuf> + use<'a> {
@@ -62,11 +66,16 @@ fn can_start(path: &Path) -> bool {
 fn is_store_stub(path: &Path) -> bool {
     static KNOWN: LazyLock<Mutex<HashMap<PathBuf, bool>>> = LazyLock::new(Mutex::default);
     let is_python = path.file_stem().is_some_and(|stem| stem.to_string_lossy().to_lowercase().starts_with("python"));
-    let fails_as_the_stub = || {
-        let status = Command::new(path).arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status();
-        status.is_ok_and(|status| status.code() == Some(STUB_STATUS))
-    };
-    is_python
-        && path.parent().is_some_and(|folder| folder.ends_with(Path::new("Microsoft").join("WindowsApps")))
-        && *KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_insert_with(fails_as_the_stub)
+    let is_from_store =
+        path.parent().is_some_and(|folder| folder.ends_with(Path::new("Microsoft").join("WindowsApps")));
+    if !is_python || !is_from_store {
+        return false;
+    }
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    *known.entry(path.into()).or_insert_with(|| fails_as_the_stub(path))
+}
+
+fn fails_as_the_stub(python: &Path) -> bool {
+    let status = Command::new(python).arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status();
+    status.is_ok_and(|status| status.code() == Some(STUB_STATUS))
 }

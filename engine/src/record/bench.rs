@@ -28,9 +28,12 @@ pub struct FaultCount {
 
 impl BenchResult {
     pub fn add_game(&mut self, game: &GameRecord) {
-        let is_sunk = game.reason == Reason::Sunk;
-        self.shots.push(is_sunk.then_some(game.shots.len() as u16));
-        self.time += game.shots.iter().filter(|_| is_sunk).map(|shot| shot.took).sum::<Duration>();
+        if game.reason == Reason::Sunk {
+            self.shots.push(Some(game.shots.len() as u16));
+            self.time += game.shots.iter().map(|shot| shot.took).sum::<Duration>();
+        } else {
+            self.shots.push(None);
+        }
         for fault in &game.faults {
             let count = if fault.by == Side::First { &mut self.own } else { &mut self.placer };
             count.add(FaultCount { faults: 1, first: Some((game.id, fault.clone())) });
@@ -39,7 +42,9 @@ impl BenchResult {
 
     /// Adds the results of some games in a row, of which the first has this index.
     pub fn add_games(&mut self, first: usize, other: BenchResult) {
-        self.shots.iter_mut().skip(first).zip(other.shots).for_each(|(shots, other)| *shots = other);
+        for (slot, shots) in self.shots.iter_mut().skip(first).zip(other.shots) {
+            *slot = shots;
+        }
         self.time += other.time;
         self.own.add(other.own);
         self.placer.add(other.placer);
@@ -49,6 +54,9 @@ impl BenchResult {
 impl FaultCount {
     fn add(&mut self, other: FaultCount) {
         self.faults += other.faults;
-        self.first = self.first.take().into_iter().chain(other.first).min_by_key(|(game, _)| *game);
+        let Some((game, fault)) = other.first else { return };
+        if self.first.as_ref().is_none_or(|(earliest, _)| game < *earliest) {
+            self.first = Some((game, fault));
+        }
     }
 }

@@ -48,21 +48,22 @@ pub struct Fault {
     /// The first and last lines of a crashed bot's stderr.
     #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
     pub stderr: Untrusted,
+    /// True only for a fault that was stored before hints had a rerun command. It is still shown without one.
+    #[serde(skip)]
+    pub predates_rerun: bool,
 }
 
-/// What comes before the command in the hint of a stored fault.
-const RERUN_LEAD: &str = " To see it again: referee rerun ";
-
 impl Fault {
-    /// The fault as it is stored. The command has no path, so that equal runs store equal faults.
+    /// The fault with the command that repeats it added to its hint, for a reader who has the results file.
+    /// The command has no path, so that equal runs export equal faults.
     pub fn with_rerun_hint(&self, game: u64, bot: &Untrusted) -> Fault {
-        let flags = format!("--game {game} --bot={}", text::shell_word(bot.raw()));
-        Fault { hint: format!("{}{RERUN_LEAD}{flags}", self.hint.raw()).into(), ..self.clone() }
-    }
-
-    /// The hint without that command, for those who cannot run it or are given it in full.
-    pub fn advice(&self) -> Untrusted {
-        self.hint.raw().split(RERUN_LEAD).next().unwrap_or_default().into()
+        if self.predates_rerun {
+            return self.clone();
+        }
+        let advice = self.hint.raw();
+        let bot = text::shell_word(bot.raw());
+        let hint = format!("{advice} To see it again: referee rerun --game {game} --bot={bot}");
+        Fault { hint: hint.into(), ..self.clone() }
     }
 
     /// Whether it counts towards `strikes`: a timeout or a failed start that lost the game.

@@ -5,20 +5,22 @@ use std::time::Duration;
 
 use referee_game::protocol::Reason;
 use referee_game::{BySide, Cell, Direction, Duel, Fleet, Placement, Rules, ShotResult, Side};
+use serde::{Deserialize, Serialize};
 
 use super::fault::{Fault, Message};
 use super::heat::Heat;
 use super::log::LogEntry;
+use crate::spec::{BotId, MatchId};
 
 /// A match that the schedule calls for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fixture {
-    /// Counted from 1, in schedule order.
-    pub id: u64,
+    /// In schedule order.
+    pub id: MatchId,
     /// The round, or the Swiss stage. Two bots meet at most once in a round, so no two matches share their seeds.
     pub round: u32,
-    /// Indices into the run's bots. The first opens the match.
-    pub bots: [usize; 2],
+    /// The first opens the match.
+    pub bots: [BotId; 2],
     /// The number of scheduled games. A tied knockout match plays more.
     pub games: u32,
     /// The id of its first game. The other games have the ids that follow.
@@ -49,11 +51,10 @@ pub struct GameRecord {
     /// Counted from 1, in schedule order.
     pub id: u64,
     pub round: u32,
-    pub match_id: u64,
+    pub match_id: MatchId,
     /// Its number in the match.
     pub game: u32,
-    /// Indices into the run's bots.
-    pub bots: BySide<usize>,
+    pub bots: BySide<BotId>,
     /// `None` when both lost.
     pub winner: Option<Side>,
     pub reason: Reason,
@@ -84,8 +85,8 @@ pub fn ship_number(rules: &Rules, ship: Placement) -> usize {
 
 impl Fixture {
     /// A match that belongs to no schedule.
-    pub fn single(bots: [usize; 2], games: u32) -> Fixture {
-        Fixture { id: 1, round: 1, bots, games, first_game: 1, is_solo: false }
+    pub fn single(bots: [BotId; 2], games: u32) -> Fixture {
+        Fixture { id: MatchId(1), round: 1, bots, games, first_game: 1, is_solo: false }
     }
 }
 
@@ -124,7 +125,7 @@ impl GameRecord {
         wins
     }
 
-    pub fn side_of(&self, bot: usize) -> Option<Side> {
+    pub fn side_of(&self, bot: BotId) -> Option<Side> {
         Side::BOTH.into_iter().find(|&side| self.bots[side] == bot)
     }
 
@@ -142,28 +143,43 @@ impl GameRecord {
     /// Fills in the shots by playing them, and checks that they lead to the recorded result.
     /// This is how every stored or exported game is read.
     pub fn replay(&mut self, rules: &Rules, shots: impl IntoIterator<Item = (Cell, Duration)>) -> Result<(), String> {
+        let shots = shots.into_iter();
         let mut duel = self.opening(rules);
         self.shots.clear();
+        self.shots.reserve_exact(shots.size_hint().0);
         for (cell, took) in shots {
             let duel = duel.as_mut().ok_or("it has shots, but a fleet is missing")?;
             let by = duel.turn();
             let result = duel.fire(cell).map_err(|error| format!("shot {}: {error}", self.shots.len() + 1))?;
             self.shots.push(Shot { by, cell, result, took });
         }
-        let is_consistent = match (self.reason, duel.as_ref().map(|duel| (duel.winner(), duel.turn()))) {
-            (Reason::Forfeit, state) => state.is_none(),
-            (reason, Some((Some(winner), _))) => reason == Reason::Sunk && self.winner == Some(winner),
-            (Reason::Sunk, _) => false,
-            (reason, state) => {
-                let stopped = |side| state.map_or(self.fleets[side].is_none(), |(_, turn)| turn == side);
-                self.losing_faults().any(|fault| fault.reason == reason)
-                    && Side::BOTH.into_iter().all(|side| {
-                        let faulted = self.losing_faults().any(|fault| fault.by == side);
-                        faulted == stopped(side) && faulted != (self.winner == Some(side))
-                    })
-            }
-        };
-        if is_consistent { Ok(()) } else { Err("its winner and reason do not follow from its shots and faults".into()) }
+        if !self.result_follows_from(duel.as_ref()) {
+            return Err("its winner and reason do not follow from its shots and faults".into());
+        }
+        Ok(())
+    }
+
+    /// `duel` is the game after its last shot, or `None` if a fleet is missing.
+    fn result_follows_from(&self, duel: Option<&Duel>) -> bool {
+        if self.reason == Reason::Forfeit {
+            return duel.is_none();
+        }
+        if let Some(winner) = duel.and_then(Duel::winner) {
+            return self.reason == Reason::Sunk && self.winner == Some(winner);
+        }
+        if self.reason == Reason::Sunk || !self.losing_faults().any(|fault| fault.reason == self.reason) {
+            return false;
+        }
+        // A fault ended the game. Exactly the sides that owed an answer must have faulted, and must have lost.
+        Side::BOTH.into_iter().all(|side| {
+            let owed_an_answer = match duel {
+                Some(duel) => duel.turn() == side,
+                None => self.fleets[side].is_none(),
+            };
+            let has_faulted = self.losing_faults().any(|fault| fault.by == side);
+            let has_lost = self.winner != Some(side);
+            has_faulted == owed_an_answer && has_faulted == has_lost
+        })
     }
 
     /// The faults that lost the game. A fault at `end` comes too late to change the result.
@@ -175,12 +191,15 @@ impl GameRecord {
     pub fn margin(&self) -> Option<usize> {
         let winner = self.winner.filter(|_| self.reason == Reason::Sunk && !self.is_solo)?;
         let cells: usize = self.fleets[winner].as_ref()?.placements().iter().map(|ship| ship.length).sum();
-        Some(cells - self.shots_by(!winner).filter(|shot| shot.result != ShotResult::Miss).count())
+        let hits = self.shots_by(!winner).filter(|shot| shot.result != ShotResult::Miss).count();
+        Some(cells - hits)
     }
 
     /// The levels of the heat map that came with the shot of this index, if one did.
     pub fn heat_levels(&self, rules: &Rules, shot: usize) -> Option<Vec<u8>> {
-        Some(self.levels_before(rules, self.heat.get(&shot)?, self.shots.get(shot)?.by, shot))
+        let heat = self.heat.get(&shot)?;
+        let by = self.shots.get(shot)?.by;
+        Some(self.levels_before(rules, heat, by, shot))
     }
 
     /// The levels of a heat map that a side made when this many shots had been fired.

@@ -32,7 +32,8 @@ impl Heat {
     pub fn levels(&self, rules: &Rules, is_open: impl Fn(Cell) -> bool) -> Vec<u8> {
         let values = || rules.cells().zip(&self.0).map(|(cell, &value)| is_open(cell).then_some(f64::from(value)));
         let low = values().flatten().fold(f64::MAX, f64::min);
-        let spread = (values().flatten().fold(f64::MIN, f64::max) - low).max(f64::MIN_POSITIVE);
+        let high = values().flatten().fold(f64::MIN, f64::max);
+        let spread = (high - low).max(f64::MIN_POSITIVE);
         let level = |value: f64| ((value - low) / spread * f64::from(Heat::TOP_LEVEL)).round() as u8;
         values().map(|value| value.map_or(0, level)).collect()
     }

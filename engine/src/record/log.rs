@@ -6,6 +6,7 @@ use referee_game::Side;
 use serde::{Deserialize, Serialize};
 
 use super::fault::Message;
+use crate::spec::BotId;
 use crate::text::Untrusted;
 
 /// The request that a bot was answering.
@@ -52,15 +53,9 @@ pub struct LogEntry {
     /// On the note of a retry: the time that the bot was then told it had left.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time_ms: Option<u64>,
-}
-
-impl LogEntry {
-    /// How the note of a retry begins. The rest of it is the `error` that the bot was sent.
-    pub const RETRY: &str = "asked again: ";
-
-    pub fn retry_error(&self) -> Option<&str> {
-        self.text.raw().strip_prefix(LogEntry::RETRY).filter(|_| self.stream == Stream::Note)
-    }
+    /// On the note of a retry: the `error` that the bot was sent. An exported game has it only in `text`.
+    #[serde(skip)]
+    pub retry_error: Option<String>,
 }
 
 /// What the bots logged as they exited at the end of a match.
@@ -68,8 +63,8 @@ impl LogEntry {
 pub struct ExitLogs {
     /// The id of the last game that was played, which the entries are stored with.
     pub game: u64,
-    /// Each entry, with the index of the bot that logged it.
-    pub entries: Vec<(usize, LogEntry)>,
+    /// Each entry, with the bot that logged it.
+    pub entries: Vec<(BotId, LogEntry)>,
 }
 
 impl fmt::Display for Moment {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use crate::spec::BotId;
 use crate::text::Untrusted;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fingerprint {
     /// A builtin's version, or a hash of the program and its main source files as format 1 defined it.
     pub summary: String,
-    /// Format 1 did not store these.
+    /// `None` for a builtin, and in a run that began in format 1.
     pub files: Option<Files>,
 }
 
@@ -24,30 +25,40 @@ impl Fingerprint {
 
     /// Paths are not compared, as they may differ between machines.
     pub fn is_same_program(&self, other: &Fingerprint) -> bool {
-        let hashes = |files: &Files| {
-            let mut hashes: Vec<String> = files.values().flatten().cloned().collect();
-            hashes.sort_unstable();
-            hashes
-        };
-        self.summary == other.summary
-            && self.files.as_ref().zip(other.files.as_ref()).is_none_or(|(a, b)| hashes(a) == hashes(b))
+        if self.summary != other.summary {
+            return false;
+        }
+        match (&self.files, &other.files) {
+            (Some(ours), Some(theirs)) => sorted_hashes(ours) == sorted_hashes(theirs),
+            _ => true,
+        }
     }
 
     /// The path of a file that only one of the two has, or that differs.
     pub fn differing_file(&self, other: &Fingerprint) -> Option<Untrusted> {
-        let (ours, theirs) = self.files.as_ref().zip(other.files.as_ref())?;
-        [(ours, theirs), (theirs, ours)].into_iter().find_map(|(one, other)| {
-            let known: BTreeSet<&String> = other.values().flatten().collect();
-            let (path, _) = one.iter().find(|(_, hash)| hash.as_ref().is_some_and(|hash| !known.contains(hash)))?;
-            Some(path.to_str()?.into())
-        })
+        let ours = self.files.as_ref()?;
+        let theirs = other.files.as_ref()?;
+        file_missing_from(ours, theirs).or_else(|| file_missing_from(theirs, ours))
     }
+}
+
+fn sorted_hashes(files: &Files) -> Vec<&String> {
+    let mut hashes: Vec<&String> = files.values().flatten().collect();
+    hashes.sort_unstable();
+    hashes
+}
+
+/// The path of the first of `files` whose contents are not among `others`.
+fn file_missing_from(files: &Files, others: &Files) -> Option<Untrusted> {
+    let known: BTreeSet<&String> = others.values().flatten().collect();
+    let (path, _) = files.iter().find(|(_, hash)| hash.as_ref().is_some_and(|hash| !known.contains(hash)))?;
+    Some(path.to_str()?.into())
 }
 
 /// A bot whose program changed during a run, so that its games are those of more than one version.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
-    pub bot: usize,
+    pub bot: BotId,
     /// The name of a file that changed, where that is known.
     pub file: Option<Untrusted>,
 }

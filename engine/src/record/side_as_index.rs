@@ -8,5 +8,6 @@ pub fn serialize<S: Serializer>(side: &Side, serializer: S) -> Result<S::Ok, S::
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Side, D::Error> {
-    Side::BOTH.get(usize::deserialize(deserializer)?).copied().ok_or_else(|| de::Error::custom("`by` is 0 or 1"))
+    let index = usize::deserialize(deserializer)?;
+    Side::BOTH.get(index).copied().ok_or_else(|| de::Error::custom("`by` is 0 or 1"))
 }

@@ -7,14 +7,14 @@ use referee_game::protocol::Reason;
 
 use super::fault::FAULT_REASONS;
 use super::game::GameRecord;
-use crate::spec::Values;
+use crate::spec::{BotId, MatchId, Values};
 
 /// The score of one match, finished or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MatchScore {
-    pub id: u64,
+    pub id: MatchId,
     pub round: u32,
-    pub bots: [usize; 2],
+    pub bots: [BotId; 2],
     pub wins: [u32; 2],
     /// The games played. This exceeds the sum of `wins` if both bots lost a game.
     pub games: u32,
@@ -22,6 +22,15 @@ pub struct MatchScore {
 }
 
 impl MatchScore {
+    pub fn unplayed(id: MatchId, round: u32, bots: [BotId; 2]) -> MatchScore {
+        MatchScore { id, round, bots, wins: [0, 0], games: 0, is_finished: false }
+    }
+
+    pub fn add_game(&mut self, game: &GameRecord) {
+        self.wins = game.add_to_score(self.wins);
+        self.games += 1;
+    }
+
     /// Its games that one bot or the other won, which are those that are rated.
     pub fn rated_games(&self) -> u32 {
         self.wins[0] + self.wins[1]
@@ -31,7 +40,7 @@ impl MatchScore {
 /// A match of `referee tune`, with the values that the tuned bot has in it.
 #[derive(Clone, Debug)]
 pub struct Trial {
-    pub match_id: u64,
+    pub match_id: MatchId,
     pub values: Values,
     /// Once the match is finished: its score, and the tuned bot's totals.
     pub result: Option<(MatchScore, Tally)>,
@@ -60,15 +69,18 @@ impl Tally {
         }
         let won = game.winner == Some(side);
         if won && game.reason == Reason::Sunk {
-            (tally.sinkings, tally.sinking_shots) = (1, tally.moves);
+            tally.sinkings = 1;
+            tally.sinking_shots = tally.moves;
         }
         if game.fleets[side].is_some() {
             tally.moves += 1;
             tally.move_micros += game.overhead[side].place.as_micros() as u64;
         }
         tally.forfeits = (!won && game.reason == Reason::Forfeit).into();
-        let count = |reason| game.faults.iter().filter(|fault| (fault.by, fault.reason) == (side, reason)).count();
-        tally.faults = FAULT_REASONS.map(|reason| count(reason) as u64);
+        tally.faults = FAULT_REASONS.map(|reason| {
+            let faults = game.faults.iter().filter(|fault| fault.by == side && fault.reason == reason);
+            faults.count() as u64
+        });
         tally
     }
 }
@@ -76,10 +88,12 @@ impl Tally {
 impl AddAssign for Tally {
     /// Saturates, as the totals may come from a damaged file.
     fn add_assign(&mut self, other: Tally) {
-        let totals =
-            [&mut self.sinkings, &mut self.sinking_shots, &mut self.moves, &mut self.move_micros, &mut self.forfeits];
-        let more = [other.sinkings, other.sinking_shots, other.moves, other.move_micros, other.forfeits];
-        for (total, more) in totals.into_iter().chain(&mut self.faults).zip(more.into_iter().chain(other.faults)) {
+        self.sinkings = self.sinkings.saturating_add(other.sinkings);
+        self.sinking_shots = self.sinking_shots.saturating_add(other.sinking_shots);
+        self.moves = self.moves.saturating_add(other.moves);
+        self.move_micros = self.move_micros.saturating_add(other.move_micros);
+        self.forfeits = self.forfeits.saturating_add(other.forfeits);
+        for (total, more) in self.faults.iter_mut().zip(other.faults) {
             *total = total.saturating_add(more);
         }
     }

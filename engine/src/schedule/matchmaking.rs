@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::elo;
 use crate::record::MatchScore;
+use crate::spec::{BotId, VersionId};
 
 /// A version counts as slow once its games take this many times as long as is usual.
 const SLOW: f64 = 2.0;
@@ -12,19 +13,19 @@ const SLOW: f64 = 2.0;
 /// An active version, as of the last time that the ratings were fitted.
 #[derive(Clone, Debug)]
 pub struct Contender {
-    pub version: usize,
-    /// The same for all versions of one bot.
-    pub bot: usize,
+    pub version: VersionId,
+    /// The first version of its bot, so it is the same for all versions of one bot.
+    pub first_version: VersionId,
     /// A guess will do for a version that has no rating yet.
     pub elo: f64,
-    pub is_placed: bool,
+    pub is_settled: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Activity {
     matches: u32,
     running: u32,
-    /// The time that its own moves took, and the games that this is over.
+    /// The time that its own moves took in `timed_games` games.
     time: Duration,
     timed_games: u64,
 }
@@ -32,68 +33,90 @@ struct Activity {
 #[derive(Default)]
 pub struct Matchmaker {
     contenders: Vec<Contender>,
-    activity: HashMap<usize, Activity>,
+    activity: HashMap<VersionId, Activity>,
     /// The matches of each two versions, finished or running.
-    meetings: HashMap<[usize; 2], u32>,
-    /// For each bot, how long the matches have taken that were played for its sake.
-    time_spent: HashMap<usize, Duration>,
+    meetings: HashMap<[VersionId; 2], u32>,
+    /// How long the matches that were played for each bot have taken. The key is the bot's first version.
+    time_spent: HashMap<VersionId, Duration>,
 }
 
 impl Matchmaker {
     pub fn new(scores: &[MatchScore]) -> Matchmaker {
         let mut matchmaker = Matchmaker::default();
-        scores.iter().for_each(|score| matchmaker.count(score.bots));
+        for score in scores {
+            matchmaker.count(score.bots.map(BotId::as_version));
+        }
         matchmaker
     }
 
     pub fn set_contenders(&mut self, contenders: Vec<Contender>) {
         // A bot that starts to wait now has no claim to the time that has been given out so far.
-        let waiting = self.contenders.iter().filter(|contender| !contender.is_placed);
-        let least = waiting.map(|contender| self.spent_on(contender)).min().unwrap_or_default();
-        for contender in contenders.iter().filter(|contender| !contender.is_placed) {
-            let spent = self.time_spent.entry(contender.bot).or_default();
+        let least = self.unsettled().map(|contender| self.spent_on(contender)).min().unwrap_or_default();
+        for contender in contenders.iter().filter(|contender| !contender.is_settled) {
+            let spent = self.time_spent.entry(contender.first_version).or_default();
             *spent = least.max(*spent);
         }
         self.contenders = contenders;
     }
 
-    /// The version that a match is played for, and its opponent. Placed versions get one only if `is_endless`.
-    pub fn next(&mut self, is_endless: bool) -> Option<[usize; 2]> {
+    /// The version that a match is played for, and its opponent. Settled versions get one only if `is_endless`.
+    pub fn next(&mut self, is_endless: bool) -> Option<[VersionId; 2]> {
         let usual = self.usual_game_time();
-        let waiting = self.contenders.iter().filter(|contender| !contender.is_placed);
-        // Nobody gets a second worker while another waits for a first, and then the least time spent decides.
-        let first = waiting
-            .min_by_key(|it| (self.of(it).running, self.of(it).matches > 0, self.spent_on(it)))
-            .or_else(|| {
-                let share = |it: &Contender| f64::from(self.of(it).matches) * self.slowness(it, usual);
-                let free_first = |a: &&Contender, b: &&Contender| {
-                    self.of(a).running.cmp(&self.of(b).running).then(share(a).total_cmp(&share(b)))
-                };
-                self.contenders.iter().filter(|_| is_endless).min_by(free_first)
-            })?;
-        let others = self.contenders.iter().filter(|other| other.version != first.version);
-        let (_, second) =
-            others.map(|other| (self.value(first, other, usual), other)).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let versions = [first.version, second.version];
+        let first = match self.next_unsettled() {
+            Some(contender) => contender,
+            None if is_endless => self.least_played(usual)?,
+            None => return None,
+        };
+        let versions = [first.version, self.best_opponent(first, usual)?.version];
         self.count(versions);
-        versions.iter().for_each(|version| self.activity.entry(*version).or_default().running += 1);
+        for version in versions {
+            self.activity.entry(version).or_default().running += 1;
+        }
         Some(versions)
     }
 
     /// `versions` are as `next` gave them, and `took` is how long the whole match took.
-    pub fn finish(&mut self, versions: [usize; 2], took: Duration) {
+    pub fn finish(&mut self, versions: [VersionId; 2], took: Duration) {
         for version in versions {
             let running = &mut self.activity.entry(version).or_default().running;
             *running = running.saturating_sub(1);
         }
-        let first = self.contenders.iter().find(|contender| contender.version == versions[0]);
-        first.into_iter().for_each(|first| *self.time_spent.entry(first.bot).or_default() += took);
+        if let Some(first) = self.contenders.iter().find(|contender| contender.version == versions[0]) {
+            *self.time_spent.entry(first.first_version).or_default() += took;
+        }
     }
 
     /// Takes note of the time that a version used for this many games.
-    pub fn add_time(&mut self, version: usize, time: Duration, games: u64) {
+    pub fn add_time(&mut self, version: VersionId, time: Duration, games: u64) {
         let activity = self.activity.entry(version).or_default();
-        (activity.time, activity.timed_games) = (activity.time.saturating_add(time), activity.timed_games + games);
+        activity.time = activity.time.saturating_add(time);
+        activity.timed_games += games;
+    }
+
+    fn unsettled(&self) -> impl Iterator<Item = &Contender> {
+        self.contenders.iter().filter(|contender| !contender.is_settled)
+    }
+
+    /// Nobody gets a second worker while another waits for a first, and then the least time spent decides.
+    fn next_unsettled(&self) -> Option<&Contender> {
+        self.unsettled().min_by_key(|contender| {
+            let activity = self.activity_of(contender);
+            (activity.running, activity.matches > 0, self.spent_on(contender))
+        })
+    }
+
+    /// Of the versions with the fewest running matches, the one that has had the smallest share of the time.
+    fn least_played(&self, usual: f64) -> Option<&Contender> {
+        let running = |contender| self.activity_of(contender).running;
+        let share = |contender| f64::from(self.activity_of(contender).matches) * self.slowness(contender, usual);
+        self.contenders.iter().min_by(|&a, &b| running(a).cmp(&running(b)).then(share(a).total_cmp(&share(b))))
+    }
+
+    fn best_opponent(&self, first: &Contender, usual: f64) -> Option<&Contender> {
+        let others = self.contenders.iter().filter(|other| other.version != first.version);
+        let valued = others.map(|other| (other, self.value(first, other, usual)));
+        let (best, _) = valued.max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        Some(best)
     }
 
     /// What a match against this opponent is worth. An even match tells most, and a second one against the same
@@ -101,11 +124,14 @@ impl Matchmaker {
     fn value(&self, first: &Contender, opponent: &Contender, usual: f64) -> f64 {
         let chance = elo::share_won(first.elo - opponent.elo);
         let meetings = f64::from(self.meetings.get(&key([first.version, opponent.version])).copied().unwrap_or(0));
-        let (activity, slowness) = (self.of(opponent), self.slowness(opponent, usual));
+        let activity = self.activity_of(opponent);
+        let slowness = self.slowness(opponent, usual);
         // A version that is or may be slow must not come to occupy every worker.
         let may_be_slow = slowness > 1.0 || activity.timed_games == 0;
         let crowding = if activity.running > 0 && may_be_slow { 1e3 } else { 1.0 };
-        (chance * (1.0 - chance)).sqrt() / ((meetings * slowness + 0.5 * slowness.sqrt()) * crowding)
+        let evenness = (chance * (1.0 - chance)).sqrt();
+        let cost = meetings * slowness + 0.5 * slowness.sqrt();
+        evenness / (cost * crowding)
     }
 
     /// At least 1. A slow version plays this many times less often, so that it gets no more of the time.
@@ -122,25 +148,27 @@ impl Matchmaker {
     }
 
     fn game_time(&self, contender: &Contender) -> Option<f64> {
-        let Activity { time, timed_games, .. } = self.of(contender);
+        let Activity { time, timed_games, .. } = self.activity_of(contender);
         (timed_games > 0).then(|| time.as_secs_f64() / timed_games as f64)
     }
 
-    fn count(&mut self, versions: [usize; 2]) {
+    fn count(&mut self, versions: [VersionId; 2]) {
         *self.meetings.entry(key(versions)).or_default() += 1;
-        versions.iter().for_each(|version| self.activity.entry(*version).or_default().matches += 1);
+        for version in versions {
+            self.activity.entry(version).or_default().matches += 1;
+        }
     }
 
-    fn of(&self, contender: &Contender) -> Activity {
+    fn activity_of(&self, contender: &Contender) -> Activity {
         self.activity.get(&contender.version).copied().unwrap_or_default()
     }
 
     fn spent_on(&self, contender: &Contender) -> Duration {
-        self.time_spent.get(&contender.bot).copied().unwrap_or_default()
+        self.time_spent.get(&contender.first_version).copied().unwrap_or_default()
     }
 }
 
-fn key([a, b]: [usize; 2]) -> [usize; 2] {
+fn key([a, b]: [VersionId; 2]) -> [VersionId; 2] {
     [a.min(b), a.max(b)]
 }
 
@@ -148,12 +176,12 @@ fn key([a, b]: [usize; 2]) -> [usize; 2] {
 mod tests {
     use super::*;
 
-    fn field(size: usize, unplaced: &[usize]) -> Vec<Contender> {
+    fn field(size: usize, unsettled: &[usize]) -> Vec<Contender> {
         let contender = |version| Contender {
-            version,
-            bot: version,
+            version: VersionId(version),
+            first_version: VersionId(version),
             elo: 30.0 * version as f64,
-            is_placed: !unplaced.contains(&version),
+            is_settled: !unsettled.contains(&version),
         };
         (0..size).map(contender).collect()
     }
@@ -162,9 +190,11 @@ mod tests {
     fn simulate(
         matchmaker: &mut Matchmaker,
         workers: usize,
-        millis_a_game: impl Fn(usize) -> u64,
-    ) -> HashMap<usize, u64> {
-        let (mut now, mut running, mut times) = (0, Vec::new(), HashMap::new());
+        millis_a_game: impl Fn(VersionId) -> u64,
+    ) -> HashMap<VersionId, u64> {
+        let mut now = 0;
+        let mut running = Vec::new();
+        let mut times = HashMap::new();
         while now < 1_000_000 {
             while running.len() < workers {
                 let versions = matchmaker.next(true).unwrap();
@@ -191,8 +221,8 @@ mod tests {
         for _ in 0..60 {
             let versions @ [first, second] = matchmaker.next(false).unwrap();
             matchmaker.finish(versions, Duration::ZERO);
-            assert_eq!(first, 19);
-            met[second] += 1;
+            assert_eq!(first, VersionId(19));
+            met[second.0] += 1;
         }
         assert!(met[0] >= 1 && met[18] > met[0] && met[18] <= 6, "{met:?}");
         matchmaker.set_contenders(field(20, &[]));
@@ -201,25 +231,26 @@ mod tests {
 
     #[test]
     fn a_slow_version_does_not_take_the_others_time() {
-        for (workers, unplaced) in [(1, &[0, 1, 2, 3][..]), (4, &[0, 1, 2, 3]), (2, &[])] {
+        for (workers, unsettled) in [(1, &[0, 1, 2, 3][..]), (4, &[0, 1, 2, 3]), (2, &[])] {
             let mut matchmaker = Matchmaker::default();
-            matchmaker.set_contenders(field(10, unplaced));
-            let times = simulate(&mut matchmaker, workers, |version| if version == 0 { 300 } else { 3 });
-            let share = times[&0] as f64 / (1e6 * workers as f64);
-            assert!((0.02..0.6).contains(&share), "{workers} workers, {unplaced:?}: {share}");
+            matchmaker.set_contenders(field(10, unsettled));
+            let times = simulate(&mut matchmaker, workers, |version| if version == VersionId(0) { 300 } else { 3 });
+            let share = times[&VersionId(0)] as f64 / (1e6 * workers as f64);
+            assert!((0.02..0.6).contains(&share), "{workers} workers, {unsettled:?}: {share}");
         }
     }
 
     #[test]
     fn a_bot_gains_no_time_by_sending_new_versions() {
-        let (mut matchmaker, mut turns) = (Matchmaker::default(), 0);
+        let mut matchmaker = Matchmaker::default();
+        let mut turns = 0;
         for round in 0..100 {
             let mut contenders = field(6, &[0, 1, 2]);
-            contenders[0].version = 100 + round / 5;
+            contenders[0].version = VersionId(100 + round / 5);
             matchmaker.set_contenders(contenders);
             let versions = matchmaker.next(false).unwrap();
             matchmaker.finish(versions, Duration::from_secs(1));
-            turns += u32::from(versions[0] >= 100);
+            turns += u32::from(versions[0] >= VersionId(100));
         }
         assert!((30..=36).contains(&turns), "{turns}");
     }

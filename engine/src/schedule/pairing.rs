@@ -5,6 +5,8 @@
 use petgraph::algo::maximum_matching;
 use petgraph::graph::{NodeIndex, UnGraph};
 
+use crate::spec::BotId;
+
 /// How often each two bots have met.
 pub struct History {
     meetings: Vec<Vec<u32>>,
@@ -15,30 +17,40 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(bots: usize, pairs: impl Iterator<Item = [usize; 2]> + Clone) -> History {
+    pub fn new(bots: usize, pairs: impl Iterator<Item = [BotId; 2]> + Clone) -> History {
         let mut meetings = vec![vec![0; bots]; bots];
-        for [a, b] in pairs.clone() {
+        for [BotId(a), BotId(b)] in pairs.clone() {
             meetings[a][b] += 1;
             meetings[b][a] += 1;
         }
         let fewest_meetings = (0..bots).flat_map(|bot| &meetings[bot][..bot]).copied().min().unwrap_or(0);
         let mut rematches = vec![0; bots];
-        pairs.filter(|&[a, b]| meetings[a][b] > fewest_meetings).flatten().for_each(|bot| rematches[bot] += 1);
+        for [BotId(a), BotId(b)] in pairs {
+            if meetings[a][b] > fewest_meetings {
+                rematches[a] += 1;
+                rematches[b] += 1;
+            }
+        }
         History { meetings, fewest_meetings, most_rematches: rematches.into_iter().max().unwrap_or(0) }
     }
 
-    fn is_rematch(&self, a: usize, b: usize) -> bool {
-        self.meetings[a][b] > self.fewest_meetings
+    fn meetings(&self, a: BotId, b: BotId) -> u32 {
+        self.meetings[a.0][b.0]
+    }
+
+    fn is_rematch(&self, a: BotId, b: BotId) -> bool {
+        self.meetings(a, b) > self.fewest_meetings
     }
 
     /// The fewest rematches with which `bots` can be paired, leaving out those at the indices `without`.
-    fn rematches(&self, bots: &[usize], without: &[usize]) -> usize {
+    fn rematches(&self, bots: &[BotId], without: &[usize]) -> usize {
         let count = bots.len() - without.len();
         // By Dirac's theorem all can be paired if each may meet half of them, so a large field needs no search.
         if count / 2 > self.most_rematches {
             return 0;
         }
-        let rest: Vec<usize> = (0..bots.len()).filter(|index| !without.contains(index)).map(|at| bots[at]).collect();
+        let kept = (0..bots.len()).filter(|index| !without.contains(index));
+        let rest: Vec<BotId> = kept.map(|index| bots[index]).collect();
         let pairs = (0..count).flat_map(|a| (0..a).map(move |b| (a, b)));
         let allowed = pairs.filter(|&(a, b)| !self.is_rematch(rest[a], rest[b]));
         let graph = UnGraph::<(), ()>::from_edges(allowed.map(|(a, b)| (NodeIndex::new(a), NodeIndex::new(b))));
@@ -47,7 +59,7 @@ impl History {
 }
 
 /// Removes the lowest-ranked bot that is due a bye, unless removing another would save a rematch.
-pub fn give_bye(order: &mut Vec<usize>, history: &History, is_due: impl Fn(usize) -> bool) {
+pub fn give_bye(order: &mut Vec<BotId>, history: &History, is_due: impl Fn(BotId) -> bool) {
     let due = (0..order.len()).rev().filter(|&index| is_due(order[index]));
     if let Some(index) = due.min_by_key(|&index| history.rematches(order, &[index])) {
         order.remove(index);
@@ -55,14 +67,18 @@ pub fn give_bye(order: &mut Vec<usize>, history: &History, is_due: impl Fn(usize
 }
 
 /// Pairs an even number of bots, given best first. Among those with equal points, the upper half meets the lower.
-pub fn pair(mut waiting: Vec<usize>, history: &History, points: impl Fn(usize) -> u64) -> Vec<[usize; 2]> {
-    let (mut pairs, mut rematches) = (Vec::new(), history.rematches(&waiting, &[]));
+pub fn pair(mut waiting: Vec<BotId>, history: &History, points: impl Fn(BotId) -> u64) -> Vec<[BotId; 2]> {
+    let mut pairs = Vec::new();
+    let mut rematches = history.rematches(&waiting, &[]);
     while let [top, _, ..] = waiting[..] {
         let equals = waiting.partition_point(|&bot| points(bot) == points(top));
         let middle = (equals / 2).max(1);
-        let mut candidates: Vec<usize> =
-            (middle..equals).chain((1..middle).rev()).chain(equals..waiting.len()).collect();
-        candidates.sort_by_key(|&index| history.meetings[top][waiting[index]]);
+        let lower_half = middle..equals;
+        let upper_half = (1..middle).rev();
+        let with_fewer_points = equals..waiting.len();
+        let mut candidates: Vec<usize> = lower_half.chain(upper_half).chain(with_fewer_points).collect();
+        candidates.sort_by_key(|&index| history.meetings(top, waiting[index]));
+
         let cost = |index: usize| usize::from(history.is_rematch(top, waiting[index]));
         let costs_no_more = |&index: &usize| cost(index) + history.rematches(&waiting, &[0, index]) == rematches;
         // The top bot's partner in any best pairing passes this test, so one is always found.

@@ -3,12 +3,16 @@
 //! The pairings come in batches in which no bot plays twice, so a run that stops
 //! halfway has given every bot about the same number of matches.
 
+use super::types::Pairing;
+use crate::spec::BotId;
+
 /// Each pairing with its round. Who opens a match is balanced within a round, and swaps from round to round.
-pub fn pairings(bots: usize, rounds: u32) -> impl Iterator<Item = (u32, [usize; 2])> + Send {
+pub fn pairings(bots: usize, rounds: u32) -> impl Iterator<Item = Pairing> + Send {
     (1..=rounds).flat_map(move |round| {
         one_round(bots).map(move |[low, high]| {
             let low_opens = (low + high + round as usize).is_multiple_of(2);
-            (round, if low_opens { [low, high] } else { [high, low] })
+            let pair = if low_opens { [low, high] } else { [high, low] };
+            (round, pair.map(BotId))
         })
     })
 }
@@ -34,12 +38,12 @@ mod tests {
     #[test]
     fn two_rounds_hold_every_pairing_once_each_way() {
         for bots in 2..20 {
-            let all: Vec<[usize; 2]> = pairings(bots, 2).map(|(_, pair)| pair).collect();
+            let all: Vec<[BotId; 2]> = pairings(bots, 2).map(|(_, pair)| pair).collect();
             assert_eq!(all.len(), bots * (bots - 1));
             assert_eq!(all.iter().collect::<HashSet<_>>().len(), all.len());
-            assert!(all.iter().all(|&[a, b]| a != b && a.max(b) < bots));
+            assert!(all.iter().all(|&[a, b]| a != b && a.max(b) < BotId(bots)));
         }
-        assert_eq!(pairings(2, 1).next(), Some((1, [0, 1])), "the bot named first opens");
+        assert_eq!(pairings(2, 1).next(), Some((1, [BotId(0), BotId(1)])), "the bot named first opens");
     }
 
     #[test]
@@ -47,7 +51,9 @@ mod tests {
         for bots in 2..20 {
             let mut played = vec![0; bots];
             for (_, pair) in pairings(bots, 3) {
-                pair.into_iter().for_each(|bot| played[bot] += 1);
+                for BotId(bot) in pair {
+                    played[bot] += 1;
+                }
                 assert!(played.iter().max().unwrap() - played.iter().min().unwrap() <= 1 + bots % 2);
             }
         }

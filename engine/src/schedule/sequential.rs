@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::elo;
 use crate::record::MatchScore;
-use crate::spec::SequentialTest;
+use crate::spec::{BotId, MatchId, SequentialTest};
 
 /// There is no verdict before this many matches, as fewer give a poor estimate of the variance.
 pub const MIN_MATCHES: u64 = 10;
@@ -32,12 +32,13 @@ pub struct Evidence {
     /// The games in them that the first bot won, and that the second won.
     pub wins: [u64; 2],
     games_per_match: u32,
+    /// The sum over the samples of the first bot's share of the games.
     sum: f64,
     sum_of_squares: f64,
-    /// The lowest and the highest share of any sample.
-    extremes: [f64; 2],
+    lowest_share: f64,
+    highest_share: f64,
     /// Scores that wait for an earlier match, by id.
-    waiting: BTreeMap<u64, [u32; 2]>,
+    waiting: BTreeMap<MatchId, [u32; 2]>,
 }
 
 impl Evidence {
@@ -54,33 +55,57 @@ impl Evidence {
             games_per_match,
             sum: 0.0,
             sum_of_squares: 0.0,
-            extremes: [1.0, 0.0],
+            lowest_share: 1.0,
+            highest_share: 0.0,
             waiting: BTreeMap::new(),
         };
-        scores.into_iter().for_each(|score| evidence.add(score));
+        for score in scores {
+            evidence.add(score);
+        }
         evidence
     }
 
     pub fn add(&mut self, score: &MatchScore) {
-        let first = usize::from(score.bots[0] != 0);
-        self.waiting.insert(score.id, [score.wins[first], score.wins[1 - first]]);
-        while !self.is_final() {
-            let ids = self.matches + 1..=self.matches + self.matches_per_sample();
-            if !ids.clone().all(|id| self.waiting.contains_key(&id)) {
-                break;
-            }
-            self.matches = *ids.end();
-            let scores = Vec::from_iter(ids.filter_map(|id| self.waiting.remove(&id)));
-            let [won, lost] = [0, 1].map(|bot| scores.iter().map(|wins| u64::from(wins[bot])).sum::<u64>());
+        let mut wins = score.wins;
+        if score.bots[0] != BotId(0) {
+            wins.reverse();
+        }
+        self.waiting.insert(score.id, wins);
+        while !self.is_final()
+            && let Some([won, lost]) = self.take_next_sample()
+        {
             if won + lost > 0 {
-                let share = won as f64 / (won + lost) as f64;
-                self.samples += 1;
-                self.wins = [self.wins[0] + won, self.wins[1] + lost];
-                self.sum += share;
-                self.sum_of_squares += share * share;
-                self.extremes = [self.extremes[0].min(share), self.extremes[1].max(share)];
+                self.count_sample(won, lost);
             }
         }
+    }
+
+    /// The games that the first bot won and lost in the next sample, once all its matches are finished.
+    fn take_next_sample(&mut self) -> Option<[u64; 2]> {
+        let last = self.matches + self.matches_per_sample();
+        let ids = (self.matches + 1..=last).map(MatchId);
+        if !ids.clone().all(|id| self.waiting.contains_key(&id)) {
+            return None;
+        }
+        let mut totals = [0, 0];
+        for id in ids {
+            let [won, lost] = self.waiting.remove(&id)?;
+            totals[0] += u64::from(won);
+            totals[1] += u64::from(lost);
+        }
+        self.matches = last;
+        Some(totals)
+    }
+
+    fn count_sample(&mut self, won: u64, lost: u64) {
+        let share = won as f64 / (won + lost) as f64;
+        self.samples += 1;
+        self.wins[0] += won;
+        self.wins[1] += lost;
+        self.sum += share;
+        self.sum_of_squares += share * share;
+        self.lowest_share = self.lowest_share.min(share);
+        self.highest_share = self.highest_share.max(share);
     }
 
     fn matches_per_sample(&self) -> u64 {
@@ -104,13 +129,16 @@ impl Evidence {
 
     /// The log-likelihood ratio.
     pub fn llr(&self) -> f64 {
-        let [low, high] = [self.test.elo0, self.test.elo1].map(elo::share_won);
-        let (samples, lean) = (self.samples as f64, 2.0 * self.mean() - low - high);
+        let low = elo::share_won(self.test.elo0);
+        let high = elo::share_won(self.test.elo1);
+        let samples = self.samples as f64;
+        // This is above 0 when the results are nearer to `elo1` than to `elo0`.
+        let lean = 2.0 * self.mean() - low - high;
         let variance = if self.test.mirrored {
-            // Pairs of like bots hardly vary, but a rare difference may be yet to come. So the pair that speaks most
-            // against the verdict in sight has extra weight, and the floor falls only slowly. That weight was
-            // chosen by simulation.
-            let against = self.extremes[usize::from(lean < 0.0)] - self.mean();
+            // Pairs of similar bots hardly vary, but a rare difference may be yet to come. So the pair that most
+            // disagrees with the likely verdict counts extra, by a weight that was chosen by simulation.
+            let most_contrary = if lean < 0.0 { self.highest_share } else { self.lowest_share };
+            let against = most_contrary - self.mean();
             let squares = self.squared_differences() + 3.0 * against * against;
             squares.max(self.coin_toss_variance()) / (samples + 1.0)
         } else {
@@ -128,9 +156,11 @@ impl Evidence {
     }
 
     pub fn verdict(&self) -> Verdict {
+        if self.samples * self.matches_per_sample() < MIN_MATCHES {
+            return Verdict::Undecided;
+        }
         let [lower, upper] = self.test.bounds();
         match self.llr() {
-            _ if self.samples * self.matches_per_sample() < MIN_MATCHES => Verdict::Undecided,
             llr if llr >= upper => Verdict::Stronger,
             llr if llr <= lower => Verdict::NotStronger,
             _ => Verdict::Undecided,

@@ -10,13 +10,14 @@ const UNMIRRORED: SequentialTest = SequentialTest { mirrored: false, ..Sequentia
 
 fn won(id: u64, wins: u32) -> MatchScore {
     let score = if id % 2 == 1 { score([0, 1], [wins, 100 - wins]) } else { score([1, 0], [100 - wins, wins]) };
-    MatchScore { id, ..score }
+    MatchScore { id: MatchId(id), ..score }
 }
 
 #[test]
 fn steady_scores_give_the_known_ratios() {
     for (matches, wins, llr) in [(10, 55, 2.464), (10, 50, -0.414), (1, 60, 0.534)] {
-        let evidence = Evidence::new(UNMIRRORED, 100, &Vec::from_iter((1..=matches).map(|id| won(id, wins))));
+        let scores: Vec<_> = (1..=matches).map(|id| won(id, wins)).collect();
+        let evidence = Evidence::new(UNMIRRORED, 100, &scores);
         assert!((evidence.llr() / llr - 1.0).abs() < 0.002, "{}", evidence.llr());
     }
 }
@@ -24,8 +25,11 @@ fn steady_scores_give_the_known_ratios() {
 #[test]
 fn the_verdict_waits_for_the_tenth_match_in_order_and_then_stands() {
     for test in [UNMIRRORED, SequentialTest::USUAL] {
-        let mut evidence = Evidence::new(test, 100, &Vec::from_iter((2..=10).map(|id| won(id, 100))));
-        (11..=30).for_each(|id| evidence.add(&won(id, 0)));
+        let scores: Vec<_> = (2..=10).map(|id| won(id, 100)).collect();
+        let mut evidence = Evidence::new(test, 100, &scores);
+        for id in 11..=30 {
+            evidence.add(&won(id, 0));
+        }
         assert_eq!((evidence.matches, evidence.verdict()), (0, Verdict::Undecided));
         evidence.add(&won(1, 100));
         assert_eq!((evidence.matches, evidence.verdict()), (10, Verdict::Stronger));
@@ -46,14 +50,17 @@ struct Difference {
 /// The first bot's wins in two matches, when it leads by `elo` on average.
 fn play_pair(rng: &mut ChaCha8Rng, difference: Difference, elo: f64, is_mirrored: bool) -> [u32; 2] {
     let Difference { matches, games, luck } = difference;
-    let lead = (1.0 / (1.0 + 10f64.powf(-elo / 400.0)) - 0.5) / (matches * games).max(1e-9);
+    let lead = (elo::share_won(elo) - 0.5) / (matches * games).max(1e-9);
     let chances = [(); 2].map(|()| 0.5 + lead + luck * rng.random_range(-1.0..1.0));
-    let (games, mut wins) = (if rng.random_bool(matches) { games } else { 0.0 }, [0, 0]);
+    let differing_games = if rng.random_bool(matches) { games } else { 0.0 };
+    let mut wins = [0, 0];
     for _ in 0..100 {
-        let won = match rng.random_bool(games) {
-            true => chances.map(|chance| rng.random::<f64>() < chance),
-            false if is_mirrored => [true, false],
-            false => rng.random(),
+        let won = if rng.random_bool(differing_games) {
+            chances.map(|chance| rng.random::<f64>() < chance)
+        } else if is_mirrored {
+            [true, false]
+        } else {
+            rng.random()
         };
         wins = [0, 1].map(|index| wins[index] + u32::from(won[index]));
     }
@@ -62,17 +69,21 @@ fn play_pair(rng: &mut ChaCha8Rng, difference: Difference, elo: f64, is_mirrored
 
 /// The share of tests that pass within the usual cap, and their mean length in games.
 fn simulate(test: SequentialTest, difference: Difference, elo: f64, tests: u32) -> [f64; 2] {
-    let (mut rng, mut totals) = (ChaCha8Rng::seed_from_u64(2), [0.0; 2]);
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    let mut passes = 0.0;
+    let mut games = 0.0;
     for _ in 0..tests {
         let mut evidence = Evidence::new(test, 100, []);
         while evidence.verdict() == Verdict::Undecided && evidence.matches < 1000 {
             let pair = (evidence.matches + 1..).zip(play_pair(&mut rng, difference, elo, test.mirrored));
-            pair.for_each(|(id, wins)| evidence.add(&won(id, wins)));
+            for (id, wins) in pair {
+                evidence.add(&won(id, wins));
+            }
         }
-        totals[0] += f64::from(evidence.verdict() == Verdict::Stronger);
-        totals[1] += evidence.matches as f64 * 100.0;
+        passes += f64::from(evidence.verdict() == Verdict::Stronger);
+        games += evidence.matches as f64 * 100.0;
     }
-    totals.map(|total| total / f64::from(tests))
+    [passes / f64::from(tests), games / f64::from(tests)]
 }
 
 /// `SIMULATED_TESTS` sets the number for each row. The limits are 6% and 93%, and wider for few tests.
@@ -80,7 +91,8 @@ fn simulate(test: SequentialTest, difference: Difference, elo: f64, tests: u32) 
 fn error_rates_hold_and_mirroring_saves_games_for_like_bots() {
     let tests = std::env::var("SIMULATED_TESTS").map_or(200, |tests| tests.parse().unwrap());
     let margin = 2.5 * (0.05 * 0.95 / f64::from(tests)).sqrt();
-    let (most_false_passes, least_power) = (f64::max(0.06, 0.05 + margin), f64::min(0.93, 0.94 - margin));
+    let most_false_passes = f64::max(0.06, 0.05 + margin);
+    let least_power = f64::min(0.93, 0.94 - margin);
     for (name, matches, games, luck, most_games) in [
         ("unlike bots", 1.0, 1.0, 0.0, 1.2),
         ("dependent games", 1.0, 1.0, 0.15, 1.2),
@@ -90,12 +102,15 @@ fn error_rates_hold_and_mirroring_saves_games_for_like_bots() {
         ("one pair in 3", 1.0 / 3.0, 0.1, 0.0, 0.45),
     ] {
         for elo in [0.0, 10.0] {
-            let [[passed, length], [old_passed, old_length]] = [SequentialTest::USUAL, UNMIRRORED]
-                .map(|test| simulate(test, Difference { matches, games, luck }, elo, tests));
-            println!("{name}, {elo} Elo: {passed} passed in {length:.0}; unmirrored {old_passed} in {old_length:.0}");
+            let difference = Difference { matches, games, luck };
+            let [passed, length] = simulate(SequentialTest::USUAL, difference, elo, tests);
+            let [plain_passed, plain_length] = simulate(UNMIRRORED, difference, elo, tests);
+            println!(
+                "{name}, {elo} Elo: {passed} passed in {length:.0}; unmirrored {plain_passed} in {plain_length:.0}"
+            );
             let holds = |passed: f64| if elo == 0.0 { passed <= most_false_passes } else { passed >= least_power };
-            assert!(holds(passed) && holds(old_passed), "{name}");
-            assert!(length <= most_games * old_length * (1.0 + 4.0 * margin), "{name}");
+            assert!(holds(passed) && holds(plain_passed), "{name}");
+            assert!(length <= most_games * plain_length * (1.0 + 4.0 * margin), "{name}");
         }
     }
     let identical = Difference { matches: 0.0, games: 0.0, luck: 0.0 };

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use crate::record::MatchScore;
+use crate::spec::{BotId, MatchId};
 
 /// The finished matches, by id.
-pub type Finished = BTreeMap<u64, MatchScore>;
+pub type Finished = BTreeMap<MatchId, MatchScore>;
 
 /// A round and two bots. The first bot opens the match.
-pub(super) type Pairing = (u32, [usize; 2]);
+pub(super) type Pairing = (u32, [BotId; 2]);
 
 /// How many times the number of bots must be halved to leave one.
 pub(super) fn rounds_to_one(bots: usize) -> u32 {

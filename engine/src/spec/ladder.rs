@@ -1,24 +1,18 @@
-//! The versions of a ladder's bots, and the conditions that all its games share.
+//! A ladder's versions, and the ladder as it stands at one moment.
 
-use referee_game::Rules;
+use std::fmt;
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
-use super::limits::Limits;
+use super::conditions::Conditions;
+use super::ids::{PerVersion, VersionId};
+use super::lineup::Lineup;
 use crate::text::{Explanation, Untrusted};
 
 pub const LADDER_FILE: &str = "ladder.toml";
 
-/// What must stay the same for games to be rated together. It is stored, so fields may only be added.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Conditions {
-    /// The number of games in each match.
-    pub games: u32,
-    pub sandbox: bool,
-    pub rules: Rules,
-    pub limits: Limits,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     /// It is stored, but has not been built and checked yet.
@@ -32,8 +26,55 @@ pub enum Status {
     Rejected,
 }
 
+/// What `ladder add`, `submit` and the site's API say of a version: its [`Status`], or what is happening to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReportedStatus {
+    Queued,
+    /// It is being built or checked right now.
+    Checking,
+    Active,
+    /// It was handed in again, which changed nothing.
+    Unchanged,
+    Replaced,
+    Retired,
+    Rejected,
+}
+
+impl From<Status> for ReportedStatus {
+    fn from(status: Status) -> ReportedStatus {
+        match status {
+            Status::Queued => ReportedStatus::Queued,
+            Status::Active => ReportedStatus::Active,
+            Status::Replaced => ReportedStatus::Replaced,
+            Status::Retired => ReportedStatus::Retired,
+            Status::Rejected => ReportedStatus::Rejected,
+        }
+    }
+}
+
+impl ReportedStatus {
+    /// Whether its check has yet to end.
+    pub fn is_waiting(self) -> bool {
+        matches!(self, ReportedStatus::Queued | ReportedStatus::Checking)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl fmt::Display for ReportedStatus {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Version {
+    pub id: VersionId,
     pub bot: Untrusted,
     /// Counted from 1 for each bot.
     pub number: u32,
@@ -56,32 +97,47 @@ impl Version {
     }
 
     pub fn has_passed(&self) -> bool {
-        !matches!(self.status, Status::Queued | Status::Rejected)
+        matches!(self.status, Status::Active | Status::Replaced | Status::Retired)
     }
 }
 
-/// What a ladder adds to the settings that it is read with.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LadderView {
-    /// One for each of the settings' bots, in the order in which they were added.
-    pub versions: Vec<Version>,
-    /// A version is placed when its 95% interval reaches no further than this many Elo from its rating.
-    pub placed_within: f64,
-    /// Whether the standings also list the versions that no longer play.
-    pub shows_all: bool,
+/// All the versions of a ladder, in the order in which they were added.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Versions {
+    pub all: PerVersion<Version>,
 }
 
-impl LadderView {
-    /// The indexes of a bot's versions, oldest first.
-    pub fn versions_of<'a>(&'a self, bot: &'a Untrusted) -> impl DoubleEndedIterator<Item = usize> + Clone + 'a {
-        (0..self.versions.len()).filter(move |&index| self.versions[index].bot == *bot)
+impl Versions {
+    /// A bot's versions, oldest first.
+    pub fn of_bot<'a>(&'a self, bot: &'a Untrusted) -> impl DoubleEndedIterator<Item = &'a Version> + Clone {
+        self.all.iter().filter(move |version| version.bot == *bot)
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = &Version> {
+        self.all.iter().filter(|version| version.is_active())
     }
 
     /// The version of this name. A bot's name stands for its active one, or else its last that passed, or its last.
-    pub fn find(&self, name: &Untrusted) -> Option<usize> {
-        let rank = |&index: &usize| (self.versions[index].is_active(), self.versions[index].has_passed());
-        self.versions_of(name)
-            .max_by_key(rank)
-            .or_else(|| self.versions.iter().position(|version| version.name() == *name))
+    pub fn find(&self, name: &Untrusted) -> Option<VersionId> {
+        let by_bot_name = self.of_bot(name).max_by_key(|version| (version.is_active(), version.has_passed()));
+        let found = by_bot_name.or_else(|| self.all.iter().find(|version| version.name() == *name));
+        found.map(|version| version.id)
     }
+}
+
+/// A ladder as it stands at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LadderState {
+    pub name: Untrusted,
+    pub seed: Untrusted,
+    pub conditions: Conditions,
+    /// Each of its bots is one of the `versions`, and is named like `ada@3`.
+    pub lineup: Lineup,
+    pub versions: Versions,
+    /// A rating is settled when its 95% interval reaches no further than this many Elo from it.
+    pub settled_within: f64,
+    /// The path of its `ladder.toml`.
+    pub file: PathBuf,
+    /// The anchor for readers who choose no other.
+    pub default_anchor: Option<Untrusted>,
 }

@@ -1,11 +1,20 @@
-//! The plans of the runs that measure a bot, in place of ranking a field: `compare`, `bench` and `tune`.
+//! The plans of the runs that measure a bot, instead of ranking a field: `compare`, `bench` and `tune`.
 
 use serde::{Deserialize, Serialize};
 
+use super::ids::BotId;
 use crate::text::Untrusted;
 
+/// `referee compare`. Its two bots play match after match, until the test has a verdict.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ComparePlan {
+    pub test: SequentialTest,
+    /// It gives up after this many matches.
+    pub max_matches: u32,
+}
+
 /// What `referee compare` tests: whether the first bot leads the second by `elo1`, or only by `elo0`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SequentialTest {
     pub elo0: f64,
     pub elo1: f64,
@@ -14,7 +23,6 @@ pub struct SequentialTest {
     /// The chance of failing a bot that leads by `elo1`.
     pub beta: f64,
     /// Whether every second match repeats the one before it, with the bots' seats and seeds swapped.
-    #[serde(default)]
     pub mirrored: bool,
 }
 
@@ -28,7 +36,7 @@ impl SequentialTest {
 }
 
 /// `referee bench`. The last bot places the fleets, and each of the others sinks them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BenchPlan {
     /// The number of fleets for each bot.
     pub games: u32,
@@ -37,7 +45,7 @@ pub struct BenchPlan {
 }
 
 /// `referee tune`. Its first matches search, and the rest test the best values against the defaults.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TuningPlan {
     pub objective: Objective,
     /// A whole number of groups.
@@ -46,8 +54,8 @@ pub struct TuningPlan {
     pub batch: u64,
     /// The most that the test may take.
     pub test_matches: u64,
-    /// The bots from this index on are the opponents in the search.
-    pub first_opponent: usize,
+    /// This bot and those after it are the opponents in the search.
+    pub first_opponent: BotId,
     /// Whether the best values go into the bot's `bot.toml`.
     pub writes: bool,
 }
@@ -65,9 +73,10 @@ impl Objective {
 }
 
 impl TuningPlan {
-    /// The index of the bot whose values vary. The same bot with its defaults is next, and then come the others.
-    pub const TUNED: usize = 0;
-    pub const DEFAULTS: usize = 1;
+    /// The bot whose values vary.
+    pub const TUNED: BotId = BotId(0);
+    /// The same bot with its default values. The other opponents follow it.
+    pub const DEFAULTS: BotId = BotId(1);
     /// This many matches in a row have the same opponent and seeds, so that their luck cancels.
     pub const GROUP: u64 = 8;
     /// The search needs a few groups, and the test ten matches.
@@ -77,7 +86,8 @@ impl TuningPlan {
     pub fn new(objective: Objective, matches: u64, workers: usize) -> TuningPlan {
         let search_matches = (matches - matches / 5) / TuningPlan::GROUP * TuningPlan::GROUP;
         let batch = (search_matches / 20).max(16).max(workers as u64).next_multiple_of(TuningPlan::GROUP);
-        let (test_matches, first_opponent) = ((matches - search_matches) / 2 * 2, TuningPlan::DEFAULTS + 1);
+        let test_matches = (matches - search_matches) / 2 * 2;
+        let first_opponent = BotId(TuningPlan::DEFAULTS.0 + 1);
         TuningPlan { objective, search_matches, batch, test_matches, first_opponent, writes: false }
     }
 }

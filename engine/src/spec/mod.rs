@@ -1,17 +1,29 @@
-//! The validated description of a run. It is stored with the results, and imports only `text`.
+//! Validated descriptions of runs, ladders and bots. This module imports only `text`.
 
+mod bot;
+mod conditions;
+mod ids;
 mod ladder;
 mod limits;
+mod lineup;
 mod measurement;
 mod params;
 mod roster;
-mod settings;
+mod run;
+mod sandbox;
+mod schedule;
 mod shard;
 
-pub use ladder::{Conditions, LADDER_FILE, LadderView, Status, Version};
+pub use bot::{BOT_FILE, BotSpec, Command, Kind};
+pub use conditions::{Conditions, MAX_GAMES};
+pub use ids::{BotId, MatchId, PerBot, PerVersion, VersionId};
+pub use ladder::{LADDER_FILE, LadderState, ReportedStatus, Status, Version, Versions};
 pub use limits::{LIMITS, Limits, Scope};
-pub use measurement::{BenchPlan, Objective, SequentialTest, TuningPlan};
+pub use lineup::{Exclusion, Lineup, MAX_BOTS, Skipped, anchor_advice};
+pub use measurement::{BenchPlan, ComparePlan, Objective, SequentialTest, TuningPlan};
 pub use params::{Param, Params, Values, to_float, values_text};
 pub use roster::{Member, Roster};
-pub use settings::*;
+pub use run::{Mode, Recording, Run};
+pub use sandbox::Sandbox;
+pub use schedule::{MAX_ROUNDS, MAX_STAGES, Schedule, ScheduleKind};
 pub use shard::Shard;

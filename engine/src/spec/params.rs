@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
 pub type Params = BTreeMap<String, Param>;
@@ -10,7 +9,7 @@ pub type Params = BTreeMap<String, Param>;
 /// A value for some of a bot's parameters.
 pub type Values = BTreeMap<String, Number>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Param {
     /// If this is an integer, so is every other value of the parameter.
     pub value: Number,
@@ -37,7 +36,8 @@ impl Param {
 
     /// The value at a position from -1 to 1, with no more digits than a search can tell apart.
     pub fn value_at(&self, position: f64) -> Number {
-        let ([low, high], [min, max]) = (self.scaled_range(), self.limits());
+        let [low, high] = self.scaled_range();
+        let [min, max] = self.limits();
         let scaled = low + (high - low) * (position + 1.0) / 2.0;
         let exact = if self.is_log { scaled.exp() } else { scaled };
         if self.is_whole() {
@@ -56,7 +56,8 @@ impl Param {
 
     /// A whole number stands for all that round to it, so the two ends get as many trials as the others.
     fn scaled_range(&self) -> [f64; 2] {
-        let ([min, max], margin) = (self.limits(), if self.is_whole() { 0.5 } else { 0.0 });
+        let [min, max] = self.limits();
+        let margin = if self.is_whole() { 0.5 } else { 0.0 };
         [self.scale(min - margin), self.scale(max + margin)]
     }
 
@@ -71,7 +72,8 @@ pub fn to_float(number: &Number) -> f64 {
 
 /// As they are typed after a bot's name: `GAP=0.2,HIT=5`.
 pub fn values_text(values: &Values) -> String {
-    Vec::from_iter(values.iter().map(|(name, value)| format!("{name}={value}"))).join(",")
+    let pairs: Vec<String> = values.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    pairs.join(",")
 }
 
 #[cfg(test)]

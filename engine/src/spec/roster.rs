@@ -1,17 +1,15 @@
 //! Who handed in which entry. Only `referee marks` shows more of it than the public names.
 
-use serde::{Deserialize, Serialize};
-
 use crate::text::{Explanation, Untrusted};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Roster {
     pub columns: Vec<Untrusted>,
     /// One for each entry, and one for each row of the file that has no entry.
     pub members: Vec<Member>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
     /// The public name.
     pub bot: Untrusted,

@@ -11,6 +11,8 @@ pub fn mirrored_lead(evidence: &Evidence) -> [f64; 3] {
     let margin = student_95(samples - 1.0) * (evidence.variance() / samples).sqrt();
     // Winning every game would be an infinite lead.
     let least = 0.5 / (evidence.wins[0] + evidence.wins[1] + 2) as f64;
-    let shares = [mean, mean - margin, mean + margin].map(|share| share.clamp(least, 1.0 - least));
-    shares.map(|share| elo::lead(share, 1.0 - share))
+    [mean, mean - margin, mean + margin].map(|share| {
+        let share = share.clamp(least, 1.0 - least);
+        elo::lead(share, 1.0 - share)
+    })
 }

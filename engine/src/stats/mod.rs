@@ -16,4 +16,4 @@ pub use lead::mirrored_lead;
 pub use profile::{CellCounts, Profile};
 pub use ratings::Rating;
 pub use shooting::{Estimate, Sampling, Shooting};
-pub use standings::{RankBasis, Standing, Standings, percent_won};
+pub use standings::{PerRow, RankBasis, RowId, Standing, Standings, percent_won};

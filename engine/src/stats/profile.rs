@@ -29,7 +29,8 @@ pub struct CellCounts {
 impl Profile {
     pub fn new(rules: &Rules) -> Profile {
         let cells = rules.rows * rules.columns;
-        let (wins_by_shots, empty) = (vec![0; cells + 1], CellCounts { cells: vec![0; cells], games: 0 });
+        let wins_by_shots = vec![0; cells + 1];
+        let empty = CellCounts { cells: vec![0; cells], games: 0 };
         Profile { games: 0, wins_by_shots, fleets: empty.clone(), openings: empty, first_faults: Default::default() }
     }
 
@@ -44,11 +45,11 @@ impl Profile {
         let ships = game.fleets[side].iter().flat_map(|fleet| fleet.placements());
         self.fleets.add(rules, ships.flat_map(|ship| ship.cells()));
         self.openings.add(rules, game.shots_by(side).take(Profile::early_shots(rules)).map(|shot| shot.cell));
-        if (game.winner, game.reason) == (Some(side), Reason::Sunk) {
+        if game.winner == Some(side) && game.reason == Reason::Sunk {
             self.wins_by_shots[game.shots_by(side).count()] += 1;
         }
         for (first, reason) in self.first_faults.iter_mut().zip(FAULT_REASONS) {
-            if game.faults.iter().any(|fault| (fault.by, fault.reason) == (side, reason)) {
+            if game.faults.iter().any(|fault| fault.by == side && fault.reason == reason) {
                 first.get_or_insert(game.id);
             }
         }
@@ -59,7 +60,9 @@ impl CellCounts {
     fn add(&mut self, rules: &Rules, cells: impl Iterator<Item = Cell>) {
         let mut cells = cells.peekable();
         self.games += u64::from(cells.peek().is_some());
-        cells.for_each(|cell| self.cells[cell_number(rules, cell)] += 1);
+        for cell in cells {
+            self.cells[cell_number(rules, cell)] += 1;
+        }
     }
 }
 
@@ -77,7 +80,8 @@ mod tests {
         #[test]
         fn a_profile_agrees_with_the_tally_and_the_fleet((rules, game) in any_game()) {
             for side in Side::BOTH {
-                let (mut profile, tally) = (Profile::new(&rules), Tally::of(&game, side));
+                let tally = Tally::of(&game, side);
+                let mut profile = Profile::new(&rules);
                 profile.add(&rules, &game, side);
                 prop_assert_eq!(profile.wins_by_shots.iter().sum::<u64>(), tally.sinkings);
                 prop_assert_eq!(profile.wins_by_shots[tally.sinking_shots as usize], tally.sinkings);

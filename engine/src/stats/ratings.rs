@@ -3,12 +3,12 @@
 use std::f64::consts::LN_10;
 
 use ndarray::{Array1, Array2};
-use petgraph::algo::connected_components;
-use petgraph::graph::UnGraph;
+use petgraph::unionfind::UnionFind;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::linear::{self, Link};
 use crate::record::MatchScore;
+use crate::spec::{BotId, PerBot};
 
 /// The fit works in natural log-odds.
 pub(super) const ELO_PER_UNIT: f64 = 400.0 / LN_10;
@@ -16,6 +16,7 @@ pub(super) const ELO_PER_UNIT: f64 = 400.0 / LN_10;
 const PRIOR_ELO: f64 = 1000.0;
 pub(super) const PRIOR_PRECISION: f64 = (ELO_PER_UNIT / PRIOR_ELO) * (ELO_PER_UNIT / PRIOR_ELO);
 pub(super) const NORMAL_95: f64 = 1.96;
+const MAX_STEPS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rating {
@@ -36,7 +37,7 @@ impl Rating {
 
 pub struct Ratings {
     /// Each bot's number among the rated ones. `None` for a bot with no rated game.
-    numbers: Vec<Option<usize>>,
+    numbers: PerBot<Option<usize>>,
     strengths: Array1<f64>,
     /// It is right only for differences between strengths, which are all that games can measure.
     covariance: Array2<f64>,
@@ -48,29 +49,32 @@ pub struct Ratings {
 
 impl Ratings {
     /// Each bot's rating, as its difference from the anchor's. Without a rated anchor, it is from the mean of all.
-    pub fn by_bot(&self, anchor: Option<usize>) -> Vec<Option<Rating>> {
-        if let Some(anchor) = anchor.filter(|&anchor| self.numbers[anchor].is_some()) {
-            return (0..self.numbers.len()).map(|bot| self.difference(bot, anchor)).collect();
+    pub fn by_bot(&self, anchor: Option<BotId>) -> PerBot<Option<Rating>> {
+        if let Some(anchor) = anchor
+            && self.is_rated(anchor)
+        {
+            return self.numbers.keys().map(|bot| self.difference(bot, anchor)).collect();
         }
-        let [mean_strength, mean_covariance] =
-            [self.strengths.mean(), self.covariance.mean()].map(Option::unwrap_or_default);
-        let from_mean = |bot: usize| {
-            let with_mean = self.covariance.row(bot).mean().unwrap_or_default();
-            self.rating(
-                self.strengths[bot] - mean_strength,
-                self.covariance[(bot, bot)] - 2.0 * with_mean + mean_covariance,
-            )
+        let mean_strength = self.strengths.mean().unwrap_or_default();
+        let mean_covariance = self.covariance.mean().unwrap_or_default();
+        let from_mean = |number: usize| {
+            let with_mean = self.covariance.row(number).mean().unwrap_or_default();
+            let variance = self.covariance[(number, number)] - 2.0 * with_mean + mean_covariance;
+            self.rating(self.strengths[number] - mean_strength, variance)
         };
-        self.numbers.iter().map(|bot| bot.map(from_mean)).collect()
+        self.numbers.iter().map(|number| number.map(from_mean)).collect()
+    }
+
+    pub fn is_rated(&self, bot: BotId) -> bool {
+        self.numbers[bot].is_some()
     }
 
     /// How far one bot leads another, if both are rated. What is uncertain about both alike cancels out.
-    pub fn difference(&self, bot: usize, other: usize) -> Option<Rating> {
-        let (a, b, covariance) = (self.numbers[bot]?, self.numbers[other]?, &self.covariance);
-        Some(self.rating(
-            self.strengths[a] - self.strengths[b],
-            covariance[(a, a)] + covariance[(b, b)] - 2.0 * covariance[(a, b)],
-        ))
+    pub fn difference(&self, bot: BotId, other: BotId) -> Option<Rating> {
+        let a = self.numbers[bot]?;
+        let b = self.numbers[other]?;
+        let variance = self.covariance[(a, a)] + self.covariance[(b, b)] - 2.0 * self.covariance[(a, b)];
+        Some(self.rating(self.strengths[a] - self.strengths[b], variance))
     }
 
     fn rating(&self, strength: f64, variance: f64) -> Rating {
@@ -99,33 +103,49 @@ pub(super) fn chance(lead: f64) -> f64 {
 }
 
 pub fn rate(bots: usize, scores: &[MatchScore]) -> Ratings {
-    let (mut numbers, mut rated) = (vec![None; bots], 0);
-    let mut number = |bot: usize| {
-        *numbers[bot].get_or_insert_with(|| {
-            rated += 1;
-            rated - 1
-        })
-    };
-    let samples: Vec<Sample> = scores
-        .iter()
-        .filter(|score| score.wins != [0, 0])
-        .map(|score| Sample {
-            bots: score.bots.map(&mut number),
-            wins: score.wins[0].into(),
-            games: (score.wins[0] + score.wins[1]).into(),
-        })
-        .collect();
+    let mut numbers = PerBot::from(vec![None; bots]);
+    let mut rated = 0;
+    let mut samples = Vec::with_capacity(scores.len());
+    for score in scores.iter().filter(|score| score.rated_games() > 0) {
+        let mut ends = [0; 2];
+        for (end, bot) in ends.iter_mut().zip(score.bots) {
+            *end = numbers[bot].unwrap_or(rated);
+            if *end == rated {
+                numbers[bot] = Some(rated);
+                rated += 1;
+            }
+        }
+        samples.push(Sample { bots: ends, wins: score.wins[0].into(), games: score.rated_games().into() });
+    }
     let (strengths, covariance) = fit(rated, &samples);
+    let freedom = degrees_of_freedom(rated, &samples);
+    let factor = interval_factor(&samples, &strengths, freedom);
+    Ratings { numbers, strengths, covariance, factor, assumes_independence: freedom == 0 }
+}
 
-    // Bots that no chain of matches links cannot be compared, so each separate group has one unknown fewer.
-    let links = samples.iter().map(|sample| (sample.bots[0] as u32, sample.bots[1] as u32));
-    let groups = connected_components(&UnGraph::<(), ()>::from_edges(links));
-    let freedom = (samples.len() + groups).saturating_sub(rated) as f64;
-    let residuals = samples.iter().map(|sample| sample.residual(&strengths));
+/// How many more matches there are than it takes to find the strengths. It is one for each match between two bots
+/// that a chain of earlier matches already links.
+fn degrees_of_freedom(bots: usize, samples: &[Sample]) -> usize {
+    let mut groups = UnionFind::<usize>::new(bots);
+    let mut freedom = 0;
+    for sample in samples {
+        let joins_two_groups = groups.union(sample.bots[0], sample.bots[1]);
+        if !joins_two_groups {
+            freedom += 1;
+        }
+    }
+    freedom
+}
+
+/// How many standard errors make a 95% interval. It is more if the matches vary more than independent games would.
+fn interval_factor(samples: &[Sample], strengths: &Array1<f64>, freedom: usize) -> f64 {
+    if freedom == 0 {
+        return NORMAL_95;
+    }
+    let freedom = freedom as f64;
+    let residuals = samples.iter().map(|sample| sample.residual(strengths));
     let pearson: f64 = residuals.map(|(excess, variance)| excess * excess / variance).sum();
-    let factor =
-        if freedom > 0.0 { NORMAL_95.max(student_95(freedom) * (pearson / freedom).sqrt()) } else { NORMAL_95 };
-    Ratings { numbers, strengths, covariance, factor, assumes_independence: freedom == 0.0 }
+    NORMAL_95.max(student_95(freedom) * (pearson / freedom).sqrt())
 }
 
 /// The two-sided 95% point of Student's t.
@@ -136,26 +156,27 @@ pub(super) fn student_95(freedom: f64) -> f64 {
 
 /// The likeliest strengths, by Newton's method, and their covariance.
 pub(super) fn fit(bots: usize, samples: &[Sample]) -> (Array1<f64>, Array2<f64>) {
-    let mut strengths = Array1::zeros(bots);
-    let mut steps_left = 200;
-    loop {
+    let mut strengths = Array1::<f64>::zeros(bots);
+    let mut links = Vec::with_capacity(samples.len());
+    for _ in 0..MAX_STEPS {
         let mut gradient = &strengths * -PRIOR_PRECISION;
-        let mut links = Vec::with_capacity(samples.len());
+        links.clear();
         for sample in samples {
-            let ([a, b], (excess, variance)) = (sample.bots, sample.residual(&strengths));
+            let [a, b] = sample.bots;
+            let (excess, variance) = sample.residual(&strengths);
             gradient[a] += excess;
             gradient[b] -= excess;
             links.push(Link { ends: sample.bots, weight: variance });
         }
         let step = linear::solve(&links, PRIOR_PRECISION, gradient, 1e-8);
-        let longest = step.iter().fold(0.0, |longest: f64, change| longest.max(change.abs()));
+        let longest = linear::largest_magnitude(&step);
         // A long step can overshoot where a bot has a perfect score.
         strengths += &(step / (longest / 2.0).max(1.0));
-        steps_left -= 1;
-        if longest < 1e-4 || steps_left == 0 {
-            return (strengths, linear::invert(&links, PRIOR_PRECISION, bots));
+        if longest < 1e-4 {
+            break;
         }
     }
+    (strengths, linear::invert(&links, PRIOR_PRECISION, bots))
 }
 
 #[cfg(test)]
@@ -164,6 +185,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::elo;
     use crate::testing::score;
 
     #[test]
@@ -172,7 +194,7 @@ mod tests {
             [([550, 450], 34.86, 21.67), ([500, 500], 0.0, 21.56), ([60, 40], 70.44, 70.57)]
         {
             let ratings = rate(2, &[score([0, 1], wins)]);
-            let [Some(first), Some(second)] = ratings.by_bot(None)[..] else { panic!("both are rated") };
+            let [Some(first), Some(second)] = ratings.by_bot(None).raw[..] else { panic!("both are rated") };
             assert!((first.elo - second.elo - difference).abs() < 0.1, "{first:?}");
             // The known margins map a score's interval to Elo, which is a little wider than the symmetric one.
             assert!(((first.margin + second.margin) / margin - 1.0).abs() < 0.02, "{first:?}");
@@ -193,28 +215,27 @@ mod tests {
     fn a_bot_with_no_rated_game_leaves_the_others_alone() {
         let with_idler = rate(3, &[score([0, 2], [60, 40]), score([0, 1], [0, 0])]).by_bot(None);
         let without = rate(2, &[score([0, 1], [60, 40])]).by_bot(None);
-        assert_eq!(with_idler, [without[0], None, without[1]]);
-        assert_eq!(rate(2, &[]).by_bot(None), [None, None]);
+        assert_eq!(with_idler.raw, [without[BotId(0)], None, without[BotId(1)]]);
+        assert_eq!(rate(2, &[]).by_bot(None).raw, [None, None]);
     }
 
     /// The share of intervals that hold the true rating. Each match's odds are off by up to `luck` Elo,
     /// as when a bot keeps one fleet for a whole match.
     fn coverage(truth: &[f64], rounds: usize, luck: f64) -> f64 {
-        let (mut rng, leagues, mut covered) = (ChaCha8Rng::seed_from_u64(1), 400, 0);
+        let leagues = 400;
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let mut covered = 0;
         for _ in 0..leagues {
             let pairs = (0..truth.len()).flat_map(|a| (0..a).map(move |b| [a, b])).flat_map(|pair| vec![pair; rounds]);
             let play = |[a, b]: [usize; 2]| {
                 let lead = truth[a] - truth[b] + luck * rng.random_range(-1.0..1.0);
-                let wins = (0..100).filter(|_| rng.random_bool(1.0 / (1.0 + 10f64.powf(-lead / 400.0)))).count() as u32;
+                let wins = (0..100).filter(|_| rng.random_bool(elo::share_won(lead))).count() as u32;
                 score([a, b], [wins, 100 - wins])
             };
             let ratings = rate(truth.len(), &pairs.map(play).collect::<Vec<_>>()).by_bot(None);
-            covered += ratings
-                .iter()
-                .flatten()
-                .zip(truth)
-                .filter(|(rating, truth)| (rating.elo - **truth).abs() <= rating.margin)
-                .count();
+            for (rating, truth) in ratings.iter().flatten().zip(truth) {
+                covered += usize::from((rating.elo - truth).abs() <= rating.margin);
+            }
         }
         covered as f64 / (leagues * truth.len()) as f64
     }
@@ -235,23 +256,27 @@ mod tests {
     fn an_anchored_rating_stays_put_when_weak_bots_leave() {
         let strong = [score([0, 1], [640, 360])];
         let weak = (2..7).flat_map(|weak| [score([0, weak], [990, 10]), score([1, weak], [982, 18])]);
-        let [alone, among] = [rate(2, &strong), rate(7, &strong.into_iter().chain(weak).collect::<Vec<_>>())];
-        let first = |ratings: &Ratings, anchor| ratings.by_bot(anchor)[0].unwrap().elo;
+        let all: Vec<_> = strong.into_iter().chain(weak).collect();
+        let alone = rate(2, &strong);
+        let among = rate(7, &all);
+        let first = |ratings: &Ratings, anchor| ratings.by_bot(anchor)[BotId(0)].unwrap().elo;
         assert!((first(&alone, None) - first(&among, None)).abs() > 400.0);
-        assert!((first(&alone, Some(1)) - first(&among, Some(1))).abs() < 2.0);
-        assert_eq!(among.by_bot(Some(1))[1], Some(Rating { elo: 0.0, margin: 0.0 }));
+        assert!((first(&alone, Some(BotId(1))) - first(&among, Some(BotId(1)))).abs() < 2.0);
+        assert_eq!(among.by_bot(Some(BotId(1)))[BotId(1)], Some(Rating { elo: 0.0, margin: 0.0 }));
     }
 
     #[test]
     fn equal_bots_are_told_apart_once_in_twenty_however_uncertain_the_rest_are() {
-        let (mut rng, mut told_apart) = (ChaCha8Rng::seed_from_u64(1), 0);
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let mut told_apart = 0;
         for _ in 0..1000 {
             let mut play = |bots, chance| {
                 let wins = (0..100).filter(|_| rng.random_bool(chance)).count() as u32;
                 score(bots, [wins, 100 - wins])
             };
             let round = |_| [play([0, 1], 0.5), play([0, 2], 0.998), play([1, 2], 0.998)];
-            let lead = rate(3, &(0..5).flat_map(round).collect::<Vec<_>>()).difference(0, 1).unwrap();
+            let scores: Vec<_> = (0..5).flat_map(round).collect();
+            let lead = rate(3, &scores).difference(BotId(0), BotId(1)).unwrap();
             told_apart += u32::from(!(0.025..=0.975).contains(&lead.chance_above_zero()));
         }
         assert!((15..=65).contains(&told_apart), "{told_apart} of 1,000");

@@ -1,10 +1,12 @@
 //! The figures of `referee bench`.
 
-use statrs::distribution::{ChiSquared, ContinuousCDF};
 use std::time::Duration;
+
+use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::ratings::{NORMAL_95, student_95};
 use crate::record::BenchResult;
+use crate::spec::{BotId, PerBot};
 
 /// A mean, and half the width of its 95% interval. A single game gives no interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,34 +40,47 @@ impl Sampling {
 }
 
 impl Shooting {
-    pub fn of_all(results: &[BenchResult], sampling: Sampling) -> Vec<Shooting> {
-        let of = |(index, result): (usize, &BenchResult)| {
-            let finished = || result.shots.iter().flatten().map(|&shots| usize::from(shots));
-            let mut histogram = vec![0; finished().max().map_or(0, |most| most + 1)];
-            finished().for_each(|shots| histogram[shots] += 1);
-            let pairs = result.shots.iter().zip(&results[0].shots);
-            let differences = pairs.map(|(own, first)| Some(f64::from((*own)?) - f64::from((*first)?)));
-            let total_shots: usize = finished().sum();
-            Shooting {
-                finished: finished().count() as u64,
-                histogram,
-                shots: estimate(result.shots.iter().map(|shots| shots.map(f64::from)), sampling),
-                difference: estimate(differences, sampling).filter(|_| index > 0),
-                time_per_move: Duration::try_from_secs_f64(result.time.as_secs_f64() / total_shots as f64).ok(),
-            }
-        };
-        results.iter().enumerate().map(of).collect()
+    pub fn of_all(results: &PerBot<BenchResult>, sampling: Sampling) -> PerBot<Shooting> {
+        let mut all = PerBot::new();
+        for (bot, result) in results.iter_enumerated() {
+            let difference = if bot == BotId(0) { None } else { extra_shots(result, &results[BotId(0)], sampling) };
+            all.push(Shooting { difference, ..Shooting::of(result, sampling) });
+        }
+        all
+    }
+
+    fn of(result: &BenchResult, sampling: Sampling) -> Shooting {
+        let finished = || result.shots.iter().flatten().map(|&shots| usize::from(shots));
+        let mut histogram = vec![0; finished().max().map_or(0, |most| most + 1)];
+        for shots in finished() {
+            histogram[shots] += 1;
+        }
+        let total_shots: usize = finished().sum();
+        Shooting {
+            finished: finished().count() as u64,
+            histogram,
+            shots: estimate(result.shots.iter().map(|shots| shots.map(f64::from)), sampling),
+            difference: None,
+            time_per_move: Duration::try_from_secs_f64(result.time.as_secs_f64() / total_shots as f64).ok(),
+        }
     }
 
     pub fn median(&self) -> Option<f64> {
-        let nth = |rank: u64| {
-            let mut below = 0;
-            self.histogram.iter().position(|games| {
-                below += games;
-                below > rank
-            })
-        };
-        Some((nth(self.finished.checked_sub(1)? / 2)? + nth(self.finished / 2)?) as f64 / 2.0)
+        let lower = self.nth_fewest_shots(self.finished.checked_sub(1)? / 2)?;
+        let upper = self.nth_fewest_shots(self.finished / 2)?;
+        Some((lower + upper) as f64 / 2.0)
+    }
+
+    /// `rank` is counted from 0.
+    fn nth_fewest_shots(&self, rank: u64) -> Option<usize> {
+        let mut games_so_far = 0;
+        for (shots, games) in self.histogram.iter().enumerate() {
+            games_so_far += games;
+            if games_so_far > rank {
+                return Some(shots);
+            }
+        }
+        None
     }
 
     pub fn worst(&self) -> Option<usize> {
@@ -73,34 +88,81 @@ impl Shooting {
     }
 }
 
+/// How many more shots one bot took than another, over the games that both finished.
+fn extra_shots(own: &BenchResult, other: &BenchResult, sampling: Sampling) -> Option<Estimate> {
+    let pairs = own.shots.iter().zip(&other.shots);
+    estimate(pairs.map(|(&own, &other)| Some(f64::from(own?) - f64::from(other?))), sampling)
+}
+
 /// The mean, with the wider of two intervals: one treats games as independent, the other only whole matches.
 /// Over a few matches of drawn fleets, the second is used only if the matches differ by more than chance.
 fn estimate(games: impl Iterator<Item = Option<f64>> + Clone, sampling: Sampling) -> Option<Estimate> {
-    let values = || games.clone().enumerate().filter_map(|(game, value)| Some((game / sampling.match_length, value?)));
-    let count = values().count() as f64;
-    let mean = Some(values().map(|(_, value)| value).sum::<f64>() / count).filter(|_| count > 0.0)?;
-    let mut excesses: Vec<(usize, f64)> = Vec::new();
-    for (number, value) in values() {
-        match excesses.last_mut() {
-            Some((last, excess)) if *last == number => *excess += value - mean,
-            _ => excesses.push((number, value - mean)),
-        }
+    let values = || games.clone().flatten();
+    let count = values().count();
+    if count == 0 {
+        return None;
     }
-    let variance = |units: f64, squares: f64| (units > 1.0).then(|| squares * units / (units - 1.0) / (count * count));
-    let margin = |units: f64, variance: f64| student_95(units - 1.0).max(NORMAL_95) * variance.sqrt();
-    let matches = excesses.len() as f64;
-    let Some(by_game) = variance(count, values().map(|(_, value)| (value - mean).powi(2)).sum()) else {
+    let mean = values().sum::<f64>() / count as f64;
+    let Some(by_game) = Spread::of(values().map(|value| value - mean), count) else {
         return Some(Estimate { mean, margin: None });
     };
-    let by_match = variance(matches, excesses.iter().map(|(_, excess)| excess * excess).sum()).filter(|by_match| {
-        let differ = || {
-            ChiSquared::new(matches - 1.0)
-                .is_ok_and(|chance| chance.cdf(by_match / by_game.max(1e-12) * (matches - 1.0)) > 0.99)
-        };
-        !sampling.has_drawn_fleets || excesses.len() >= Sampling::MIN_MATCHES || differ()
-    });
-    let margin = margin(count, by_game).max(by_match.map_or(0.0, |by_match| margin(matches, by_match)));
+    let mut margin = by_game.margin();
+    let excesses = excesses_by_match(games, mean, sampling.match_length);
+    if let Some(by_match) = Spread::of(excesses.into_iter(), count) {
+        let are_few_and_drawn = sampling.has_drawn_fleets && by_match.units < Sampling::MIN_MATCHES;
+        if !are_few_and_drawn || by_match.is_clearly_wider_than(&by_game) {
+            margin = margin.max(by_match.margin());
+        }
+    }
     Some(Estimate { mean, margin: Some(margin) })
+}
+
+/// For each match with a finished game, how far its games are above the mean in all.
+fn excesses_by_match(games: impl Iterator<Item = Option<f64>>, mean: f64, match_length: usize) -> Vec<f64> {
+    let mut excesses = Vec::new();
+    let mut last_match = None;
+    for (game, value) in games.enumerate() {
+        let Some(value) = value else { continue };
+        let this_match = Some(game / match_length);
+        match excesses.last_mut() {
+            Some(excess) if this_match == last_match => *excess += value - mean,
+            _ => excesses.push(value - mean),
+        }
+        last_match = this_match;
+    }
+    excesses
+}
+
+/// The variance of a mean, as it is seen from some independent units: games, or whole matches.
+struct Spread {
+    units: usize,
+    variance: f64,
+}
+
+impl Spread {
+    /// `excesses` has how far each unit is above the mean of all `games`. It takes two units to see a spread.
+    fn of(excesses: impl Iterator<Item = f64> + Clone, games: usize) -> Option<Spread> {
+        let units = excesses.clone().count();
+        if units < 2 {
+            return None;
+        }
+        let squares: f64 = excesses.map(|excess| excess * excess).sum();
+        let variance = squares * units as f64 / (units - 1) as f64 / (games as f64).powi(2);
+        Some(Spread { units, variance })
+    }
+
+    fn freedom(&self) -> f64 {
+        (self.units - 1) as f64
+    }
+
+    fn margin(&self) -> f64 {
+        student_95(self.freedom()).max(NORMAL_95) * self.variance.sqrt()
+    }
+
+    fn is_clearly_wider_than(&self, other: &Spread) -> bool {
+        let statistic = self.variance / other.variance.max(1e-12) * self.freedom();
+        ChiSquared::new(self.freedom()).is_ok_and(|distribution| distribution.cdf(statistic) > 0.99)
+    }
 }
 
 #[cfg(test)]
@@ -119,7 +181,8 @@ mod tests {
 
     #[test]
     fn a_game_lost_to_a_fault_is_in_no_figure_and_no_pair() {
-        let all = Shooting::of_all(&[result(&[40, 50, 60, 90]), result(&[38, 48, 58, 0]), result(&[0; 4])], drawn(100));
+        let results = vec![result(&[40, 50, 60, 90]), result(&[38, 48, 58, 0]), result(&[0; 4])];
+        let all = Shooting::of_all(&results.into(), drawn(100)).raw;
         assert_eq!((all[0].median(), all[0].worst(), all[0].difference), (Some(55.0), Some(90), None));
         assert_eq!((all[1].finished, all[1].median()), (3, Some(48.0)));
         assert_eq!(all[1].difference, Some(Estimate { mean: -2.0, margin: Some(0.0) }));
@@ -156,15 +219,15 @@ mod tests {
     fn more_games_narrow_the_interval_and_it_covers_the_true_mean() {
         let simulated = [1, 2, 3, 4, 5, 10].map(|matches| simulate(matches, 0.0, drawn(100)));
         assert!(simulated.iter().all(|(coverage, _)| (0.93..0.99).contains(coverage)));
-        assert!(
-            [1, 2, 3].iter().all(|&more| simulated[more].1 < simulated[more - 1].1) && simulated[4].1 < simulated[1].1
-        );
+        let margins = simulated.map(|(_, margin)| margin);
+        assert!([1, 2, 3].iter().all(|&more| margins[more] < margins[more - 1]));
+        assert!(margins[4] < margins[1]);
     }
 
     #[test]
     fn intervals_cover_the_true_mean_when_games_depend_on_their_match() {
-        let placed = Sampling { has_drawn_fleets: false, ..drawn(100) };
-        for (matches, sampling) in [(2, placed), (4, placed), (5, drawn(100)), (10, drawn(100))] {
+        let by_a_bot = Sampling { has_drawn_fleets: false, ..drawn(100) };
+        for (matches, sampling) in [(2, by_a_bot), (4, by_a_bot), (5, drawn(100)), (10, drawn(100))] {
             assert!(simulate(matches, 5.0, sampling).0 >= 0.93);
         }
         // Here the output says that it assumes independent games. Matches that clearly differ still widen the interval.

@@ -1,58 +1,119 @@
 //! The leaderboard's figures.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::time::Duration;
+
+use typed_index_collections::TiVec;
 
 use super::ladder::LadderRatings;
 use super::ratings::{Rating, Ratings, rate};
 use crate::record::{MatchScore, Tally};
+use crate::results::{Contest, Summary, View};
 use crate::schedule::knockout::{Bracket, Progress};
 use crate::schedule::{self, swiss};
-use crate::spec::{ScheduleKind, Settings};
-use crate::store::Summary;
+use crate::spec::{BotId, PerBot, Schedule};
+
+/// A row of the standings, counted from 0 at the top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RowId(pub usize);
+
+/// A list with one item for each row of the standings.
+pub type PerRow<T> = TiVec<RowId, T>;
+
+impl From<usize> for RowId {
+    fn from(index: usize) -> RowId {
+        RowId(index)
+    }
+}
+
+impl From<RowId> for usize {
+    fn from(row: RowId) -> usize {
+        row.0
+    }
+}
 
 pub struct Standings {
     /// Best first.
-    pub rows: Vec<Standing>,
+    pub rows: PerRow<Standing>,
     pub games: u64,
     pub assumes_independence: bool,
-    /// The bot whose Elo is 0, if the settings name one and it has a rated game.
-    pub anchor: Option<usize>,
+    /// The bot whose Elo is 0, if the view names one and it has a rated game.
+    pub anchor: Option<BotId>,
     /// Only a knockout has one.
     pub bracket: Option<Bracket>,
     fit: Fit,
 }
 
+/// A run and a ladder are rated by different models.
 enum Fit {
-    Run(Ratings),
+    Run { ratings: Ratings, anchor: Option<BotId> },
     Ladder(Box<LadderRatings>),
 }
 
 impl Fit {
-    fn difference(&self, bot: usize, other: usize) -> Option<Rating> {
-        match self {
-            Fit::Run(ratings) => ratings.difference(bot, other),
-            Fit::Ladder(ratings) => ratings.difference(bot, other),
+    fn new(contest: &Contest, scores: &[MatchScore], view: &View) -> Fit {
+        match contest {
+            Contest::Run(run) => {
+                let ratings = rate(run.lineup.bots.len(), scores);
+                let named = view.anchor.as_ref().and_then(|name| run.lineup.find(name));
+                let anchor = named.filter(|&bot| ratings.is_rated(bot));
+                Fit::Run { ratings, anchor }
+            }
+            Contest::Ladder(ladder) => Fit::Ladder(Box::new(LadderRatings::of(ladder, scores, view))),
         }
     }
 
-    fn ladder(&self) -> Option<&LadderRatings> {
-        if let Fit::Ladder(ratings) = self { Some(ratings) } else { None }
+    fn anchor(&self) -> Option<BotId> {
+        match self {
+            Fit::Run { anchor, .. } => *anchor,
+            Fit::Ladder(ratings) => Some(ratings.anchor?.as_bot()),
+        }
+    }
+
+    /// Gives each row its rating, and says whether that is settled.
+    fn rate(&self, rows: &mut [Standing]) {
+        match self {
+            Fit::Run { ratings, anchor } => {
+                let by_bot = ratings.by_bot(*anchor);
+                for row in rows {
+                    row.rating = by_bot[row.bot];
+                }
+            }
+            Fit::Ladder(ratings) => {
+                let versions: Vec<_> = rows.iter().map(|row| row.bot.as_version()).collect();
+                ratings.prepare(&versions);
+                for row in rows {
+                    row.rating = ratings.rating(row.bot.as_version());
+                    row.is_settled = ratings.is_settled(row.bot.as_version());
+                }
+            }
+        }
+    }
+
+    /// How far each row leads the one below it.
+    fn leads(&self, rows: &[Standing]) -> Vec<Option<Rating>> {
+        let neighbours = rows.windows(2).map(|pair| [pair[0].bot, pair[1].bot]);
+        match self {
+            Fit::Run { ratings, .. } => neighbours.map(|[bot, next]| ratings.difference(bot, next)).collect(),
+            Fit::Ladder(ratings) => {
+                let pairs: Vec<_> = neighbours.map(|pair| pair.map(BotId::as_version)).collect();
+                ratings.differences(&pairs)
+            }
+        }
     }
 }
 
 pub struct Standing {
     /// Counted from 1. Bots with exactly equal results share a rank.
     pub rank: usize,
-    pub bot: usize,
+    pub bot: BotId,
     pub basis: RankBasis,
     /// `None` without a rated game.
     pub rating: Option<Rating>,
     /// How far it leads the bot in the row below. `None` in the last row.
     pub lead: Option<Rating>,
-    /// On a ladder, whether its rating is known well enough. Elsewhere it is always set.
-    pub is_placed: bool,
+    /// On a ladder, whether its rating is known well enough. In a run it is always true.
+    pub is_settled: bool,
     pub games: u64,
     pub wins: u64,
     pub tally: Tally,
@@ -67,75 +128,116 @@ pub enum RankBasis {
 }
 
 impl Standings {
-    pub fn new(settings: &Settings, summary: &Summary) -> Standings {
-        let (bots, finished) = (settings.bots.len(), || schedule::finished(&summary.scores));
-        let bracket = (settings.schedule == ScheduleKind::Knockout).then(|| Bracket::new(bots, &finished()));
-        let bases: Vec<RankBasis> = match (&bracket, settings.schedule) {
-            (Some(bracket), _) => bracket.progress(bots).into_iter().map(RankBasis::Knockout).collect(),
-            (_, ScheduleKind::Swiss) => swiss::scores(bots, &finished()).into_iter().map(RankBasis::Swiss).collect(),
-            _ => vec![RankBasis::Elo; bots],
+    pub fn new(contest: &Contest, summary: &Summary, view: &View) -> Standings {
+        let bracket = match contest.schedule() {
+            Some(Schedule::Knockout) => Some(Bracket::new(contest.bots().len(), &schedule::finished(&summary.scores))),
+            _ => None,
         };
-        let anchor = settings.anchor.as_ref().and_then(|name| settings.find(name));
-        let fit = match LadderRatings::of(settings, &summary.scores) {
-            Some(ratings) => Fit::Ladder(ratings.into()),
-            None => Fit::Run(rate(bots, &summary.scores)),
-        };
-        let is_listed = |bot: usize| {
-            let shows_all = settings.ladder.as_ref().is_some_and(|ladder| ladder.shows_all);
-            settings.version(bot).is_none_or(|version| version.is_active() || shows_all && version.has_passed())
-        };
-        let (by_bot, anchor) = match &fit {
-            Fit::Run(ratings) => {
-                let by_bot = ratings.by_bot(anchor);
-                let anchor = anchor.filter(|&bot| by_bot[bot].is_some());
-                (by_bot, anchor)
-            }
-            Fit::Ladder(ratings) => {
-                ((0..bots).map(|bot| is_listed(bot).then(|| ratings.rating(bot)).flatten()).collect(), ratings.anchor)
-            }
-        };
-        let unranked = |bot: usize| {
-            let (basis, rating, tally) = (bases[bot], by_bot[bot], summary.tallies[bot]);
-            let is_placed = fit.ladder().is_none_or(|ratings| is_listed(bot) && ratings.is_placed(bot));
-            Standing { rank: 0, bot, basis, rating, lead: None, is_placed, games: 0, wins: 0, tally }
-        };
-        let mut rows: Vec<Standing> = (0..bots).map(unranked).collect();
-        for score in &summary.scores {
-            for (bot, wins) in score.bots.into_iter().zip(score.wins) {
-                rows[bot].games += u64::from(score.games);
-                rows[bot].wins += u64::from(wins);
-            }
+        let mut rows = unrated_rows(&rank_bases(contest, bracket.as_ref(), &summary.scores), summary);
+        rows.retain(|row| is_listed(contest, view, row.bot));
+
+        let fit = Fit::new(contest, &summary.scores, view);
+        fit.rate(&mut rows);
+        sort_and_rank(&mut rows);
+        let leads = fit.leads(&rows);
+        for (row, lead) in rows.iter_mut().zip(leads) {
+            row.lead = Some(lead.unwrap_or(Rating::UNKNOWN));
         }
-        rows.retain(|row| is_listed(row.bot));
-        rows.sort_by_key(|row| Reverse((row.rank_key(), row.rounded_elo())));
-        for place in 0..rows.len() {
-            let is_tied = place > 0 && rows[place].rank_key() == rows[place - 1].rank_key();
-            rows[place].rank = if is_tied { rows[place - 1].rank } else { place + 1 };
-            let next = rows.get(place + 1).map(|next| next.bot);
-            rows[place].lead = next.map(|next| fit.difference(rows[place].bot, next).unwrap_or(Rating::UNKNOWN));
+        Standings {
+            rows: rows.into(),
+            games: summary.scores.iter().map(|score| u64::from(score.games)).sum(),
+            assumes_independence: matches!(&fit, Fit::Run { ratings, .. } if ratings.assumes_independence),
+            anchor: fit.anchor(),
+            bracket,
+            fit,
         }
-        let games = summary.scores.iter().map(|score| u64::from(score.games)).sum();
-        let assumes_independence = matches!(&fit, Fit::Run(ratings) if ratings.assumes_independence);
-        Standings { rows, games, anchor, assumes_independence, bracket, fit }
     }
 
     pub fn ladder(&self) -> Option<&LadderRatings> {
-        self.fit.ladder()
+        match &self.fit {
+            Fit::Run { .. } => None,
+            Fit::Ladder(ratings) => Some(ratings),
+        }
     }
 
-    /// Each bot's wins and games against each other, both in the order of `rows`.
-    pub fn head_to_head(&self, scores: &[MatchScore]) -> Vec<Vec<[u64; 2]>> {
-        let places: HashMap<usize, usize> = self.rows.iter().enumerate().map(|(place, row)| (row.bot, place)).collect();
-        let mut grid = vec![vec![[0, 0]; places.len()]; places.len()];
-        for (score, index) in scores.iter().flat_map(|score| [(score, 0), (score, 1)]) {
-            let [Some(&own), Some(&other)] = [index, 1 - index].map(|index| places.get(&score.bots[index])) else {
+    /// For each row, its bot's wins and games against the bot of each row.
+    pub fn head_to_head(&self, scores: &[MatchScore]) -> PerRow<PerRow<[u64; 2]>> {
+        let bots = self.rows.iter().map(|row| row.bot.0 + 1).max().unwrap_or(0);
+        let mut row_of: PerBot<Option<RowId>> = vec![None; bots].into();
+        for (id, row) in self.rows.iter_enumerated() {
+            row_of[row.bot] = Some(id);
+        }
+
+        let no_games = PerRow::from(vec![[0, 0]; self.rows.len()]);
+        let mut grid = PerRow::from(vec![no_games; self.rows.len()]);
+        for score in scores {
+            let [Some(first), Some(second)] = score.bots.map(|bot| row_of.get(bot).copied().flatten()) else {
                 continue;
             };
-            let [wins, games] = &mut grid[own][other];
-            *wins += u64::from(score.wins[index]);
-            *games += u64::from(score.games);
+            for (own, other, won) in [(first, second, score.wins[0]), (second, first, score.wins[1])] {
+                let [wins, games] = &mut grid[own][other];
+                *wins += u64::from(won);
+                *games += u64::from(score.games);
+            }
         }
         grid
+    }
+}
+
+fn rank_bases(contest: &Contest, bracket: Option<&Bracket>, scores: &[MatchScore]) -> PerBot<RankBasis> {
+    let bots = contest.bots().len();
+    if let Some(bracket) = bracket {
+        bracket.progress(bots).into_iter().map(RankBasis::Knockout).collect()
+    } else if let Some(Schedule::Swiss { .. }) = contest.schedule() {
+        swiss::scores(bots, &schedule::finished(scores)).into_iter().map(RankBasis::Swiss).collect()
+    } else {
+        vec![RankBasis::Elo; bots].into()
+    }
+}
+
+/// One row for each bot, with its totals but no rating or rank yet.
+fn unrated_rows(bases: &PerBot<RankBasis>, summary: &Summary) -> Vec<Standing> {
+    let mut rows = PerBot::new();
+    for (bot, &basis) in bases.iter_enumerated() {
+        let tally = summary.tallies[bot];
+        rows.push(Standing {
+            rank: 0,
+            bot,
+            basis,
+            rating: None,
+            lead: None,
+            is_settled: true,
+            games: 0,
+            wins: 0,
+            tally,
+        });
+    }
+    for score in &summary.scores {
+        for (bot, wins) in score.bots.into_iter().zip(score.wins) {
+            rows[bot].games += u64::from(score.games);
+            rows[bot].wins += u64::from(wins);
+        }
+    }
+    rows.raw
+}
+
+/// A run lists all its bots. A ladder lists its active versions, unless the view asks for all that passed their check.
+fn is_listed(contest: &Contest, view: &View, bot: BotId) -> bool {
+    match contest.version(bot) {
+        Some(version) if view.all_versions => version.has_passed(),
+        Some(version) => version.is_active(),
+        None => true,
+    }
+}
+
+fn sort_and_rank(rows: &mut [Standing]) {
+    rows.sort_by_key(|row| Reverse((row.rank_key(), row.rounded_elo())));
+    let mut rows_above = 0;
+    for tied in rows.chunk_by_mut(|a, b| a.rank_key() == b.rank_key()) {
+        for row in tied.iter_mut() {
+            row.rank = rows_above + 1;
+        }
+        rows_above += tied.len();
     }
 }
 

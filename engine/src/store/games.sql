@@ -11,7 +11,7 @@ CREATE TABLE games (
 CREATE TABLE faults (
     game  INTEGER NOT NULL,
     bot   INTEGER NOT NULL,
-    fault TEXT NOT NULL  -- JSON, as in an exported game
+    fault TEXT NOT NULL  -- JSON, as in shapes/game.rs
 ) STRICT;
 CREATE INDEX faults_by_game ON faults (game);
 CREATE INDEX faults_by_bot ON faults (bot, game);
@@ -19,6 +19,6 @@ CREATE INDEX faults_by_bot ON faults (bot, game);
 CREATE TABLE logs (
     game  INTEGER NOT NULL,
     bot   INTEGER NOT NULL,
-    entry TEXT NOT NULL  -- JSON, as in an exported game
+    entry TEXT NOT NULL  -- JSON, as in shapes/game.rs
 ) STRICT;
 CREATE INDEX logs_by_game ON logs (game);

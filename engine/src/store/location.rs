@@ -1,8 +1,9 @@
 //! Where results go, and which are the newest.
 
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::error::{Error, Result, cause};
 use crate::text::{self, Untrusted};
@@ -11,24 +12,29 @@ pub const FOLDER: &str = "results";
 
 /// The most recently written file in `results/`.
 pub fn newest() -> Result<PathBuf> {
-    let paths = fs::read_dir(FOLDER).into_iter().flatten().flatten().map(|entry| entry.path());
-    let files = paths.filter(|path| path.extension().is_some_and(|ending| ending == "db"));
-    let written =
-        files.filter_map(|path| Some((path.metadata().ok().filter(|file| file.len() > 0)?.modified().ok()?, path)));
-    let advice = "Name a results file, or play first: referee match parity hunt";
-    let (_, path) =
-        written.max().ok_or_else(|| Error::Input(format!("there are no results in {FOLDER}/\n{advice}")))?;
+    let entries = fs::read_dir(FOLDER).into_iter().flatten().flatten();
+    let files = entries.map(|entry| entry.path()).filter_map(|path| Some((time_of_results(&path)?, path)));
+    let Some((_, path)) = files.max() else {
+        let advice = "Name a results file, or play first: referee match parity hunt";
+        return Err(Error::Input(format!("there are no results in {FOLDER}/\n{advice}")));
+    };
     Ok(path)
+}
+
+/// When a file was last written, if it is a `.db` file with something in it.
+fn time_of_results(path: &Path) -> Option<SystemTime> {
+    let metadata = path.metadata().ok()?;
+    if path.extension()? != "db" || metadata.len() == 0 {
+        return None;
+    }
+    metadata.modified().ok()
 }
 
 /// A shell leaves the `~` of `--out=~/a` as it is, and a folder named `~` is dangerous to remove.
 pub fn check_no_tilde(out: &Path) -> Result<()> {
     if out.starts_with("~") && !Path::new("~").exists() {
         let advice = "Write --out ~/... with a space instead of =, or write the path out.";
-        return Err(Error::Input(format!(
-            "cannot write {}: the shell did not expand its ~\n{advice}",
-            text::path(out)
-        )));
+        return Err(refusal(out, &format!("the shell did not expand its ~\n{advice}")));
     }
     Ok(())
 }
@@ -44,12 +50,12 @@ pub struct Destination {
 impl Destination {
     /// Creates `out`, which must not exist yet, or else a file with a fresh name under `results/`.
     pub fn create(out: Option<&Path>, run_name: &Untrusted) -> Result<Destination> {
-        out.map_or(Ok(()), check_no_tilde)?;
-        let stem = format!("{}-{}", text::file_stem(run_name), jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"));
+        if let Some(out) = out {
+            check_no_tilde(out)?;
+        }
+        let now = jiff::ZonedDateTime::now();
+        let stem = format!("{}-{}", text::file_stem(run_name), now.strftime("%Y%m%d-%H%M%S"));
         let mut path = out.map_or_else(|| Path::new(FOLDER).join(format!("{stem}.db")), Path::to_owned);
-        let refuse = |path: &Path, why: &str| Error::Input(format!("cannot write {}: {why}", text::path(path)));
-        let unwritable =
-            |path: &Path, error| refuse(path, &format!("{}\nChoose another place with --out.", cause(&error)));
         fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(|error| unwritable(&path, error))?;
         let mut attempt = 1;
         loop {
@@ -59,7 +65,7 @@ impl Destination {
                 Err(_) if out.is_some() => {
                     let why = "it already exists, and results are never overwritten\n\
                                Choose another --out, or carry on an interrupted run with `referee resume`.";
-                    return Err(refuse(&path, why));
+                    return Err(refusal(&path, why));
                 }
                 Err(_) => attempt += 1,
             }
@@ -79,6 +85,14 @@ impl Destination {
     pub(super) fn keep(mut self) {
         self.is_kept = true;
     }
+}
+
+fn refusal(path: &Path, why: &str) -> Error {
+    Error::Input(format!("cannot write {}: {why}", text::path(path)))
+}
+
+fn unwritable(path: &Path, error: io::Error) -> Error {
+    refusal(path, &format!("{}\nChoose another place with --out.", cause(&error)))
 }
 
 impl Drop for Destination {

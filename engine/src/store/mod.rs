@@ -4,23 +4,31 @@
 //! safe on a network filesystem. A reader blocks the writer, so readers keep
 //! their transactions short and never wait for output inside one.
 
+mod columns;
+mod earlier;
 mod file;
 pub mod ladder;
-mod lazy_writer;
 mod location;
-mod merge;
 mod moves;
+mod pages;
 mod reader;
 mod rows;
+mod shapes;
 mod summary;
 mod waiting;
 mod writer;
 
 pub use file::is_database;
-pub use lazy_writer::LazyWriter;
 pub use location::{Destination, FOLDER, check_no_tilde, newest};
-pub use merge::check_shards;
-pub use reader::{Games, Reader};
+pub use pages::Games;
+pub use reader::Reader;
+pub use shapes::differing_setting;
 pub use summary::Summary;
-pub use waiting::on_long_wait;
 pub use writer::Writer;
+
+/// A run as it comes back from its stored settings.
+#[cfg(test)]
+pub(crate) fn settings_round_trip(run: &crate::spec::Run) -> crate::spec::Run {
+    let json = serde_json::to_string(&shapes::StoredSettings::new(run.clone(), None)).unwrap();
+    serde_json::from_str::<shapes::StoredSettings>(&json).unwrap().into_run().unwrap().run
+}

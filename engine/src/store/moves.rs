@@ -27,7 +27,9 @@ pub(super) fn pack(game: &GameRecord, rules: &Rules) -> Vec<u8> {
             put(ship_number(rules, *ship) as u64);
         }
         let Overhead { start, place, end } = game.overhead[side];
-        [start, place, end].into_iter().for_each(|time| put(time.as_micros() as u64));
+        for time in [start, place, end] {
+            put(time.as_micros() as u64);
+        }
     }
     for shot in &game.shots {
         put(cell_number(rules, shot.cell) as u64);
@@ -39,39 +41,58 @@ pub(super) fn pack(game: &GameRecord, rules: &Rules) -> Vec<u8> {
 /// Fills in a record that has its result and faults, and checks the whole against the rules.
 pub(super) fn unpack(bytes: &[u8], rules: &Rules, game: &mut GameRecord) -> Result<(), String> {
     let mut numbers = Numbers(bytes);
-    let cell = |number: u64| {
-        let number = usize::try_from(number).unwrap_or(usize::MAX);
-        Cell::new(number / rules.columns, number % rules.columns).ok_or("a cell is off the board")
-    };
     for side in Side::BOTH {
-        if numbers.next()? != 0 {
-            let position = |_| {
-                let number = numbers.next()?;
-                Ok((cell(number / 2)?, if number % 2 == 1 { Direction::Vertical } else { Direction::Horizontal }))
-            };
-            let positions = rules.ships.iter().map(position).collect::<Result<Vec<_>, &str>>()?;
-            game.fleets[side] = Some(Fleet::new(rules, positions).map_err(|error| error.to_string())?);
+        let has_fleet = numbers.next()? != 0;
+        if has_fleet {
+            game.fleets[side] = Some(unpack_fleet(&mut numbers, rules)?);
         }
         game.overhead[side] = Overhead { start: numbers.time()?, place: numbers.time()?, end: numbers.time()? };
     }
-    let mut shots = Vec::new();
+    // A shot takes at least two bytes.
+    let mut shots = Vec::with_capacity(numbers.0.len() / 2);
     while !numbers.0.is_empty() {
-        shots.push((cell(numbers.next()?)?, numbers.time()?));
+        let cell = cell_numbered(rules, numbers.next()?)?;
+        shots.push((cell, numbers.time()?));
     }
     game.replay(rules, shots)
 }
 
+fn unpack_fleet(numbers: &mut Numbers<'_>, rules: &Rules) -> Result<Fleet, String> {
+    let mut positions = Vec::with_capacity(rules.ships.len());
+    for _ in &rules.ships {
+        let number = numbers.next()?;
+        let direction = if number % 2 == 1 { Direction::Vertical } else { Direction::Horizontal };
+        positions.push((cell_numbered(rules, number / 2)?, direction));
+    }
+    Fleet::new(rules, positions).map_err(|error| error.to_string())
+}
+
+fn cell_numbered(rules: &Rules, number: u64) -> Result<Cell, &'static str> {
+    let number = usize::try_from(number).unwrap_or(usize::MAX);
+    Cell::new(number / rules.columns, number % rules.columns).ok_or("a cell is off the board")
+}
+
+/// For each map, in little-endian words of 32 bits: the index of its shot, then a float for each cell.
 pub(super) fn pack_heat(game: &GameRecord) -> Vec<u8> {
-    let words = game.heat.iter().flat_map(|(&shot, heat)| {
-        [(shot as u32).to_le_bytes()].into_iter().chain(heat.cells().iter().map(|value| value.to_le_bytes()))
-    });
-    words.flatten().collect()
+    let mut bytes = Vec::new();
+    for (&shot, heat) in &game.heat {
+        bytes.extend((shot as u32).to_le_bytes());
+        for value in heat.cells() {
+            bytes.extend(value.to_le_bytes());
+        }
+    }
+    bytes
 }
 
 pub(super) fn unpack_heat(bytes: &[u8], rules: &Rules) -> BTreeMap<usize, Heat> {
-    let maps = bytes.as_chunks::<4>().0.chunks_exact(1 + rules.rows * rules.columns);
-    let cells = |map: &[[u8; 4]]| Heat::from_cells(map[1..].iter().map(|&word| f32::from_le_bytes(word)));
-    maps.map(|map| (u32::from_le_bytes(map[0]) as usize, cells(map))).collect()
+    let (words, _) = bytes.as_chunks::<4>();
+    let mut maps = BTreeMap::new();
+    for map in words.chunks_exact(1 + rules.rows * rules.columns) {
+        let shot = u32::from_le_bytes(map[0]) as usize;
+        let cells = map[1..].iter().map(|&word| f32::from_le_bytes(word));
+        maps.insert(shot, Heat::from_cells(cells));
+    }
+    maps
 }
 
 struct Numbers<'a>(&'a [u8]);
@@ -79,10 +100,15 @@ struct Numbers<'a>(&'a [u8]);
 impl Numbers<'_> {
     /// Reads at most seven bytes. That is enough for 17 years in microseconds, and sums of times cannot overflow.
     fn next(&mut self) -> Result<u64, &'static str> {
-        let last = self.0.iter().take(7).position(|byte| byte & 0x80 == 0).ok_or("its moves are cut short")?;
-        let (number, rest) = self.0.split_at(last + 1);
-        self.0 = rest;
-        Ok(number.iter().rev().fold(0, |sum, byte| sum << 7 | u64::from(byte & 0x7f)))
+        let mut number = 0;
+        for (index, &byte) in self.0.iter().take(7).enumerate() {
+            number |= u64::from(byte & 0x7f) << (7 * index);
+            if byte & 0x80 == 0 {
+                self.0 = &self.0[index + 1..];
+                return Ok(number);
+            }
+        }
+        Err("its moves are cut short")
     }
 
     fn time(&mut self) -> Result<Duration, &'static str> {

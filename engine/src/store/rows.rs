@@ -1,113 +1,133 @@
-//! Values as they go into a row and come out of one, for a run and a ladder alike.
+//! Rows as they go into a table and come out of one, in the current formats.
 
 use referee_game::{Rules, Side};
-use rusqlite::types::Type;
 use rusqlite::{Connection, Row};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
+use super::columns::{json, to_json, to_sql_integer};
 use super::moves;
-use crate::record::{GameRecord, LogEntry, MatchScore, Tally, Trial};
-use crate::spec::TuningPlan;
-use crate::text::Untrusted;
+use super::shapes::{StoredFault, StoredLogEntry};
+use crate::record::{Change, Fault, Fingerprint, GameRecord, LogEntry, MatchScore, Tally, Trial};
+use crate::spec::{BotId, MatchId, PerBot, TuningPlan};
 
-/// The tables that have rows for each game, each with its column for the game's id.
+/// The tables that a run and a ladder both fill for each game, each with its column for the game's id.
 pub(super) const GAME_TABLES: [(&str, &str); 3] = [("faults", "game"), ("logs", "game"), ("games", "id")];
+/// An id that no match is after.
+pub(super) const LAST_POSSIBLE_MATCH: MatchId = MatchId(u64::MAX);
 /// What a row takes besides its text or moves, roughly.
 const ROW_BYTES: u64 = 32;
 
-/// Stores a game and its faults, but not its log. Returns the bytes that this takes.
-pub(super) fn insert_game(
+/// Runs queries on one snapshot of a database.
+pub(super) fn in_snapshot<T>(
     connection: &Connection,
-    game: &GameRecord,
-    rules: &Rules,
-    name_of: impl Fn(usize) -> rusqlite::Result<Untrusted>,
-) -> rusqlite::Result<u64> {
+    queries: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
+    // A report takes a snapshot for each game that it shows, so even these two statements are prepared only once.
+    connection.prepare_cached("BEGIN")?.execute([])?;
+    let _snapshot = Snapshot(connection);
+    queries(connection)
+}
+
+/// Ends a transaction that only read.
+struct Snapshot<'a>(&'a Connection);
+
+impl Drop for Snapshot<'_> {
+    fn drop(&mut self) {
+        // This fails only if an error has already ended the transaction.
+        let _ = self.0.prepare_cached("ROLLBACK").and_then(|mut rollback| rollback.execute([]));
+    }
+}
+
+/// Stores a game and its faults, but not its log. Returns the bytes that this takes.
+pub(super) fn insert_game(connection: &Connection, game: &GameRecord, rules: &Rules) -> rusqlite::Result<u64> {
     let moves = moves::pack(game, rules);
     let mut bytes = ROW_BYTES + moves.len() as u64;
     let row = (game.id, game.match_id, game.winner.map(Side::index), game.reason.to_string(), moves);
     connection.prepare_cached("INSERT INTO games VALUES (?, ?, ?, ?, ?)")?.execute(row)?;
     for fault in &game.faults {
-        let json = to_json(&fault.with_rerun_hint(game.id, &name_of(game.bots[fault.by])?))?;
+        let json = to_json(&StoredFault::from(fault.clone()))?;
         bytes += 2 * ROW_BYTES + json.len() as u64;
-        connection.prepare_cached("INSERT INTO faults VALUES (?, ?, ?)")?.execute((
-            game.id,
-            game.bots[fault.by],
-            json,
-        ))?;
+        let row = (game.id, game.bots[fault.by], json);
+        connection.prepare_cached("INSERT INTO faults VALUES (?, ?, ?)")?.execute(row)?;
     }
     Ok(bytes)
 }
 
-pub(super) fn insert_log(connection: &Connection, game: u64, bot: usize, entry: &LogEntry) -> rusqlite::Result<u64> {
-    let json = to_json(entry)?;
+/// Returns the bytes that the entry takes.
+pub(super) fn insert_log(connection: &Connection, game: u64, bot: BotId, entry: LogEntry) -> rusqlite::Result<u64> {
+    let json = to_json(&StoredLogEntry::from(entry))?;
     connection.prepare_cached("INSERT INTO logs VALUES (?, ?, ?)")?.execute((game, bot, &json))?;
     Ok(ROW_BYTES + json.len() as u64)
 }
 
-/// A tally's columns, in the order of the tables.
-pub(super) fn tally_values(tally: &Tally) -> Vec<u64> {
-    let Tally { sinkings, sinking_shots, moves, move_micros, forfeits, faults } = *tally;
-    [&[sinkings, sinking_shots, moves, move_micros, forfeits][..], &faults].concat()
+pub(super) fn read_fault(row: &Row<'_>, column: usize) -> rusqlite::Result<Fault> {
+    json::<StoredFault>(row, column).map(Fault::from)
+}
+
+pub(super) fn read_log_entry(row: &Row<'_>, column: usize) -> rusqlite::Result<LogEntry> {
+    json::<StoredLogEntry>(row, column).map(LogEntry::from)
+}
+
+/// A tally's eleven columns, in the order of the tables.
+pub(super) fn tally_values(tally: &Tally) -> impl Iterator<Item = u64> {
+    let totals = [tally.sinkings, tally.sinking_shots, tally.moves, tally.move_micros, tally.forfeits];
+    totals.into_iter().chain(tally.faults)
 }
 
 /// The tally that begins at this column.
 pub(super) fn read_tally(row: &Row<'_>, first: usize) -> rusqlite::Result<Tally> {
-    let mut tally = Tally::default();
-    let Tally { sinkings, sinking_shots, moves, move_micros, forfeits, faults } = &mut tally;
-    for (value, column) in
-        [sinkings, sinking_shots, moves, move_micros, forfeits].into_iter().chain(faults).zip(first..)
-    {
-        *value = row.get(column)?;
+    let mut tally = Tally {
+        sinkings: row.get(first)?,
+        sinking_shots: row.get(first + 1)?,
+        moves: row.get(first + 2)?,
+        move_micros: row.get(first + 3)?,
+        forfeits: row.get(first + 4)?,
+        ..Tally::default()
+    };
+    for (count, column) in tally.faults.iter_mut().zip(first + 5..) {
+        *count = row.get(column)?;
     }
     Ok(tally)
 }
 
-pub(super) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
-    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+pub(super) fn read_run_scores(connection: &Connection) -> rusqlite::Result<Vec<MatchScore>> {
+    let sql = "SELECT id, round, bot_a, bot_b, wins_a, wins_b, games, finished FROM matches ORDER BY id";
+    connection.prepare_cached(sql)?.query_map([], read_score)?.collect()
 }
 
-pub(super) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
-    serde_json::from_str(row.get_ref(column)?.as_str()?)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
+/// The scores of a ladder's matches up to `last`. A ladder stores only finished ones.
+pub(super) fn read_ladder_scores(connection: &Connection, last: MatchId) -> rusqlite::Result<Vec<MatchScore>> {
+    let sql = "SELECT id, round, bot_a, bot_b, wins_a, wins_b, games, 1 FROM matches WHERE id <= ? ORDER BY id";
+    connection.prepare_cached(sql)?.query_map([to_sql_integer(last.0)], read_score)?.collect()
 }
 
-pub(super) fn json_rows<T: DeserializeOwned>(
-    connection: &Connection,
-    sql: &str,
-    game: u64,
-) -> rusqlite::Result<Vec<T>> {
-    connection.prepare_cached(sql)?.query_map([game], |row| json(row, 0))?.collect()
-}
-
-/// The scores of the matches up to the id `last`. `finished` is the SQL for whether one is.
-pub(super) fn read_scores(connection: &Connection, finished: &str, last: u64) -> rusqlite::Result<Vec<MatchScore>> {
-    let sql = format!(
-        "SELECT id, round, bot_a, bot_b, wins_a, wins_b, games, {finished} FROM matches WHERE id <= ? ORDER BY id"
-    );
-    let score = |row: &Row<'_>| {
-        let (id, round, a, b, wins_a, wins_b, games, is_finished) = row.try_into()?;
-        Ok(MatchScore { id, round, bots: [a, b], wins: [wins_a, wins_b], games, is_finished })
-    };
-    connection.prepare(&sql)?.query_map([to_sql_integer(last)], score)?.collect()
+fn read_score(row: &Row<'_>) -> rusqlite::Result<MatchScore> {
+    let (id, round, bot_a, bot_b, wins_a, wins_b, games, is_finished) = row.try_into()?;
+    Ok(MatchScore { id, round, bots: [bot_a, bot_b], wins: [wins_a, wins_b], games, is_finished })
 }
 
 /// The matches of `referee tune` that have values of their own, in order.
 pub(super) fn read_trials(connection: &Connection) -> rusqlite::Result<Vec<Trial>> {
-    let scores = read_scores(connection, "finished", u64::MAX)?;
+    let scores = read_run_scores(connection)?;
     let sql = "SELECT trials.match, params, tallies.* FROM trials
                LEFT JOIN tallies ON tallies.match = trials.match AND bot = ? ORDER BY trials.match";
-    let trial = |row: &Row<'_>| {
+    let read_trial = |row: &Row<'_>| {
         let match_id = row.get(0)?;
-        let score = scores.binary_search_by_key(&match_id, |score| score.id).ok().map(|index| scores[index]);
-        let result =
-            score.filter(|score| score.is_finished).map(|score| read_tally(row, 4).map(|tally| (score, tally)));
-        Ok(Trial { match_id, values: json(row, 1)?, result: result.transpose()? })
+        let result = match scores.binary_search_by_key(&match_id, |score| score.id) {
+            Ok(index) if scores[index].is_finished => Some((scores[index], read_tally(row, 4)?)),
+            _ => None,
+        };
+        Ok(Trial { match_id, values: json(row, 1)?, result })
     };
-    connection.prepare(sql)?.query_map([TuningPlan::TUNED], trial)?.collect()
+    connection.prepare_cached(sql)?.query_map([TuningPlan::TUNED], read_trial)?.collect()
 }
 
-/// Caps an id to fit SQLite's integers, which are signed.
-pub(super) fn to_sql_integer(id: u64) -> i64 {
-    id.try_into().unwrap_or(i64::MAX)
+pub(super) fn read_fingerprints(connection: &Connection) -> rusqlite::Result<PerBot<Fingerprint>> {
+    let mut bots = connection.prepare("SELECT fingerprint, coalesce(files, 'null') FROM bots ORDER BY id")?;
+    bots.query_map([], |row| Ok(Fingerprint { summary: row.get(0)?, files: json(row, 1)? }))?.collect()
+}
+
+/// `bots` is the number of bots in the run.
+pub(super) fn read_changes(connection: &Connection, bots: usize) -> rusqlite::Result<Vec<Change>> {
+    let mut changes = connection.prepare_cached("SELECT bot, file FROM changes WHERE bot < ? ORDER BY bot")?;
+    changes.query_map([bots], |row| Ok(Change { bot: row.get(0)?, file: row.get(1)? }))?.collect()
 }

@@ -1,10 +1,11 @@
--- Results format 2. docs/results.md describes it.
+-- Results format 3. docs/results.md describes it.
 
 CREATE TABLE run (
     referee_version TEXT NOT NULL,
     started         TEXT NOT NULL,
-    settings        TEXT NOT NULL,  -- JSON
-    complete        INTEGER NOT NULL
+    settings        TEXT NOT NULL,  -- JSON, as in shapes/settings.rs
+    complete        INTEGER NOT NULL,
+    rounded_times   INTEGER NOT NULL DEFAULT 0  -- 1 if the run began in format 1, whose times were rounded
 ) STRICT;
 
 CREATE TABLE bots (

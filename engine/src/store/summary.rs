@@ -1,19 +1,19 @@
 //! The scores and totals of a run.
 
 use crate::record::{Change, Fault, GameRecord, MatchScore, Tally};
+use crate::spec::{MatchId, PerBot};
 
 /// What a leaderboard is made from, as of one moment.
 pub struct Summary {
     pub is_complete: bool,
     pub first_game: Option<u64>,
     /// Of earlier matches, a ladder has kept only the scores.
-    pub(super) first_kept_match: u64,
+    pub(super) first_kept_match: MatchId,
     /// The score of each match, in schedule order.
     pub scores: Vec<MatchScore>,
-    /// The totals of each bot, indexed by bot.
-    pub tallies: Vec<Tally>,
+    pub tallies: PerBot<Tally>,
     /// Each bot's first fault, with the id of its game.
-    pub first_faults: Vec<Option<(u64, Fault)>>,
+    pub first_faults: PerBot<Option<(u64, Fault)>>,
     pub changes: Vec<Change>,
 }
 
@@ -23,10 +23,10 @@ impl Summary {
         Summary {
             is_complete: false,
             first_game: None,
-            first_kept_match: 0,
+            first_kept_match: MatchId(0),
             scores: Vec::new(),
-            tallies: vec![Tally::default(); bots],
-            first_faults: vec![None; bots],
+            tallies: vec![Tally::default(); bots].into(),
+            first_faults: vec![None; bots].into(),
             changes: Vec::new(),
         }
     }
@@ -34,14 +34,19 @@ impl Summary {
     /// Counts a game of a run that plays one match at a time, and returns that match's score.
     pub fn add_game(&mut self, game: &GameRecord) -> &mut MatchScore {
         let sides = [game.home(), !game.home()];
-        sides.into_iter().for_each(|side| self.tallies[game.bots[side]] += Tally::of(game, side));
-        let (id, round, bots) = (game.match_id, game.round, sides.map(|side| game.bots[side]));
-        let index = self.scores.binary_search_by_key(&id, |score| score.id).unwrap_or_else(|index| {
-            self.scores.insert(index, MatchScore { id, round, bots, wins: [0, 0], games: 0, is_finished: false });
-            index
-        });
+        for side in sides {
+            self.tallies[game.bots[side]] += Tally::of(game, side);
+        }
+        let index = match self.scores.binary_search_by_key(&game.match_id, |score| score.id) {
+            Ok(index) => index,
+            Err(index) => {
+                let bots = sides.map(|side| game.bots[side]);
+                self.scores.insert(index, MatchScore::unplayed(game.match_id, game.round, bots));
+                index
+            }
+        };
         let score = &mut self.scores[index];
-        (score.wins, score.games) = (game.add_to_score(score.wins), score.games + 1);
+        score.add_game(game);
         score
     }
 

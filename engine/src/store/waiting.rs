@@ -1,6 +1,5 @@
 //! Waiting for a results file that another program has locked. SQLite calls these until they return false.
 
-use std::sync::OnceLock;
 use std::thread;
 use std::time::Duration;
 
@@ -8,14 +7,6 @@ use crate::system::Cancel;
 
 const RETRY: Duration = Duration::from_millis(5);
 const TRIES_A_SECOND: i32 = 200;
-
-/// SQLite's callback carries no state, so this is global.
-static WARN: OnceLock<fn(&str)> = OnceLock::new();
-
-/// Sets how to tell the user that a wait has become long.
-pub fn on_long_wait(warn: fn(&str)) {
-    let _ = WARN.set(warn);
-}
 
 /// A run waits for as long as it takes, unless it is interrupted.
 pub(super) fn as_writer(tries: i32) -> bool {
@@ -30,8 +21,8 @@ pub(super) fn as_reader(tries: i32) -> bool {
 }
 
 fn wait(tries: i32, warning: &str) {
-    if let Some(warn) = WARN.get().filter(|_| tries == 2 * TRIES_A_SECOND) {
-        warn(warning);
+    if tries == 2 * TRIES_A_SECOND {
+        log::warn!("{warning}");
     }
     thread::sleep(RETRY);
 }

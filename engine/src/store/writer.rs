@@ -1,6 +1,6 @@
 //! Writing a run, in transactions that hold only whole games.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -9,21 +9,22 @@ use std::time::{Duration, Instant};
 use referee_game::{Rules, Side};
 use rusqlite::{Connection, ErrorCode, Params, params_from_iter};
 
+use super::columns::to_json;
 use super::file::{self, APPLICATION_ID, FORMAT_VERSION};
 use super::location::Destination;
-use super::reader::{self, Reader};
 use super::rows::{self, GAME_TABLES};
-use super::{moves, waiting};
+use super::shapes::StoredSettings;
+use super::{earlier, moves, waiting};
 use crate::error::{Error, Result, cause};
-use crate::record::{Change, ExitLogs, Fingerprint, Fixture, GameRecord, LogEntry, MatchScore, Stream, Tally, Trial};
-use crate::schedule::{self, Finished};
-use crate::spec::{Settings, Values};
+use crate::record::{Change, ExitLogs, Fingerprint, Fixture, GameRecord, LogCap, LogEntry, MatchScore, Tally, Trial};
+use crate::spec::{BotId, MatchId, PerBot, Run, Sandbox, Values};
 use crate::system::{has_locks, try_lock};
-use crate::text::{self, Untrusted};
+use crate::text;
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
 /// How much of one bot's stderr is stored over a whole run.
 const MAX_LOG_BYTES: u64 = 64 * 1024 * 1024;
+const LOG_CAP_NOTE: &str = "a bot's log is capped at 64 MiB a run; from here on its stderr is left out";
 /// Once a run has this much of heat maps, it stores no more.
 const MAX_HEAT_BYTES: u64 = 64 * 1024 * 1024;
 
@@ -33,33 +34,36 @@ pub struct Writer {
     /// Closed after the connection: closing any descriptor of the file drops SQLite's locks on it.
     _lock: File,
     rules: Rules,
-    names: Vec<Untrusted>,
-    /// `None` unless the run has heat maps.
-    heat_bytes: Option<u64>,
-    /// The score and totals of each match that is being played, by id.
-    running: HashMap<u64, (MatchScore, [Tally; 2])>,
-    log_bytes: HashMap<usize, u64>,
+    has_heat: bool,
+    heat_bytes: u64,
+    log_caps: PerBot<LogCap>,
+    running: HashMap<MatchId, RunningMatch>,
     games: u64,
     last_commit: Instant,
 }
 
+/// The totals of a match that is being played. They are written with each commit.
+struct RunningMatch {
+    score: MatchScore,
+    /// In the order of the score's bots.
+    tallies: [Tally; 2],
+}
+
 impl Writer {
-    pub fn create(destination: Destination, settings: &Settings, fingerprints: &[Fingerprint]) -> Result<Writer> {
-        let mut writer = Writer::connect(destination.path(), destination.file()?, settings)?;
-        // Eight kilobytes waste little at the end of each page of games.
-        let header = format!(
-            "PRAGMA page_size = 8192; BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-        );
-        writer
-            .connection
-            .execute_batch(&(header + include_str!("schema.sql") + include_str!("games.sql")))
-            .map_err(|error| writer.fail(error))?;
-        let started = text::time_now();
-        writer.execute("INSERT INTO run VALUES (?, ?, ?, 0)", (env!("CARGO_PKG_VERSION"), started, json(settings)?))?;
-        for (id, (bot, fingerprint)) in settings.bots.iter().zip(fingerprints).enumerate() {
+    pub fn create(
+        destination: Destination,
+        run: &Run,
+        sandbox: Option<&Sandbox>,
+        fingerprints: &PerBot<Fingerprint>,
+    ) -> Result<Writer> {
+        let mut writer = Writer::connect(destination.path(), destination.file()?, run)?;
+        create_tables(&writer.connection).map_err(|error| writer.fail(error))?;
+        let settings = json(&StoredSettings::new(run.clone(), sandbox.cloned()))?;
+        let sql = "INSERT INTO run (referee_version, started, settings, complete) VALUES (?, ?, ?, 0)";
+        writer.execute(sql, (env!("CARGO_PKG_VERSION"), text::time_now(), settings))?;
+        for ((id, bot), fingerprint) in run.lineup.bots.iter_enumerated().zip(fingerprints) {
             let files = fingerprint.files.as_ref().map(json).transpose()?;
-            writer
-                .execute("INSERT INTO bots VALUES (?, ?, ?, ?)", (id, bot.name.raw(), &fingerprint.summary, files))?;
+            writer.execute("INSERT INTO bots VALUES (?, ?, ?, ?)", (id, &bot.name, &fingerprint.summary, files))?;
         }
         writer.commit()?;
         destination.keep();
@@ -67,35 +71,22 @@ impl Writer {
     }
 
     /// Opens a run's file to carry it on, and brings it up to the current format.
-    pub fn reopen(results: &Reader) -> Result<Writer> {
-        let path = results.path();
+    pub fn reopen(path: &Path, run: &Run) -> Result<Writer> {
         let lock = File::options().read(true).write(true).open(path);
         let lock =
             lock.map_err(|error| Error::Input(format!("cannot write {}: {}", text::path(path), cause(&error))))?;
-        let mut writer = Writer::connect(path, lock, results.settings())?;
-        if reader::format(&writer.connection).map_err(|error| file::read_error(path, error))? == 1 {
-            let migration = concat!("BEGIN IMMEDIATE;", include_str!("format_1_to_2.sql"), "COMMIT");
-            writer.connection.execute_batch(migration).map_err(|error| writer.fail(error))?;
-        }
-        let games_sql = "SELECT coalesce(sum(games), 0) FROM matches";
-        let logs_sql =
-            "SELECT bot, sum(octet_length(entry)) FROM logs WHERE entry ->> 'stream' = 'stderr' GROUP BY bot";
-        let read_error = |error| file::read_error(path, error);
-        writer.games = writer.connection.query_one(games_sql, [], |row| row.get(0)).map_err(read_error)?;
-        writer.log_bytes = (writer.connection.prepare(logs_sql))
-            .and_then(|mut logs| logs.query_map([], |row| <(usize, u64)>::try_from(row))?.collect())
-            .map_err(read_error)?;
-        if let Some(bytes) = &mut writer.heat_bytes {
-            let sql = "SELECT coalesce(sum(length(maps)), 0) FROM heat";
-            *bytes = writer.connection.query_one(sql, [], |row| row.get(0)).map_err(read_error)?;
-        }
+        let mut writer = Writer::connect(path, lock, run)?;
+        writer.in_transaction(earlier::migrate_results)?;
+        writer.commit()?;
+        writer.count_what_is_stored().map_err(|error| file::read_error(path, error))?;
         Ok(writer)
     }
 
-    fn connect(path: &Path, lock: File, settings: &Settings) -> Result<Writer> {
+    fn connect(path: &Path, lock: File, run: &Run) -> Result<Writer> {
         if !has_locks(&lock) {
-            let why = "its filesystem has no locks, so a reader could damage it\nChoose another place with --out, or mount it with locks.";
-            return Err(Error::Input(format!("cannot write {}: {why}", text::path(path))));
+            let why = "its filesystem has no locks, so a reader could damage it";
+            let advice = "Choose another place with --out, or mount it with locks.";
+            return Err(Error::Input(format!("cannot write {}: {why}\n{advice}", text::path(path))));
         }
         if !lock_with_retries(&lock) {
             let advice = "Wait for it or stop it; `referee leaderboard` works meanwhile.";
@@ -103,19 +94,37 @@ impl Writer {
         }
         let mut connection = file::connect(path).map_err(|error| file::write_error(path, error))?;
         connection.busy_handler(Some(waiting::as_writer)).map_err(|error| file::write_error(path, error))?;
-        connection.set_prepared_statement_cache_capacity(32);
         Ok(Writer {
             path: path.to_owned(),
             connection,
             _lock: lock,
-            rules: settings.rules.clone(),
-            names: settings.bots.iter().map(|bot| bot.name.clone()).collect(),
-            heat_bytes: settings.heat.then_some(0),
+            rules: run.conditions.rules.clone(),
+            has_heat: run.recording.heat,
+            heat_bytes: 0,
+            log_caps: vec![LogCap::new(MAX_LOG_BYTES, LOG_CAP_NOTE); run.lineup.bots.len()].into(),
             running: HashMap::new(),
-            log_bytes: HashMap::new(),
             games: 0,
             last_commit: Instant::now(),
         })
+    }
+
+    /// Counts the games, and how much of each cap they have used.
+    fn count_what_is_stored(&mut self) -> rusqlite::Result<()> {
+        let sum = |sql: &str| self.connection.query_one(sql, [], |row| row.get(0));
+        self.games = sum("SELECT coalesce(sum(games), 0) FROM matches")?;
+        self.heat_bytes = sum("SELECT coalesce(sum(length(maps)), 0) FROM heat")?;
+
+        let sql = "SELECT bot, sum(octet_length(entry ->> 'text') + ?) FROM logs
+                   WHERE entry ->> 'stream' = 'stderr' GROUP BY bot";
+        let mut statement = self.connection.prepare(sql)?;
+        let mut logs = statement.query([LogCap::ENTRY_BYTES])?;
+        while let Some(row) = logs.next()? {
+            let (bot, bytes): (BotId, u64) = row.try_into()?;
+            if let Some(cap) = self.log_caps.get_mut(bot) {
+                *cap = cap.already_used(bytes);
+            }
+        }
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
@@ -126,10 +135,10 @@ impl Writer {
         self.games
     }
 
-    pub fn finished_matches(&self) -> Result<Finished> {
-        let scores = rows::read_scores(&self.connection, "finished", u64::MAX)
-            .map_err(|error| file::read_error(&self.path, error))?;
-        Ok(schedule::finished(&scores))
+    pub fn finished_matches(&self) -> Result<BTreeMap<MatchId, MatchScore>> {
+        let scores = rows::read_run_scores(&self.connection).map_err(|error| file::read_error(&self.path, error))?;
+        let finished = scores.into_iter().filter(|score| score.is_finished);
+        Ok(finished.map(|score| (score.id, score)).collect())
     }
 
     /// Starts a match afresh. An earlier attempt is dropped, as what its bots had learnt cannot be restored.
@@ -139,94 +148,99 @@ impl Writer {
         for (table, game) in self.game_tables() {
             let sql = format!("DELETE FROM {table} WHERE {game} >= ?1 AND {game} < ?1 + {played}");
             let dropped = self.execute(&sql, (first_game, id))?;
-            self.games = self.games.saturating_sub(if table == "games" { dropped as u64 } else { 0 });
+            if table == "games" {
+                self.games = self.games.saturating_sub(dropped as u64);
+            }
         }
         let sql = "REPLACE INTO matches (id, round, bot_a, bot_b, first_game) VALUES (?, ?, ?, ?, ?)";
         self.execute(sql, (id, round, bots[0], bots[1], first_game))?;
-        let score = MatchScore { id, round, bots, wins: [0, 0], games: 0, is_finished: false };
-        self.running.insert(id, (score, Default::default()));
+        let score = MatchScore::unplayed(id, round, bots);
+        self.running.insert(id, RunningMatch { score, tallies: Default::default() });
         Ok(())
     }
 
     /// Only a bot's first change is kept.
     pub fn add_change(&mut self, change: &Change) -> Result<()> {
-        self.execute(
-            "INSERT OR IGNORE INTO changes VALUES (?, ?)",
-            (change.bot, change.file.as_ref().map(Untrusted::raw)),
-        )?;
+        self.execute("INSERT OR IGNORE INTO changes VALUES (?, ?)", (change.bot, &change.file))?;
         self.commit()
     }
 
     pub fn add_game(&mut self, game: &GameRecord) -> Result<()> {
-        self.in_transaction(|connection| {
-            rows::insert_game(connection, game, &self.rules, |bot| Ok(self.names[bot].clone()))
-        })?;
+        self.in_transaction(|connection| rows::insert_game(connection, game, &self.rules))?;
         if !game.heat.is_empty() && self.has_room_for_heat() {
             let maps = moves::pack_heat(game);
-            self.heat_bytes = self.heat_bytes.map(|bytes| bytes + maps.len() as u64);
+            self.heat_bytes += maps.len() as u64;
             self.execute("INSERT INTO heat VALUES (?, ?)", (game.id, maps))?;
         }
         for entry in &game.log {
             self.add_log(game.id, game.bots[entry.by], entry)?;
         }
-        if let Some((score, tallies)) = self.running.get_mut(&game.match_id) {
-            score.games += 1;
-            for side in Side::BOTH {
-                let index = usize::from(game.bots[side] != score.bots[0]);
-                score.wins[index] += u32::from(game.winner == Some(side));
-                tallies[index] += Tally::of(game, side);
-            }
+        if let Some(running) = self.running.get_mut(&game.match_id) {
+            running.add_game(game);
         }
         self.games += 1;
         Ok(())
     }
 
     pub fn has_room_for_heat(&self) -> bool {
-        self.heat_bytes.is_some_and(|bytes| bytes < MAX_HEAT_BYTES)
+        self.has_heat && self.heat_bytes < MAX_HEAT_BYTES
     }
 
     /// Sets the tuned bot's values for a match that is yet to be played.
-    pub fn add_trial(&mut self, match_id: u64, values: &Values) -> Result<()> {
-        self.execute("INSERT INTO trials VALUES (?, ?)", (match_id, json(values)?)).map(drop)
+    pub fn add_trial(&mut self, match_id: MatchId, values: &Values) -> Result<()> {
+        self.execute("INSERT INTO trials VALUES (?, ?)", (match_id, json(values)?))?;
+        Ok(())
     }
 
     pub fn trials(&self) -> Result<Vec<Trial>> {
         rows::read_trials(&self.connection).map_err(|error| file::read_error(&self.path, error))
     }
 
-    pub fn finish_match(&mut self, id: u64, exit_logs: &ExitLogs) -> Result<()> {
+    pub fn finish_match(&mut self, id: MatchId, exit_logs: &ExitLogs) -> Result<()> {
         for (bot, entry) in &exit_logs.entries {
             self.add_log(exit_logs.game, *bot, entry)?;
         }
-        let Some((score, tallies)) = self.running.remove(&id) else { return Ok(()) };
-        self.write_score(&MatchScore { is_finished: true, ..score }, &tallies)
+        let Some(mut finished) = self.running.remove(&id) else { return Ok(()) };
+        finished.score.is_finished = true;
+        self.write_totals(&finished)
     }
 
     /// Drops the matches played after a verdict, as how many there are depends on the number of workers.
-    pub fn drop_matches_after(&mut self, id: u64) -> Result<()> {
+    pub fn drop_matches_after(&mut self, id: MatchId) -> Result<()> {
         let later = "(SELECT min(first_game) FROM matches WHERE id > ?)";
         for (table, game) in self.game_tables() {
             self.execute(&format!("DELETE FROM {table} WHERE {game} >= {later}"), [id])?;
         }
         self.running.clear();
         self.execute("DELETE FROM tallies WHERE match > ?", [id])?;
-        self.execute("DELETE FROM matches WHERE id > ?", [id]).map(drop)
+        self.execute("DELETE FROM matches WHERE id > ?", [id])?;
+        Ok(())
     }
 
-    /// Adds everything that a shard of the same run holds.
+    /// Adds everything that a shard of the same run holds. The shard may be of any format, and stays as it is.
     pub fn copy_in(&mut self, shard: &Path) -> Result<()> {
-        let name = Path::new(".").join(shard);
+        let name = file::name_for_sqlite(shard);
         let attached = self.connection.execute("ATTACH ? AS shard", [name.as_os_str().as_encoded_bytes()]);
         attached.map_err(|error| file::read_error(shard, error))?;
-        // A deferred transaction takes no write lock on the shard.
-        let tables = ["matches", "tallies"].into_iter().chain(self.game_tables().map(|(table, _)| table));
-        let copies =
-            Vec::from_iter(tables.map(|table| format!("INSERT INTO main.{table} SELECT * FROM shard.{table};")));
-        let copied = self.connection.execute_batch(&format!("BEGIN; {} COMMIT; DETACH shard", copies.concat()));
-        copied.map_err(|error| match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::ConstraintViolation) => file::damaged(shard, error),
-            _ => self.fail(error),
+        self.copy_attached_shard().map_err(|error| {
+            let repeats_a_row = error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation);
+            if repeats_a_row || file::is_damage(&error) { file::damaged(shard, error) } else { self.fail(error) }
         })
+    }
+
+    fn copy_attached_shard(&self) -> rusqlite::Result<()> {
+        // Unlike `BEGIN IMMEDIATE`, this takes no write lock on the shard.
+        self.connection.execute_batch(
+            "BEGIN;
+             INSERT INTO main.matches SELECT * FROM shard.matches;
+             INSERT INTO main.tallies SELECT * FROM shard.tallies;
+             INSERT INTO main.games SELECT * FROM shard.games",
+        )?;
+        if self.has_heat {
+            self.connection.execute_batch("INSERT INTO main.heat SELECT * FROM shard.heat")?;
+        }
+        earlier::copy_faults_and_logs(&self.connection)?;
+        self.connection.execute_batch("COMMIT; DETACH shard")
     }
 
     pub fn complete(&mut self) -> Result<()> {
@@ -242,43 +256,37 @@ impl Writer {
         if self.connection.is_autocommit() {
             return Ok(());
         }
-        for (score, tallies) in self.running.values() {
-            self.write_score(score, tallies)?;
+        for running in self.running.values() {
+            self.write_totals(running)?;
         }
         self.execute("COMMIT", [])?;
         self.last_commit = Instant::now();
         Ok(())
     }
 
-    fn game_tables(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
-        self.heat_bytes.map(|_| ("heat", "game")).into_iter().chain(GAME_TABLES)
-    }
-
-    fn add_log(&mut self, game: u64, bot: usize, entry: &LogEntry) -> Result<()> {
-        let is_stderr = entry.stream == Stream::Stderr;
-        let before = self.log_bytes.get(&bot).copied().unwrap_or(0);
-        if is_stderr && before > MAX_LOG_BYTES {
-            return Ok(());
+    /// The tables that this run fills for each game, each with its column for the game's id.
+    fn game_tables(&self) -> Vec<(&'static str, &'static str)> {
+        let mut tables = GAME_TABLES.to_vec();
+        if self.has_heat {
+            tables.push(("heat", "game"));
         }
-        let after = before + if is_stderr { json(entry)?.len() as u64 } else { 0 };
-        self.log_bytes.insert(bot, after);
-        let text = "a bot's log is capped at 64 MiB a run; from here on its stderr is left out";
-        let note = (is_stderr && after > MAX_LOG_BYTES).then(|| LogEntry {
-            stream: Stream::Note,
-            text: text.into(),
-            ..*entry
-        });
-        self.in_transaction(|connection| rows::insert_log(connection, game, bot, note.as_ref().unwrap_or(entry)))
-            .map(drop)
+        tables
     }
 
-    fn write_score(&self, score: &MatchScore, tallies: &[Tally; 2]) -> Result<()> {
+    fn add_log(&mut self, game: u64, bot: BotId, entry: &LogEntry) -> Result<()> {
+        if let Some(entry) = self.log_caps[bot].admit(entry.clone()) {
+            self.in_transaction(|connection| rows::insert_log(connection, game, bot, entry))?;
+        }
+        Ok(())
+    }
+
+    fn write_totals(&self, totals: &RunningMatch) -> Result<()> {
+        let score = &totals.score;
         let row = (score.games, score.wins[0], score.wins[1], score.is_finished, score.id);
         self.execute("UPDATE matches SET games = ?, wins_a = ?, wins_b = ?, finished = ? WHERE id = ?", row)?;
-        for (&bot, tally) in score.bots.iter().zip(tallies) {
-            let row = [vec![score.id, bot as u64], rows::tally_values(tally)].concat();
-            let marks = vec!["?"; row.len()].join(", ");
-            self.execute(&format!("REPLACE INTO tallies VALUES ({marks})"), params_from_iter(row))?;
+        for (bot, tally) in score.bots.iter().zip(&totals.tallies) {
+            let row = [score.id.0, bot.0 as u64].into_iter().chain(rows::tally_values(tally));
+            self.execute("REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", params_from_iter(row))?;
         }
         Ok(())
     }
@@ -289,9 +297,10 @@ impl Writer {
 
     /// Makes changes in the open transaction, or in a new one.
     fn in_transaction<T>(&self, changes: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let begun =
-            if self.connection.is_autocommit() { self.connection.execute_batch("BEGIN IMMEDIATE") } else { Ok(()) };
-        begun.and_then(|()| changes(&self.connection)).map_err(|error| self.fail(error))
+        if self.connection.is_autocommit() {
+            self.connection.execute_batch("BEGIN IMMEDIATE").map_err(|error| self.fail(error))?;
+        }
+        changes(&self.connection).map_err(|error| self.fail(error))
     }
 
     /// Rolls back, so that no later commit can store half a game.
@@ -299,6 +308,30 @@ impl Writer {
         let _ = self.connection.execute_batch("ROLLBACK");
         file::write_error(&self.path, error)
     }
+}
+
+impl RunningMatch {
+    fn add_game(&mut self, game: &GameRecord) {
+        self.score.games += 1;
+        for side in Side::BOTH {
+            let index = usize::from(game.bots[side] != self.score.bots[0]);
+            self.score.wins[index] += u32::from(game.winner == Some(side));
+            self.tallies[index] += Tally::of(game, side);
+        }
+    }
+}
+
+/// Leaves the transaction open, so that a file never has tables without a run.
+fn create_tables(connection: &Connection) -> rusqlite::Result<()> {
+    // Eight kilobytes waste little at the end of each page of games.
+    connection.execute_batch(&format!(
+        "PRAGMA page_size = 8192;
+         BEGIN;
+         PRAGMA application_id = {APPLICATION_ID};
+         PRAGMA user_version = {FORMAT_VERSION}"
+    ))?;
+    connection.execute_batch(include_str!("schema.sql"))?;
+    connection.execute_batch(include_str!("games.sql"))
 }
 
 /// Retries, as a referee that was just killed may still hold the lock.
@@ -313,6 +346,7 @@ fn lock_with_retries(file: &File) -> bool {
     false
 }
 
+/// This fails for a path that is not UTF-8.
 fn json(value: &impl serde::Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| Error::Failed(format!("cannot store the results: {error}")))
+    to_json(value).map_err(|error| Error::Failed(format!("cannot store the results: {error}")))
 }

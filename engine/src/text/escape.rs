@@ -90,21 +90,23 @@ pub fn path(path: &Path) -> String {
 /// The start of a name, made fit to be a part of a file's name.
 pub fn file_stem(name: &Untrusted) -> String {
     let plain = |character: char| if character.is_alphanumeric() || character == '_' { character } else { '-' };
-    name.raw().chars().take(40).map(plain).collect::<String>().trim_matches('-').to_owned()
+    let start: String = name.raw().chars().take(40).map(plain).collect();
+    start.trim_matches('-').to_owned()
 }
 
 /// One word of a command that a person can paste into a shell.
 pub fn shell_word(word: &str) -> String {
-    escape(&if cfg!(windows) { windows_word(word) } else { shlex::try_quote(word).unwrap_or(word.into()).into() })
+    if cfg!(windows) {
+        return escape(&windows_word(word));
+    }
+    escape(&shlex::try_quote(word).unwrap_or(word.into()))
 }
 
 /// Double quotes work in both `cmd` and PowerShell.
 fn windows_word(word: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || r"\/:._-+=@".contains(character);
-    match !word.is_empty() && !word.starts_with('@') && word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false => format!("\"{}\"", word.replace('"', "\\\"")),
-    }
+    let needs_quotes = word.is_empty() || word.starts_with('@') || !word.chars().all(is_plain);
+    if needs_quotes { format!("\"{}\"", word.replace('"', "\\\"")) } else { word.to_owned() }
 }
 
 /// A whole command that a person can paste into a shell.

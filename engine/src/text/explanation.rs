@@ -1,17 +1,15 @@
 //! A message in parts, so that each view can show as much of it as fits.
 
-use super::format::shorten;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::escape::escape_lines;
+use super::format::shorten;
 
-/// JSON and results files hold an explanation as one string. This prefix marks the line with the command.
-const PROMPT: &str = "$ ";
 const MAX_LINE_WIDTH: usize = 1000;
 
-/// Every part is already escaped, and so is safe to print.
+/// Every part is already escaped, and so is safe to print. Public JSON has it as one string.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub struct Explanation {
@@ -33,32 +31,43 @@ impl Explanation {
 
     /// One line for a table: the summary, and the detail that says most, such as a compiler's first error.
     pub fn brief(&self) -> String {
-        let lines = || self.details.iter().map(|line| line.trim());
-        let is_error = |line: &&str| {
-            let says_why =
-                ["error", "help: ", "no such file", "not found"].iter().any(|sign| line.to_lowercase().contains(sign));
-            says_why && !line.contains("***")
-        };
-        // The lines of a quoted file begin with a number or a mark.
-        let first = lines().next().filter(|line| line.starts_with(char::is_uppercase) && line.ends_with(['.', '"']));
-        match first.or_else(|| lines().find(is_error)).or_else(|| lines().rfind(|line| !line.is_empty())) {
+        match self.most_telling_detail() {
             Some(detail) => format!("{}. {}", self.summary, shorten(detail.trim_start_matches("= help: "), 300)),
             None => self.summary.clone(),
         }
     }
 
+    /// Advice if the details begin with some, or else the first line that names an error, or else the last line.
+    fn most_telling_detail(&self) -> Option<&str> {
+        let lines = || self.details.iter().map(|line| line.trim());
+        let advice = lines().next().filter(|line| is_sentence(line));
+        advice.or_else(|| lines().find(|line| names_an_error(line))).or_else(|| lines().rfind(|line| !line.is_empty()))
+    }
+
     /// The lines that follow the summary.
     pub fn rest(&self) -> impl Iterator<Item = String> {
-        self.command.iter().map(|command| format!("{PROMPT}{command}")).chain(self.details.iter().cloned())
+        self.command.iter().map(|command| format!("$ {command}")).chain(self.details.iter().cloned())
     }
 }
 
+/// A line quoted from a file is none, as it begins with a number or a mark.
+fn is_sentence(line: &str) -> bool {
+    line.starts_with(char::is_uppercase) && line.ends_with(['.', '"'])
+}
+
+/// A line with `***` is from `make`, and says only that a step failed.
+fn names_an_error(line: &str) -> bool {
+    const SIGNS: [&str; 4] = ["error", "help: ", "no such file", "not found"];
+    let line = line.to_lowercase();
+    SIGNS.iter().any(|sign| line.contains(sign)) && !line.contains("***")
+}
+
 impl From<String> for Explanation {
+    /// The first line is the summary, and the others are the details.
     fn from(text: String) -> Explanation {
-        let mut lines = escape_lines(&text).peekable();
+        let mut lines = escape_lines(&text);
         let summary = lines.next().unwrap_or_default();
-        let command = lines.next_if(|line| line.starts_with(PROMPT)).map(|line| line[PROMPT.len()..].to_owned());
-        Explanation { summary, command, details: lines.collect() }.bounded()
+        Explanation { summary, command: None, details: lines.collect() }.bounded()
     }
 }
 
@@ -77,6 +86,9 @@ impl From<Explanation> for String {
 impl fmt::Display for Explanation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.summary)?;
-        self.rest().try_for_each(|line| write!(formatter, "\n{line}"))
+        for line in self.rest() {
+            write!(formatter, "\n{line}")?;
+        }
+        Ok(())
     }
 }

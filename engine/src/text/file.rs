@@ -31,13 +31,17 @@ pub fn decode(bytes: &[u8], max_bytes: u64) -> Result<String, ReadError> {
         return Err(ReadError::NotText("it is not plain text\nSave it as UTF-8.".into()));
     }
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    match (1..).zip(text.lines()).find(|(_, line)| is_malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
-        Some((number, line)) => {
-            let (encoding, line) = (encoding.name(), shorten(&escape(line.trim_end()), 76));
-            Err(ReadError::NotText(format!("line {number} is not {encoding}\n    {line}\nSave the file as UTF-8.")))
+    if is_malformed {
+        for (number, line) in (1..).zip(text.lines()) {
+            if line.contains(char::REPLACEMENT_CHARACTER) {
+                let encoding = encoding.name();
+                let line = shorten(&escape(line.trim_end()), 76);
+                let why = format!("line {number} is not {encoding}\n    {line}\nSave the file as UTF-8.");
+                return Err(ReadError::NotText(why));
+            }
         }
-        None => Ok(text),
     }
+    Ok(text)
 }
 
 /// Replaces a file in one step, so that nobody ever reads half of it.
@@ -46,5 +50,6 @@ pub fn replace_file(path: &Path, text: &str) -> io::Result<()> {
     // `tempfile` would make a file that only its owner can read, so we create it ourselves.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     draft.as_file_mut().write_all(text.as_bytes())?;
-    Ok(draft.persist(path).map(drop)?)
+    draft.persist(path)?;
+    Ok(())
 }

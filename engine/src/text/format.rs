@@ -7,19 +7,29 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Fits text into `width` columns by cutting out its middle, as names often differ at the end.
 pub fn shorten(text: &str, width: usize) -> String {
-    fn take(characters: impl Iterator<Item = char>, mut columns: usize) -> Vec<char> {
-        let fits = |character: &char| {
-            columns.checked_sub(character.width().unwrap_or(1).max(1)).map(|left| columns = left).is_some()
-        };
-        characters.take_while(fits).collect()
-    }
     // Characters with no width count too, or a text could be of any length.
     if text.width() <= width && text.len() <= 16 * width {
         return text.to_owned();
     }
     let columns = width.saturating_sub(2);
-    let (head, tail) = (take(text.chars(), columns - columns / 3), take(text.chars().rev(), columns / 3));
-    head.into_iter().chain(['.', '.']).chain(tail.into_iter().rev()).collect()
+    let tail_columns = columns / 3;
+    let head = take_columns(text.chars(), columns - tail_columns);
+    let tail: String = take_columns(text.chars().rev(), tail_columns).chars().rev().collect();
+    format!("{head}..{tail}")
+}
+
+/// As many of the first characters as fit. Each counts as at least one column.
+fn take_columns(characters: impl Iterator<Item = char>, columns: usize) -> String {
+    let mut taken = String::new();
+    let mut used = 0;
+    for character in characters {
+        used += character.width().unwrap_or(1).max(1);
+        if used > columns {
+            break;
+        }
+        taken.push(character);
+    }
+    taken
 }
 
 /// Fits each text into `width` columns, so that different texts still look different.
@@ -31,12 +41,7 @@ pub fn shorten_apart<'a>(texts: impl IntoIterator<Item = &'a str>, width: usize)
     let mut taken: BTreeSet<String> = alike.keys().cloned().collect();
     let mut short = BTreeMap::new();
     for (usual, group) in alike {
-        let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
-        // In sorted order, what the first and the last share is shared by all.
-        let shared =
-            first.char_indices().zip(last.chars()).find(|((_, a), b)| a != b).map_or(first.len(), |((at, _), _)| at);
-        let word_start = first[..shared].trim_end_matches(char::is_alphanumeric).len();
-        let start = if shared - word_start < width / 3 { word_start } else { shared };
+        let start = start_of_difference(&group, width);
         for &text in &group {
             if group.len() == 1 || text == usual {
                 short.insert(text, usual.clone());
@@ -54,6 +59,17 @@ pub fn shorten_apart<'a>(texts: impl IntoIterator<Item = &'a str>, width: usize)
     short
 }
 
+/// The byte at which the texts begin to differ, or the start of that word if it is near.
+fn start_of_difference(texts: &BTreeSet<&str>, width: usize) -> usize {
+    // In sorted order, what the first and the last share is shared by all.
+    let first = texts.first().copied().unwrap_or_default();
+    let last = texts.last().copied().unwrap_or_default();
+    let difference = first.char_indices().zip(last.chars()).find(|((_, of_first), of_last)| of_first != of_last);
+    let shared = difference.map_or(first.len(), |((at, _), _)| at);
+    let word_start = first[..shared].trim_end_matches(char::is_alphanumeric).len();
+    if shared - word_start < width / 3 { word_start } else { shared }
+}
+
 /// Two texts, such as the names in a game, each fitted so that they look different if they are.
 pub fn shorten_pair(pair: [&str; 2], width: usize) -> [String; 2] {
     let short = shorten_apart(pair, width);
@@ -63,7 +79,8 @@ pub fn shorten_pair(pair: [&str; 2], width: usize) -> [String; 2] {
 /// `1,234,567`.
 pub fn thousands(number: u64) -> String {
     let digits = number.to_string();
-    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
 }
 
 /// `1 game`, `2,000 games`, `3 matches`.
@@ -93,10 +110,14 @@ pub fn time_now() -> String {
 
 /// Reads a length of time such as `90s`, `1h30m` or `2d`. The error is advice.
 pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let span =
-        text.trim().parse::<jiff::Span>().and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
-    let time = span.ok().and_then(|time| Duration::try_from(time).ok()).filter(|time| !time.is_zero());
-    time.ok_or("give a length of time with its unit, such as 90s, 10m, 8h or 2d")
+    if let Ok(span) = text.trim().parse::<jiff::Span>()
+        && let Ok(signed) = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+        && let Ok(time) = Duration::try_from(signed)
+        && !time.is_zero()
+    {
+        return Ok(time);
+    }
+    Err("give a length of time with its unit, such as 90s, 10m, 8h or 2d")
 }
 
 /// `a, b or c`.
@@ -116,16 +137,18 @@ pub fn list<'a>(words: impl IntoIterator<Item = &'a str>, last_joint: &str) -> S
 /// The known word that a misspelt or partial one most likely means.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.to_lowercase().chars().take(64).collect();
-    let score = |candidate: &str| {
-        let candidate = candidate.to_lowercase();
-        // The word may be only one part of a long name.
-        let parts = candidate.split(|character: char| !character.is_alphanumeric());
-        let of_parts = parts.map(|part| 0.95 * strsim::jaro_winkler(&word, part)).fold(0.0, f64::max);
-        let as_piece = if word.len() > 2 && candidate.contains(&word) { 0.85 } else { 0.0 };
-        strsim::jaro_winkler(&word, &candidate).max(of_parts).max(as_piece)
-    };
-    let scored = known.into_iter().map(|candidate| (score(candidate), candidate));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+    let scored = known.into_iter().map(|candidate| (likeness(&word, &candidate.to_lowercase()), candidate));
+    let (_, best) = scored.filter(|(score, _)| *score > 0.8).max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    Some(best)
+}
+
+/// From 0 to 1. The word may be only one part of a long name.
+fn likeness(word: &str, name: &str) -> f64 {
+    let to_whole = strsim::jaro_winkler(word, name);
+    let parts = name.split(|character: char| !character.is_alphanumeric());
+    let to_best_part = parts.map(|part| 0.95 * strsim::jaro_winkler(word, part)).fold(0.0, f64::max);
+    let as_substring = if word.len() > 2 && name.contains(word) { 0.85 } else { 0.0 };
+    to_whole.max(to_best_part).max(as_substring)
 }
 
 /// Rounds to `decimals` places. Adding zero turns -0 into 0.
@@ -147,7 +170,8 @@ mod tests {
     #[test]
     fn names_that_would_be_cut_alike_show_where_they_differ() {
         let names = ["battleship-alice-final", "battleship-bruno-final", "hunt"];
-        assert_eq!(Vec::from_iter(shorten_apart(names, 14).into_values()), ["..alice-final", "..bruno-final", "hunt"]);
+        let short: Vec<String> = shorten_apart(names, 14).into_values().collect();
+        assert_eq!(short, ["..alice-final", "..bruno-final", "hunt"]);
     }
 
     proptest::proptest! {

@@ -16,20 +16,23 @@ use crate::workspace::Workspace;
 const TRIALS: [(u64, f64, u32); 3] = [(20, 0.5, 14), (20, 1.5, 250), (100, 1.5, 250)];
 
 pub fn under_load() {
-    let (program, cores) = (env::current_exe().unwrap(), thread::available_parallelism().unwrap().get());
+    let program = env::current_exe().unwrap();
+    let cores = thread::available_parallelism().unwrap().get();
     let start_load = |_| Command::new(&program).arg("as-load").stdin(Stdio::piped()).spawn().unwrap();
     let load: Vec<_> = (0..4 * cores).map(start_load).collect();
     println!("{} busy processes on {cores} cores", load.len());
     for (limit_ms, share, games) in TRIALS {
         for manner in ["computing", "sleeping"] {
-            let (workspace, micros) = (Workspace::new(), (limit_ms as f64 * 1e3 * share).to_string());
+            let workspace = Workspace::new();
+            let micros = (limit_ms as f64 * 1e3 * share).to_string();
             let command = serde_json::json!([program, "as-bot", manner, micros]);
             let bots = format!("bot = [{{ name = 'a', command = {command} }}, {{ name = 'b', command = {command} }}]");
             let limits = format!("limits = {{ move_ms = {limit_ms}, strikes = 0 }}");
             workspace.write("cup.toml", &format!("games = {games}\nrounds = 2\n{limits}\n{bots}"));
             workspace.run("tournament cup.toml");
-            let games = workspace.run("export").0;
-            let (accepted, timeouts) = (games.matches("\"cell\":").count(), games.matches("no answer within").count());
+            let games = workspace.run("export").stdout;
+            let accepted = games.matches("\"cell\":").count();
+            let timeouts = games.matches("no answer within").count();
             println!("{manner} for {share} of {limit_ms} ms: {accepted} shots accepted, {timeouts} timeouts");
         }
     }
@@ -47,7 +50,8 @@ pub fn load() {
 
 /// `random`, taking this long over each shot.
 pub fn bot(manner: &str, micros: u64) {
-    let (delay, is_computing) = (Duration::from_micros(micros), manner == "computing");
+    let delay = Duration::from_micros(micros);
+    let is_computing = manner == "computing";
     let random = Builtin::named("random").unwrap().start;
     referee_bots::serve(|hello| Box::new(Slow { inner: random(hello), delay, is_computing })).unwrap();
 }

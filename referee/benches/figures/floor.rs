@@ -21,7 +21,8 @@ pub enum Pipes {
 }
 
 pub fn turns_a_second(pipes: Pipes, cores: usize, turns_each: usize) -> f64 {
-    let (allowed, began) = (sched_getaffinity(None).unwrap(), Instant::now());
+    let allowed = sched_getaffinity(None).unwrap();
+    let began = Instant::now();
     thread::scope(|scope| {
         for core in (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).take(cores) {
             scope.spawn(move || alternate(pipes, core, turns_each));
@@ -36,12 +37,16 @@ fn alternate(pipes: Pipes, core: usize, turns: usize) {
     sched_setaffinity(None, &only).unwrap();
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.arg("as-echo").stdin(Stdio::piped()).stdout(Stdio::piped());
-    let (children, mut answer) = ([command.spawn(), command.spawn()].map(Result::unwrap), [0; 64]);
+    let children = [command.spawn(), command.spawn()].map(Result::unwrap);
+    let mut answer = [0; 64];
     if pipes == Pipes::Tuned {
-        children.iter().for_each(shorten_slices);
+        for child in &children {
+            shorten_slices(child);
+        }
     }
     for child in children.iter().cycle().take(turns) {
-        let (input, output) = (child.stdin.as_ref().unwrap(), child.stdout.as_ref().unwrap());
+        let input = child.stdin.as_ref().unwrap();
+        let output = child.stdout.as_ref().unwrap();
         write(input, &MESSAGE).unwrap();
         if pipes == Pipes::Plain {
             poll(&mut [PollFd::new(output, PollFlags::IN)], Some(&Timespec { tv_sec: 1, tv_nsec: 0 })).unwrap();
@@ -65,7 +70,9 @@ fn shorten_slices(child: &Child) {
 
 /// Answers without looking.
 pub fn echo() {
-    let (input, output, mut message) = (stdin(), stdout(), [0; 4096]);
+    let input = stdin();
+    let output = stdout();
+    let mut message = [0; 4096];
     while read(&input, &mut message).unwrap() > 0 {
         write(&output, b"{\"shot\":\"B3\"}\n").unwrap();
     }

@@ -1,18 +1,18 @@
-//! How long a ladder takes to place a first bot, and how it does when it has run for months.
+//! How long a ladder takes to settle a first bot's rating, and how it does when it has run for months.
 
 use std::fs;
 
 use referee_engine::stats::simulation::World;
 
 use crate::scale::{observe, time};
-use crate::workspace::{Workspace, median};
+use crate::workspace::{Workspace, bot_tables, median};
 
-pub fn first_placing() {
+pub fn first_settling() {
     for _ in 0..5 {
         let workspace = Workspace::new();
         workspace.run("new python mybot");
         workspace.run("ladder new lab");
-        let took = workspace.run("ladder add lab mybot").1 + workspace.run("ladder run lab -j 2").1;
+        let took = workspace.run("ladder add lab mybot").took + workspace.run("ladder run lab -j 2").took;
         let leaderboard = workspace.json("leaderboard lab");
         let row = leaderboard["standings"].as_array().unwrap().iter().find(|row| row["bot"] == "mybot").unwrap();
         let margin = row["elo_high"].as_f64().unwrap() - row["elo"].as_f64().unwrap();
@@ -35,16 +35,14 @@ pub fn at_scale(bots: usize) {
     observe("leaderboard", workspace.command("leaderboard lab"));
     observe("report", workspace.command("report lab --out lab.html"));
 
-    let table = |bot| format!("[[bot]]\nname = '{bot}'\nbuiltin = 'hunt'\n");
-    workspace.write("cup.toml", &format!("rounds = 5\n{}", String::from_iter((0..16).map(table))));
+    workspace.write("cup.toml", &format!("rounds = 5\n{}", bot_tables(16, "", &["hunt"])));
     let ratio = |_| {
-        let _ = fs::remove_file(workspace.path("cup.db"));
-        workspace
-            .run("tournament cup.toml --out cup.db")
-            .1
-            .div_duration_f64(workspace.run("ladder run lab --games 60000").1)
+        workspace.remove("cup.db");
+        let as_tournament = workspace.run("tournament cup.toml --out cup.db").took;
+        let as_ladder = workspace.run("ladder run lab --games 60000").took;
+        as_tournament.div_duration_f64(as_ladder)
     };
-    println!("  {:.0}% of a tournament's games a second", 100.0 * median((0..5).map(ratio).collect()));
+    println!("  {:.0}% of a tournament's games a second", 100.0 * median((0..5).map(ratio)));
 }
 
 /// Writes a simulated past into the ladder. Every version is `hunt`, whatever its scores say.
@@ -52,21 +50,24 @@ pub fn fill(workspace: &Workspace, bots: usize) {
     let mut world = World::new(1, bots);
     for added in bots..10 * bots {
         let strength = world.typical_strength();
-        world.add(&(1 + added % (bots - 1)).to_string(), strength);
-        world.play_at_random(added, 500 * bots * (added + 1 - bots) / (9 * bots) - world.scores.len());
+        let version = world.add(&(1 + added % (bots - 1)).to_string(), strength);
+        // The matches are spread evenly over the versions that are added.
+        let matches_by_now = 500 * bots * (added + 1 - bots) / (9 * bots);
+        world.play_at_random(version, matches_by_now - world.scores.len());
     }
     let database = rusqlite::Connection::open(workspace.path("lab/ladder.db")).unwrap();
     let hash: String =
         database.query_one("SELECT hash FROM versions WHERE bot = 'hunt'", [], |row| row.get(0)).unwrap();
     database.execute_batch("BEGIN; DELETE FROM versions; DELETE FROM bots").unwrap();
-    for (id, version) in (0u32..).zip(&world.ladder.versions) {
+    for (id, version) in (0u32..).zip(&world.versions.all) {
         let bot = if id == 0 { "parity" } else { version.bot.raw() };
         let sql = r#"INSERT INTO versions VALUES (?, ?, ?, '', '', ?, '{"builtin":"hunt"}', NULL, 1, NULL, '[]')"#;
         database.execute(sql, (id, bot, version.number, if version.is_active() { &hash } else { "" })).unwrap();
         database.execute("REPLACE INTO bots VALUES (?1, ?2, ?2)", (bot, id)).unwrap();
     }
     for (id, score) in (1u32..).zip(&world.scores) {
-        let row = (id, score.bots[0] as u32, score.bots[1] as u32, score.wins[0], score.wins[1]);
+        let [first, second] = score.bots.map(|bot| bot.0 as u32);
+        let row = (id, first, second, score.wins[0], score.wins[1]);
         database.execute("INSERT INTO matches VALUES (?1, ?1, ?2, ?3, ?1 * 100 - 99, 100, ?4, ?5, 0)", row).unwrap();
     }
     database.execute_batch("COMMIT").unwrap();

@@ -1,11 +1,13 @@
 //! The figures in `docs/speed.md` and `docs/clock.md`: `cargo bench -p referee -- NAME`. Use an idle machine.
 #![allow(clippy::print_stdout, clippy::unwrap_used)]
 
+mod against;
 mod clock;
 mod floor;
 mod intake;
 mod ladder;
 mod ladder_simulation;
+mod large_field;
 mod scale;
 mod site;
 mod speed;
@@ -19,7 +21,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("games-tenth", || scale::games(100_000)),
     ("games-full", || scale::games(1_000_000)),
     ("intake", intake::classes),
-    ("ladder-first", ladder::first_placing),
+    ("ladder-first", ladder::first_settling),
     ("ladder-tenth", || ladder::at_scale(20)),
     ("ladder-full", || ladder::at_scale(200)),
     ("ladder-simulation", ladder_simulation::run),
@@ -36,13 +38,22 @@ fn main() {
         ["as-echo"] => floor::echo(),
         ["as-load"] => clock::load(),
         ["as-bot", manner, micros] => clock::bot(manner, micros.parse().unwrap()),
+        ["against"] => panic!("write: against /path/to/older/referee [MEASUREMENT]"),
+        ["against", older] => against::run(older, None),
+        ["against", older, measurement] => against::run(older, Some(measurement)),
         [] => speed::turns(),
-        ref names => names.iter().for_each(|name| run(name)),
+        ref names => {
+            for name in names {
+                run(name);
+            }
+        }
     }
 }
 
 fn run(name: &str) {
-    let known: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
-    let found = BENCHMARKS.iter().find(|(known, _)| *known == name);
-    found.unwrap_or_else(|| panic!("choose among {known:?}")).1();
+    let Some((_, benchmark)) = BENCHMARKS.iter().find(|(known, _)| *known == name) else {
+        let known: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+        panic!("choose among {known:?}, or `against PATH`");
+    };
+    benchmark();
 }

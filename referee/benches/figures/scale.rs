@@ -4,13 +4,28 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use crate::workspace::{Workspace, median};
+use crate::workspace::{RANDOM_TWICE, Workspace, bot_tables, median};
+
+const QUICK_BUILTINS: [&str; 3] = ["random", "hunt", "parity"];
+
+/// Two bots, for this many games.
+pub fn write_long_cup(workspace: &Workspace, games: u64) {
+    workspace.write("cup.toml", &format!("rounds = {}\n{RANDOM_TWICE}", games / 100));
+}
+
+/// A round-robin of this many bots, with two tiny games in each match.
+pub fn write_large_cup(workspace: &Workspace, bots: u64) {
+    let rules = "rules = { rows = 4, columns = 4, ships = [3] }";
+    workspace.write("cup.toml", &format!("games = 2\n{rules}\n{}", bot_tables(bots, "bot-", &QUICK_BUILTINS)));
+}
+
+pub fn is_game_stored(workspace: &Workspace, game: u64) -> bool {
+    workspace.command(&format!("replay run.db --plain --game {game}")).output().unwrap().status.success()
+}
 
 pub fn games(games: u64) {
     let workspace = Workspace::new();
-    // Random against random makes the longest games.
-    let bots = "bot = [{ name = 'a', builtin = 'random' }, { name = 'b', builtin = 'random' }]";
-    workspace.write("cup.toml", &format!("rounds = {}\n{bots}", games / 100));
+    write_long_cup(&workspace, games);
     println!("{games} games");
     observe("tournament", workspace.command("tournament cup.toml --out run.db"));
     assert_eq!(workspace.json("leaderboard run.db")["games"], games);
@@ -25,16 +40,12 @@ pub fn games(games: u64) {
 
 pub fn bots(bots: u64) {
     let workspace = Workspace::new();
-    let bot = |number: u64| {
-        format!("[[bot]]\nname = 'bot-{number}'\nbuiltin = '{}'\n", ["random", "hunt", "parity"][number as usize % 3])
-    };
-    let rules = "rules = { rows = 4, columns = 4, ships = [3] }";
-    workspace.write("cup.toml", &format!("games = 2\n{rules}\n{}", String::from_iter((0..bots).map(bot))));
+    write_large_cup(&workspace, bots);
     println!("{bots} bots");
     let began = Instant::now();
     thread::scope(|scope| {
         scope.spawn(|| observe("tournament", workspace.command("tournament cup.toml --out run.db")));
-        while !workspace.command("replay run.db --plain --game 1").output().unwrap().status.success() {
+        while !is_game_stored(&workspace, 1) {
             assert!(began.elapsed() < Duration::from_secs(60), "no game was stored");
             thread::sleep(Duration::from_millis(20));
         }
@@ -49,10 +60,7 @@ pub fn bots(bots: u64) {
 pub fn knockout() {
     for bots in [1000, 2000] {
         let workspace = Workspace::new();
-        let bot = |number: usize| {
-            format!("[[bot]]\nname = '{number}'\nbuiltin = '{}'\n", ["random", "hunt", "parity"][number % 3])
-        };
-        workspace.write("cup.toml", &format!("schedule = 'knockout'\n{}", String::from_iter((0..bots).map(bot))));
+        workspace.write("cup.toml", &format!("schedule = 'knockout'\n{}", bot_tables(bots, "", &QUICK_BUILTINS)));
         workspace.run("tournament cup.toml --games 2 --size 4 --seed 1 --out run.db");
         println!("{bots} bots");
         time(&workspace, "leaderboard run.db");
@@ -60,23 +68,34 @@ pub fn knockout() {
 }
 
 pub fn time(workspace: &Workspace, arguments: &str) {
-    println!("  {arguments}: {:.3} s", median((0..3).map(|_| workspace.run(arguments).1.as_secs_f64()).collect()));
+    let seconds = median((0..3).map(|_| workspace.run(arguments).took.as_secs_f64()));
+    println!("  {arguments}: {seconds:.3} s");
 }
 
 /// Runs a command, looking at its memory and its processes twenty times a second.
 pub fn observe(name: &str, mut command: Command) {
-    let (began, mut child) = (Instant::now(), command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-    let (mut peaks, mut processes) = (vec![0.0], 0);
+    let began = Instant::now();
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut peaks = vec![0.0];
+    let mut processes = 0;
     while child.try_wait().unwrap().is_none() {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
-        peaks.extend(kilobytes.map(|kilobytes| kilobytes.parse::<f64>().unwrap() / 1024.0));
+        if let Some(peak) = peak_megabytes(child.id()) {
+            peaks.push(peak);
+        }
         processes = processes.max(descendants(&child.id().to_string()));
         thread::sleep(Duration::from_millis(50));
     }
     assert!(child.wait().unwrap().success(), "{name} failed");
-    let (halfway, peak) = (peaks[peaks.len() / 2], peaks[peaks.len() - 1]);
+    let halfway = peaks[peaks.len() / 2];
+    let peak = peaks[peaks.len() - 1];
     println!("  {name}: {:.1?}, {halfway:.1} MB halfway, {peak:.1} MB at most, {processes} processes", began.elapsed());
+}
+
+/// `None` once the process has ended.
+fn peak_megabytes(pid: u32) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next())?;
+    Some(kilobytes.parse::<f64>().unwrap() / 1024.0)
 }
 
 fn descendants(pid: &str) -> usize {

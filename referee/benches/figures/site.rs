@@ -13,59 +13,96 @@ const LENGTH: Duration = Duration::from_secs(30);
 const STREAMS: usize = 200;
 /// Each asks again as soon as it has its answer. Most ask for the leaderboard, and the rest for pages.
 const CLIENTS: usize = 50;
+/// The games that `fill` writes in for 200 bots.
+const SIMULATED_GAMES: u64 = 10_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Leaderboard,
+    Front,
+    OfABot,
+}
+
+impl Page {
+    fn for_client(client: usize) -> Page {
+        match client % 10 {
+            0 => Page::OfABot,
+            1 => Page::Front,
+            _ => Page::Leaderboard,
+        }
+    }
+}
+
+fn path_for_client(client: usize) -> String {
+    match Page::for_client(client) {
+        Page::Leaderboard => "/api/v1/leaderboard".into(),
+        Page::Front => "/".into(),
+        Page::OfABot => format!("/bots/new-{}", client / 10),
+    }
+}
+
+struct Load {
+    /// The fewest events that any stream got.
+    fewest_events: usize,
+    /// For each client, how long each answer took.
+    times: Vec<Vec<Duration>>,
+}
 
 pub fn under_load() {
+    let workspace = busy_ladder();
+    let mut command = workspace.command("serve lab --listen 127.0.0.1:0");
+    let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let load = apply_load(url.trim_start_matches("http://").trim_end_matches('/'));
+    let status = fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
+    server.kill().unwrap();
+    server.wait().unwrap();
+
+    print_times("the leaderboard", Page::Leaderboard, &load);
+    print_times("the front page", Page::Front, &load);
+    print_times("a bot's page", Page::OfABot, &load);
+    let leaderboard = workspace.json("leaderboard lab");
+    let rows = leaderboard["standings"].as_array().unwrap();
+    let timeouts: u64 = rows.iter().map(|row| row["faults"]["timeout"].as_u64().unwrap()).sum();
+    let games = leaderboard["games"].as_u64().unwrap() - SIMULATED_GAMES;
+    println!("{games} games, {timeouts} timeouts, at least {} events a stream", load.fewest_events);
+    println!("{}", status.lines().find(|line| line.starts_with("VmHWM")).unwrap());
+}
+
+/// A ladder with a tight limit, that asks for intervals so narrow that it keeps playing.
+fn busy_ladder() -> Workspace {
     let workspace = Workspace::new();
-    // Under a tight limit, and with a width of interval that keeps the ladder playing.
     workspace.run("ladder new lab --move-ms 50");
     let file = fs::read_to_string(workspace.path("lab/ladder.toml")).unwrap();
-    workspace.write(
-        "lab/ladder.toml",
-        &file.replace("placed_within = 50", "placed_within = 5").replace("\"own\"", "\"all\""),
-    );
+    let file = file.replace("placed_within = 50", "placed_within = 5").replace("\"own\"", "\"all\"");
+    workspace.write("lab/ladder.toml", &file);
     fill(&workspace, 200);
-    (0..20).for_each(|number| drop(workspace.run(&format!("ladder add lab hunt --name new-{number}"))));
-    let mut server = workspace
-        .command("serve lab --listen 127.0.0.1:0")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let (address, began) = (url.trim_start_matches("http://").trim_end_matches('/'), Instant::now());
-    let path = |client: usize| match client % 10 {
-        0 => format!("/bots/new-{}", client / 10),
-        1 => "/".into(),
-        _ => "/api/v1/leaderboard".into(),
-    };
-    let (events, times) = thread::scope(|scope| {
-        let streams = Vec::from_iter((0..STREAMS).map(|_| scope.spawn(|| count_events(address, began))));
-        let clients = Vec::from_iter(
-            (0..CLIENTS).map(|client| scope.spawn(move || ask_again_and_again(address, &path(client), began))),
-        );
-        let events = streams.into_iter().map(|stream| stream.join().unwrap()).min().unwrap();
-        (events, Vec::from_iter(clients.into_iter().map(|client| client.join().unwrap())))
-    });
-    let status = fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
-    server.kill().and_then(|()| server.wait()).unwrap();
-
-    for (name, kinds) in [("the leaderboard", 2..10), ("the front page", 1..2), ("a bot's page", 0..1)] {
-        let of_kind = times.iter().enumerate().filter(|(client, _)| kinds.contains(&(client % 10)));
-        let mut all = Vec::from_iter(of_kind.flat_map(|(_, times)| times));
-        all.sort();
-        println!(
-            "{name}: {} answers, median {:.1?}, 99th percentile {:.1?}",
-            all.len(),
-            all[all.len() / 2],
-            all[all.len() * 99 / 100]
-        );
+    for number in 0..20 {
+        workspace.run(&format!("ladder add lab hunt --name new-{number}"));
     }
-    let leaderboard = workspace.json("leaderboard lab");
-    let timeouts: u64 =
-        leaderboard["standings"].as_array().unwrap().iter().map(|row| row["faults"]["timeout"].as_u64().unwrap()).sum();
-    let games = leaderboard["games"].as_u64().unwrap() - 10_000_000;
-    println!("{games} games, {timeouts} timeouts, at least {events} events a stream");
-    println!("{}", status.lines().find(|line| line.starts_with("VmHWM")).unwrap());
+    workspace
+}
+
+fn apply_load(address: &str) -> Load {
+    let began = Instant::now();
+    thread::scope(|scope| {
+        let streams: Vec<_> = (0..STREAMS).map(|_| scope.spawn(|| count_events(address, began))).collect();
+        let start_client = |client| scope.spawn(move || ask_again_and_again(address, &path_for_client(client), began));
+        let clients: Vec<_> = (0..CLIENTS).map(start_client).collect();
+        Load {
+            fewest_events: streams.into_iter().map(|stream| stream.join().unwrap()).min().unwrap(),
+            times: clients.into_iter().map(|client| client.join().unwrap()).collect(),
+        }
+    })
+}
+
+fn print_times(name: &str, page: Page, load: &Load) {
+    let clients = (0..CLIENTS).filter(|&client| Page::for_client(client) == page);
+    let mut times: Vec<&Duration> = clients.flat_map(|client| &load.times[client]).collect();
+    times.sort();
+    let median = times[times.len() / 2];
+    let slow = times[times.len() * 99 / 100];
+    println!("{name}: {} answers, median {median:.1?}, 99th percentile {slow:.1?}", times.len());
 }
 
 fn count_events(address: &str, began: Instant) -> usize {
@@ -76,14 +113,17 @@ fn count_events(address: &str, began: Instant) -> usize {
 }
 
 fn ask_again_and_again(address: &str, path: &str, began: Instant) -> Vec<Duration> {
-    let (mut stream, mut times, mut body) =
-        (BufReader::new(TcpStream::connect(address).unwrap()), Vec::new(), Vec::new());
+    let mut stream = BufReader::new(TcpStream::connect(address).unwrap());
+    let mut times = Vec::new();
+    let mut body = Vec::new();
     while began.elapsed() < LENGTH {
         let asked = Instant::now();
         stream.get_mut().write_all(format!("GET {path} HTTP/1.1\r\nhost: bench\r\n\r\n").as_bytes()).unwrap();
-        let head = Vec::from_iter(stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
+        let lines = stream.by_ref().lines().map(Result::unwrap);
+        let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
         assert!(head[0].contains("200"), "{head:?}");
-        body.resize(head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap(), 0);
+        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+        body.resize(length.parse().unwrap(), 0);
         stream.read_exact(&mut body).unwrap();
         times.push(asked.elapsed());
     }

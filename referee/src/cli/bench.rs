@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
-use referee_engine::config::{self, Draft, choose};
+use referee_engine::config::{self, NewRun, RunChoices, choose};
 use referee_engine::error::{Error, Result};
-use referee_engine::measure::{self, FleetStyle};
-use referee_engine::play::RunContext;
-use referee_engine::prepare::{self, Builds};
+use referee_engine::play::FleetStyle;
+use referee_engine::prepare::Builds;
+use referee_engine::results::Contest;
+use referee_engine::run::{Start, UnstoredBench};
 use referee_engine::schedule;
-use referee_engine::spec::{BenchPlan, BotSpec, MAX_GAMES, ScheduleKind};
-use referee_engine::system::{Cancel, catch_interrupts};
+use referee_engine::spec::{BenchPlan, BotSpec, Lineup, MAX_GAMES, Mode, Recording};
+use referee_engine::system::catch_interrupts;
 
-use super::options::{Conditions, Output, WorkerFlags, is_tournament_file};
-use super::run::Start;
+use super::options::{ConditionFlags, Output, WorkerFlags, is_tournament_file};
+use super::playing::play;
 use crate::print::progress::Progress;
 use crate::print::{self, console};
 
@@ -42,37 +43,40 @@ pub struct Bench {
     #[command(flatten)]
     workers: WorkerFlags,
     #[command(flatten)]
-    conditions: Conditions,
+    conditions: ConditionFlags,
 }
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let (games, no_pin) = (Some(self.games.min(MATCH_LENGTH)), self.workers.no_pin);
-        let draft = Draft { games, no_pin, heat: self.heat, ..self.conditions.draft() };
-        let mut settings = match &self.bots[..] {
-            [file] if is_tournament_file(file) => config::load(Path::new(file), draft)?,
-            bots => draft.resolve(config::bots_from_arguments(bots)?)?,
-        };
-        // Every bot plays alone, so the file's schedule does not apply.
-        (settings.schedule, settings.panel) = (ScheduleKind::RoundRobin, Vec::new());
         let placer = self.placer()?;
         let plan = BenchPlan { games: self.games, fleets: placer.name.clone() };
-        config::add_bot(&mut settings.bots, placer);
-        settings.bench = Some(plan.clone());
-        prepare::check_layout(&settings)?;
-        if let Some(out) = &self.out {
-            let start = Start { out: Some(out), output: self.output, workers: self.workers, watch: None };
-            return start.play(settings, Builds::All, || Ok(()));
-        }
+        let new = self.new_run(placer, plan.clone())?;
         catch_interrupts()?;
-        let bots = self.workers.preparation(&settings, Builds::All).admit(&mut settings)?;
-        let context = RunContext { settings: &settings, bots: &bots, cancel: &Cancel::default() };
-        console::note(format_args!("Seed {}", settings.seed));
-        let mut progress = Progress::new(0, schedule::total_games(&settings));
-        let results = measure::bench(context, &plan, None, self.workers.pool(), &mut progress)?;
-        drop(progress);
-        let report = print::bench::Bench { settings: &settings, plan: &plan, results: &results, file: None };
-        console::print(|out| report.write(out, self.output.format))
+        if let Some(out) = &self.out {
+            let start = Start { out: Some(out), builds: Builds::All, workers: self.workers.pool() };
+            return play(start.begin(new)?, None, self.output.format, None);
+        }
+        let bench = UnstoredBench::prepare(new, self.workers.pool())?;
+        console::note(format_args!("Seed {}", bench.run.seed));
+        let results = bench.play(&plan, &mut Progress::new(0, schedule::total_games(&bench.run)))?;
+        let contest = Contest::Run(bench.run);
+        let figures = print::bench::Bench { contest: &contest, plan: &plan, results: &results, file: None };
+        console::print(|out| figures.write(out, self.output.format))
+    }
+
+    /// Of a tournament file, it takes the bots and the conditions, but not the schedule.
+    fn new_run(&self, placer: BotSpec, plan: BenchPlan) -> Result<NewRun> {
+        let flags = RunChoices {
+            recording: Recording { wire: false, heat: self.heat },
+            no_pin: self.workers.no_pin,
+            ..self.conditions.run_choices(Some(self.games.min(MATCH_LENGTH)))
+        };
+        let (choices, mut lineup) = match &self.bots[..] {
+            [file] if is_tournament_file(file) => config::load_lineup(Path::new(file), flags)?,
+            bots => (flags, Lineup::of(config::bots_from_arguments(bots)?)),
+        };
+        config::add_bot(&mut lineup.bots.raw, placer);
+        choices.resolve(lineup, Mode::Bench(plan))
     }
 
     fn placer(&self) -> Result<BotSpec> {

@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use clap::{Args, value_parser};
-use referee_engine::config::{self, Draft};
+use referee_engine::config;
 use referee_engine::error::{Error, Result};
-use referee_engine::measure;
-use referee_engine::prepare::{Builds, NotReady};
+use referee_engine::prepare::{self, Builds, Preparation};
 use referee_engine::record::{Finding, Grade};
-use referee_engine::spec::{BotSpec, Command, Exclusion, Kind};
+use referee_engine::spec::Lineup;
 use referee_engine::system::catch_interrupts;
+use referee_engine::{measure, run};
 
-use super::options::{Conditions, Output, WorkerFlags, is_tournament_file};
+use super::options::{ConditionFlags, Output, WorkerFlags, is_tournament_file};
 use crate::print::progress::Progress;
 use crate::print::{console, findings};
 
@@ -27,31 +27,34 @@ pub struct Check {
     #[command(flatten)]
     workers: WorkerFlags,
     #[command(flatten)]
-    conditions: Conditions,
+    conditions: ConditionFlags,
 }
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let draft = Draft { games: Some(self.games), wire: true, ..self.conditions.draft() };
+        let flags = self.conditions.run_choices(Some(self.games));
         let is_tournament = is_tournament_file(&self.bot);
-        let mut settings = match is_tournament {
-            true => config::load(Path::new(&self.bot), draft)?,
-            false => draft.resolve(config::bots_from_arguments(std::slice::from_ref(&self.bot))?)?,
+        let (choices, lineup) = if is_tournament {
+            config::load_lineup(Path::new(&self.bot), flags)?
+        } else {
+            (flags, Lineup::of(config::bots_from_arguments(std::slice::from_ref(&self.bot))?))
         };
+        let host = choices.conditions.host()?;
+        let conditions = choices.conditions.conditions()?;
+        let seed = choices.seed.unwrap_or_else(config::random_seed);
+        prepare::check_layout(&host, &lineup.bots, choices.file.as_deref())?;
         catch_interrupts()?;
-        let mut bots = self.workers.preparation(&settings, Builds::All).each(&settings)?;
-        for Exclusion { name, reason } in std::mem::take(&mut settings.excluded) {
-            settings.bots.push(BotSpec::new(name, Kind::Command(Command::default())));
-            bots.push(Err(NotReady::Build(reason)));
-        }
-        let mut progress = Progress::new(0, bots.len() as u64 * u64::from(self.games));
-        let findings_by_bot =
-            measure::check_bots(&settings, &bots, !is_tournament, self.workers.pool(), &mut progress)?;
-        drop(progress);
+        run::announce(&host, &lineup, &seed);
+        let workers = self.workers.pool();
+        let preparation = Preparation { host: &host, limits: &conditions.limits, workers };
+        let readiness = preparation.each(&lineup.bots, Builds::All, choices.file.as_deref())?;
 
-        let written = console::print(|out| findings::write(out, &settings, &findings_by_bot, self.output.format));
+        let check = measure::Check { conditions: &conditions, seed: &seed, with_other_rules: !is_tournament };
+        let games = lineup.bots.len() as u64 * u64::from(self.games);
+        let checked = check.lineup(&lineup, &readiness, workers, &mut Progress::new(0, games))?;
+        let written = console::print(|out| findings::write(out, check, &lineup.skipped, &checked, self.output.format));
         // The exit code must give the verdict even if the output could not be written.
-        let has_failed = findings_by_bot.iter().any(|findings| Finding::worst(findings) == Grade::Failed);
+        let has_failed = checked.iter().any(|bot| Finding::worst(&bot.findings) == Grade::Failed);
         if has_failed { Err(Error::Unmet) } else { written }
     }
 }

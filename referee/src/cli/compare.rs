@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 
 use clap::{Args, value_parser};
-use referee_engine::config::{self, Draft};
+use referee_engine::config::{self, RunChoices};
 use referee_engine::error::{Error, Result};
 use referee_engine::prepare::Builds;
 use referee_engine::schedule::MIN_MATCHES;
-use referee_engine::spec::{MAX_GAMES, MAX_ROUNDS, SequentialTest};
+use referee_engine::spec::{ComparePlan, Lineup, MAX_GAMES, MAX_ROUNDS, Mode, SequentialTest};
 use referee_engine::text;
 
-use super::run::Run;
+use super::run::RunFlags;
 
 #[derive(Args)]
 pub struct Compare {
@@ -40,7 +40,7 @@ pub struct Compare {
     #[arg(long)]
     no_mirror: bool,
     #[command(flatten)]
-    run: Run,
+    run: RunFlags,
 }
 
 impl Compare {
@@ -57,10 +57,12 @@ impl Compare {
                 text::count(matches, "match")
             )));
         }
-        let test = Some(SequentialTest { elo0, elo1, alpha, beta, mirrored: !no_mirror });
-        let rounds = Some(if no_mirror { matches } else { matches / 2 * 2 } as u32);
-        let draft = Draft { name: Some("compare".into()), games: Some(games), rounds, test, ..run.draft() };
-        run.start(draft.resolve(config::bots_from_arguments(&[new, old])?)?, Builds::All)
+        let test = SequentialTest { elo0, elo1, alpha, beta, mirrored: !no_mirror };
+        // Mirrored matches come in pairs.
+        let max_matches = if no_mirror { matches } else { matches / 2 * 2 } as u32;
+        let lineup = Lineup::of(config::bots_from_arguments(&[new, old])?);
+        let choices = RunChoices { name: Some("compare".into()), ..run.choices(Some(games)) };
+        run.play(choices.resolve(lineup, Mode::Compare(ComparePlan { test, max_matches }))?, Builds::All)
     }
 }
 

@@ -84,7 +84,7 @@ impl Args for LimitFlags {
 impl FromArgMatches for LimitFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<LimitFlags, clap::Error> {
         let given = LIMITS.iter().filter_map(|limit| Some((limit.key, *matches.get_one(limit.key)?)));
-        Ok(LimitFlags(LimitChoices(given.collect())))
+        Ok(LimitFlags(given.collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -3,7 +3,8 @@
 use clap::{Args, ValueEnum};
 use referee_engine::error::{Error, Result};
 use referee_engine::record::GameRecord;
-use referee_engine::store::{Games, Reader};
+use referee_engine::results::{Games, Results};
+use referee_engine::spec::{BotId, Mode};
 use referee_engine::text;
 use referee_game::Side;
 
@@ -51,12 +52,13 @@ enum SortKey {
 impl GameList {
     pub fn run(self) -> Result<()> {
         let results = self.results.open()?;
-        if self.sort == Some(SortKey::Margin) && results.settings().bench.is_some() {
+        if self.sort == Some(SortKey::Margin) && matches!(results.contest().mode(), Some(Mode::Bench(_))) {
             return Err(Error::Input("nobody shoots back in a bench, so it has no margins\nUse --sort shots.".into()));
         }
         let named = |name: &Option<String>| name.as_ref().map_or(Ok(Vec::new()), |name| results.bots_named(name));
-        let (bots, opponents) = (named(&self.bot)?, named(&self.against)?);
-        let is_among = |list: &[usize], bot| list.is_empty() || list.contains(&bot);
+        let bots = named(&self.bot)?;
+        let opponents = named(&self.against)?;
+        let is_among = |list: &[BotId], bot| list.is_empty() || list.contains(&bot);
         let is_wanted = |game: &GameRecord| {
             Side::BOTH.into_iter().any(|side| {
                 let fits_result = if game.winner == Some(side) { !self.lost } else { !self.won };
@@ -72,7 +74,7 @@ impl GameList {
             None => Box::new(chosen),
         };
         let shots_of = (self.sort == Some(SortKey::Shots)).then_some(shots_of);
-        if console::print(|out| games::write(out, results.settings(), chosen, shots_of, self.output.format))? == 0 {
+        if console::print(|out| games::write(out, results.contest(), chosen, shots_of, self.output.format))? == 0 {
             console::note(format_args!("{}{}", self.nothing_found(), results.pruning_note()));
         }
         Ok(())
@@ -89,14 +91,14 @@ impl GameList {
 
 /// Only the keys are held, and each game is read again in its turn. Games with no key come last.
 fn sorted(
-    results: &Reader,
+    results: &Results,
     games: impl Iterator<Item = Result<GameRecord>>,
     key: impl Fn(&GameRecord) -> Option<usize>,
     is_rising: bool,
 ) -> Result<impl Iterator<Item = Result<GameRecord>>> {
-    let place =
+    let sort_key =
         |game: &GameRecord| key(game).map_or(i64::MAX, |key| if is_rising { key as i64 } else { -(key as i64) });
-    let mut places = games.map(|game| game.map(|game| (place(&game), game.id))).collect::<Result<Vec<_>>>()?;
-    places.sort_unstable();
-    Ok(places.into_iter().flat_map(|(_, id)| results.games(Games { ids: id..=id, ..Games::default() })))
+    let mut keys = games.map(|game| game.map(|game| (sort_key(&game), game.id))).collect::<Result<Vec<_>>>()?;
+    keys.sort_unstable();
+    Ok(keys.into_iter().flat_map(|(_, id)| results.games(Games { ids: id..=id, ..Games::default() })))
 }

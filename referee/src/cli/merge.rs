@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use referee_engine::error::{Error, Result};
-use referee_engine::schedule;
-use referee_engine::store::{self, Destination, Reader, Writer};
-use referee_engine::system::{Cancel, catch_interrupts};
+use referee_engine::error::Result;
+use referee_engine::results::{Results, View};
+use referee_engine::run::Shards;
+use referee_engine::system::catch_interrupts;
 
 use super::options::{Anchor, Output};
 use super::outcome::print_leaderboard;
@@ -30,23 +30,11 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<()> {
-        let mut run = store::check_shards(&self.shards, self.allow_other_programs)?;
-        self.anchor.apply(&mut run.settings)?;
+        let mut shards = Shards::check(&self.shards, self.allow_other_programs)?;
+        self.anchor.store_in(&mut shards.run)?;
         catch_interrupts()?;
-        let destination = Destination::create(Some(&self.out), &run.settings.name)?;
-        let merged = Writer::create(destination, &run.settings, &run.fingerprints).and_then(|mut store| {
-            run.changes.iter().try_for_each(|change| store.add_change(change))?;
-            self.shards.iter().try_for_each(|shard| {
-                Cancel::default().check()?;
-                store.copy_in(shard)
-            })?;
-            match schedule::pending(&run.settings, &store.finished_matches()?).next() {
-                Some(lost) => Err(Error::Input(format!("no shard holds match {}, so one of them is damaged", lost.id))),
-                None => store.complete(),
-            }
-        });
-        // A partial file would block the next attempt, and the shards still hold everything.
-        merged.inspect_err(|_| drop(std::fs::remove_file(&self.out)))?;
-        print_leaderboard(&Reader::open(&self.out)?, self.output.format)
+        shards.merge(&self.out)?;
+        let results = Results::open(&self.out)?;
+        print_leaderboard(&results, &View::usual(results.contest()), self.output.format)
     }
 }

@@ -12,6 +12,7 @@ mod new;
 mod options;
 mod outcome;
 mod play;
+mod playing;
 mod replay;
 mod report;
 mod rerun;
@@ -20,7 +21,6 @@ mod run;
 mod serve;
 mod submit;
 mod tune;
-mod tuned_values;
 mod watch;
 
 use std::io::Write;
@@ -29,7 +29,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use referee_engine::error::{Error, Result};
 
-use crate::print::console;
+use crate::print::{console, logger};
 
 const ABOUT_ARGUMENTS: &str = "\
 BOT is a builtin's name, a bot's folder, archive or source file, or a quoted command.
@@ -116,7 +116,7 @@ enum Command {
     Export(results::Export),
     /// Write a run as one web page, to publish or to hand back to an entrant
     #[command(after_help = "Example:\n  referee report --out league.html")]
-    Report(report::Report),
+    Report(report::WriteReport),
     /// Run a builtin bot on stdin and stdout
     #[command(after_help = "Example:\n  referee match \"referee bot hunt\" parity")]
     Bot(builtin::Bot),
@@ -126,7 +126,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    referee_engine::store::on_long_wait(|warning| console::warn(warning));
+    logger::install();
     // No shell on Windows expands `results/*.db`, so `wild` does it there.
     let command = builtin::Bot::parse_fast().map_or_else(|| Cli::parse_from(wild::args_os()).command, Command::Bot);
     let Err(error) = dispatch(command) else { return ExitCode::SUCCESS };

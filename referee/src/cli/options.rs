@@ -4,17 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum, value_parser};
-use referee_engine::config::{self, Draft, SandboxChoices};
+use referee_engine::config::{self, ConditionChoices, RunChoices};
 use referee_engine::error::{Error, Result};
+use referee_engine::ladder;
 use referee_engine::pool::Workers;
-use referee_engine::prepare::{self, Builds, Preparation};
-use referee_engine::spec::{BOT_FILE, BotSpec, MAX_GAMES, MAX_ROUNDS, Settings};
-use referee_engine::store::{self, Reader};
+use referee_engine::results::{self, Contest, Results, View};
+use referee_engine::spec::{BOT_FILE, MAX_GAMES, MAX_ROUNDS, Run};
 use referee_engine::text::{self, Untrusted};
-use referee_engine::{describe, ladder};
 
 use super::flags::{LimitFlags, RuleFlags};
-use crate::print::console;
 use crate::print::table::Format;
 
 #[derive(Args)]
@@ -25,10 +23,10 @@ pub struct ResultsFile {
 
 impl ResultsFile {
     pub fn path(&self) -> Result<PathBuf> {
-        self.results.clone().map_or_else(store::newest, Ok)
+        self.results.clone().map_or_else(results::newest, Ok)
     }
 
-    pub fn open(&self) -> Result<Reader> {
+    pub fn open(&self) -> Result<Results> {
         ladder::open_results(&self.path()?)
     }
 }
@@ -64,15 +62,6 @@ impl WorkerFlags {
     pub fn pool(self) -> Workers {
         Workers { concurrency: self.concurrency, no_pin: self.no_pin }
     }
-
-    /// Prints what intake chose, and any warning about the roster or the sandbox. The result prints the name of each bot as its build starts.
-    pub fn preparation(self, settings: &Settings, builds: Builds) -> Preparation {
-        describe::choices(settings).for_each(console::note);
-        describe::roster_problems(settings).for_each(console::warn);
-        prepare::sandbox_warning(settings).into_iter().for_each(console::warn);
-        let on_build = |bot: &BotSpec| console::note(format_args!("Building {}", bot.name));
-        Preparation { workers: self.pool(), builds, on_build, warn: |warning| console::warn(warning) }
-    }
 }
 
 #[derive(Args)]
@@ -83,40 +72,44 @@ pub struct Anchor {
 }
 
 impl Anchor {
-    pub fn apply(&self, settings: &mut Settings) -> Result<()> {
-        let Some(name) = &self.anchor else { return Ok(()) };
-        let refuse = |advice| Error::Input(format!("--anchor: there is no bot named {}; {advice}", text::escape(name)));
-        settings.set_anchor(name).map_err(refuse)
+    /// Makes it the anchor that is stored with a new run.
+    pub fn store_in(&self, run: &mut Run) -> Result<()> {
+        if let Some(name) = &self.anchor {
+            let anchor = run.lineup.anchor_named(name).map_err(|advice| no_such_anchor(name, &advice))?;
+            run.default_anchor = Some(anchor);
+        }
+        Ok(())
     }
 
-    pub fn open(&self, path: &Path) -> Result<Reader> {
-        let mut results = ladder::open_results(path)?;
-        self.apply(results.settings_mut()).map(|()| results)
+    pub fn view_of(&self, contest: &Contest) -> Result<View> {
+        let mut view = View::usual(contest);
+        if let Some(name) = &self.anchor {
+            view.anchor = Some(contest.anchor_named(name).map_err(|advice| no_such_anchor(name, &advice))?);
+        }
+        Ok(view)
     }
+}
+
+fn no_such_anchor(name: &str, advice: &str) -> Error {
+    Error::Input(format!("--anchor: there is no bot named {}; {advice}", text::escape(name)))
 }
 
 #[derive(Args, Clone, Copy)]
 pub struct Length {
     /// Games in each match [default: 100]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_GAMES)))]
-    games: Option<u32>,
+    pub games: Option<u32>,
     /// Repeats of the pairings, each with fresh processes [default: 1]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_ROUNDS)))]
-    rounds: Option<u32>,
-}
-
-impl Length {
-    pub fn apply(self, draft: Draft) -> Draft {
-        Draft { games: self.games, rounds: self.rounds, ..draft }
-    }
+    pub rounds: Option<u32>,
 }
 
 /// What every command that plays takes. Flatten it last, as its help headings stay in force.
 #[derive(Args)]
-pub struct Conditions {
+pub struct ConditionFlags {
     /// A number or text; one seed gives the same games [default: random]
     #[arg(long, value_parser = parse_seed, allow_negative_numbers = true)]
-    seed: Option<Untrusted>,
+    pub seed: Option<Untrusted>,
     /// Confine each bot and build to its own folder, with no network (Linux 6.2 or later)
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     sandbox: Option<bool>,
@@ -129,11 +122,20 @@ pub struct Conditions {
     limits: LimitFlags,
 }
 
-impl Conditions {
-    pub fn draft(&self) -> Draft {
-        let sandbox = SandboxChoices { sandbox: self.sandbox, sandbox_read: self.sandbox_read.clone() };
-        let (rules, limits) = (self.rules.choices(), self.limits.0.clone());
-        Draft { seed: self.seed.clone(), sandbox, rules, limits, ..Draft::default() }
+impl ConditionFlags {
+    /// `games` is the length of a match, for which each command has a flag of its own.
+    pub fn conditions(&self, games: Option<u32>) -> ConditionChoices {
+        ConditionChoices {
+            games,
+            rules: self.rules.choices(),
+            limits: self.limits.0.clone(),
+            sandbox: self.sandbox,
+            sandbox_read: self.sandbox_read.clone(),
+        }
+    }
+
+    pub fn run_choices(&self, games: Option<u32>) -> RunChoices {
+        RunChoices { seed: self.seed.clone(), conditions: self.conditions(games), ..RunChoices::default() }
     }
 }
 

@@ -2,21 +2,20 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use referee_engine::config::{self, Draft};
-use referee_engine::error::{Error, Result};
-use referee_engine::play::{EventSink, Match, Player, RunContext};
-use referee_engine::prepare::{self, Builds};
-use referee_engine::record::{ExitLogs, Fingerprint, Fixture, GameRecord, LogEntry};
-use referee_engine::spec::{BotSpec, Kind, Settings};
-use referee_engine::store::{self, Destination, LazyWriter};
+use referee_engine::config::{self, RunChoices};
+use referee_engine::error::Result;
+use referee_engine::play::EventSink;
+use referee_engine::record::{GameRecord, LogEntry};
+use referee_engine::results::Contest;
+use referee_engine::run::PeopleRun;
 use referee_engine::system::{Cancel, catch_interrupts};
 use referee_engine::text;
 use referee_game::Side;
 
-use super::options::{Conditions, WorkerFlags};
+use super::options::ConditionFlags;
 use crate::print::console;
 use crate::tui::play::{Frontend, Lines, Person, Screen, Session};
 use crate::tui::{Terminal, has_terminal};
@@ -36,83 +35,43 @@ pub struct Play {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    conditions: Conditions,
+    conditions: ConditionFlags,
 }
 
 impl Play {
     pub fn run(self) -> Result<()> {
-        let bots = if self.two_players { Vec::new() } else { config::bots_from_arguments(&[self.bot])? };
-        let bot_settings = Draft { name: Some("play".into()), ..self.conditions.draft() }.resolve(bots)?;
+        let bot = if self.two_players { None } else { config::bots_from_arguments(&[self.bot])?.pop() };
+        let choices = RunChoices { name: Some("play".into()), ..self.conditions.run_choices(None) };
         catch_interrupts()?;
-        prepare::check_results_hidden(&bot_settings, self.out.as_deref().unwrap_or(Path::new(store::FOLDER)))?;
-        let destination = Destination::create(self.out.as_deref(), &bot_settings.name)?;
-        let bots = WorkerFlags::default().preparation(&bot_settings, Builds::All).all(&bot_settings)?;
-        let context = RunContext { settings: &bot_settings, bots: &bots, cancel: &Cancel::default() };
-
-        let people = people(&bot_settings.bots);
-        let fingerprints = people
-            .iter()
-            .map(|_| Fingerprint::default())
-            .chain(bots.iter().map(|bot| bot.fingerprint.clone()))
-            .collect();
-        let settings = Settings { bots: [people, bot_settings.bots.clone()].concat(), ..bot_settings.clone() };
-        let fixture = Fixture::single([0, 1], settings.games);
-        let mut store = LazyWriter::new(destination, &settings, fixture, fingerprints);
-        let frontend: Box<dyn Frontend> = match self.plain || !has_terminal() {
-            true => Box::new(Lines::open(context.cancel)?),
-            false => Box::new(Screen::new(Terminal::open(context.cancel)?)),
+        let mut run = PeopleRun::prepare(choices, bot, self.out.as_deref())?;
+        let cancel = Cancel::default();
+        let frontend: Box<dyn Frontend> = if self.plain || !has_terminal() {
+            Box::new(Lines::open(&cancel)?)
+        } else {
+            Box::new(Screen::new(Terminal::open(&cancel)?))
         };
-        let (played, exit_logs) = play_match(context, &settings, fixture, frontend, &mut store);
-        match store.close(&exit_logs) {
-            Ok(Some((path, games))) => {
-                let label = format!("{} stored. To replay:", text::count(games, "game"));
-                console::note(console::suggestion(&label, &console::results_command("replay", path, "")));
-                played
-            }
-            closed => played.and(closed.map(drop)),
+        let played = play(&mut run, frontend, &cancel);
+        if let Some((path, games)) = run.stored() {
+            let label = format!("{} stored. To replay:", text::count(games, "game"));
+            console::note(console::suggestion(&label, &console::results_command("replay", path, "")));
         }
+        played
     }
 }
 
-/// The human players needed to make two players with `bots`.
-fn people(bots: &[BotSpec]) -> Vec<BotSpec> {
-    let names: &[&str] = match bots {
-        [] => &["player-1", "player-2"],
-        [bot] if bot.name.raw() == "player" => &["person"],
-        _ => &["player"],
-    };
-    names.iter().map(|&name| BotSpec::new(name.into(), Kind::Person)).collect()
+/// The terminal is given back when this returns, as the frontend is dropped.
+fn play(run: &mut PeopleRun, mut frontend: Box<dyn Frontend>, cancel: &Cancel) -> Result<()> {
+    let contest = Contest::Run(run.run().clone());
+    let first_game = GameRecord::unplayed(&run.fixture(), 1);
+    let session = RefCell::new(Session::new(&contest, &mut *frontend, &first_game));
+    run.play([&mut Person::new(&session), &mut Person::new(&session)], &mut Show { session: &session }, cancel)
 }
 
-/// Plays until a person quits. Every game is against the same process, so that it can learn.
-fn play_match(
-    context: RunContext<'_>,
-    settings: &Settings,
-    fixture: Fixture,
-    mut frontend: Box<dyn Frontend>,
-    store: &mut LazyWriter<'_>,
-) -> (Result<()>, ExitLogs) {
-    let session = RefCell::new(Session::new(settings, &mut *frontend, &GameRecord::unplayed(&fixture, 1)));
-    let opponent: &mut dyn Player =
-        if context.bots.is_empty() { &mut Person::new(&session) } else { &mut context.bot(0, fixture.games) };
-    let mut person = Person::new(&session);
-    let mut series = Match::new(settings, fixture, [&mut person, opponent]);
-    // People stop when they like, so the bot's faults never forfeit the rest of the match.
-    series.strike_limit = 0;
-    let played = match series.play(context.cancel, &mut ShowAndStore { session: &session, store }) {
-        Err(Error::Interrupted) if session.borrow().has_left() => Ok(()),
-        played => played.map(drop),
-    };
-    // After an interrupt the bot gets no time to exit, and is killed as it is dropped.
-    (played, series.finish().unwrap_or_default())
-}
-
-struct ShowAndStore<'a, 's, 'w> {
+struct Show<'a, 's> {
     session: &'a RefCell<Session<'s>>,
-    store: &'a mut LazyWriter<'w>,
 }
 
-impl EventSink for ShowAndStore<'_, '_, '_> {
+impl EventSink for Show<'_, '_> {
     fn game_starts(&mut self, game: &GameRecord) -> Result<()> {
         self.session.borrow_mut().begin(game)
     }
@@ -122,7 +81,6 @@ impl EventSink for ShowAndStore<'_, '_, '_> {
     }
 
     fn game_ends(&mut self, game: GameRecord) -> Result<ControlFlow<()>> {
-        self.store.add(&game)?;
         let wants_more = self.session.borrow_mut().conclude(&game)?;
         Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     }

@@ -4,6 +4,7 @@ use clap::Args;
 use referee_engine::error::{Error, Result};
 use referee_engine::export::import;
 use referee_engine::ladder;
+use referee_engine::spec::MatchId;
 use referee_engine::system::{Cancel, catch_interrupts};
 use referee_engine::text;
 
@@ -28,9 +29,10 @@ pub struct Replay {
 impl Replay {
     pub fn run(self) -> Result<()> {
         let path = self.results.path()?;
-        let archive: &dyn Archive = match !ladder::is_ladder(&path) && import::is_export(&path) {
-            true => &ExportedArchive::new(&path, import::read(&path)?),
-            false => &StoredArchive::new(ladder::open_results(&path)?)?,
+        let archive: &dyn Archive = if !ladder::is_ladder(&path) && import::is_export(&path) {
+            &ExportedArchive::new(&path, import::read(&path)?)
+        } else {
+            &StoredArchive::new(ladder::open_results(&path)?)?
         };
         let start = self.start(archive)?;
         if self.plain || !has_terminal() {
@@ -47,7 +49,7 @@ impl Replay {
         let missing = |what, id| lacks(format!("{what} {id}"), &format!("Leave --{what} out to pick from a list."));
         match (self.selection.game, self.selection.match_id, archive.matches()) {
             (Some(id), ..) => archive.find_game(id)?.map(Start::Game).ok_or_else(|| missing("game", id)),
-            (_, Some(id), _) => archive.find_match(id).map(Start::Match).ok_or_else(|| missing("match", id)),
+            (_, Some(id), _) => archive.find_match(MatchId(id)).map(Start::Match).ok_or_else(|| missing("match", id)),
             (.., []) => Err(lacks(
                 "game yet".into(),
                 "Wait for its run, or carry it on with `referee resume` or `referee ladder run`.",

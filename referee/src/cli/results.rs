@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Write};
 use clap::Args;
 use referee_engine::error::{Error, Result};
 use referee_engine::export::{ExportedGame, Marks, json};
-use referee_engine::store::Games;
+use referee_engine::results::{Games, View};
+use referee_engine::spec::{MatchId, Mode};
 use referee_engine::{describe, text};
 
 use super::options::{Anchor, Output, ResultsFile};
@@ -28,13 +29,12 @@ pub struct Leaderboard {
 
 impl Leaderboard {
     pub fn run(self) -> Result<()> {
-        let mut results = self.anchor.open(&self.results.path()?)?;
-        match &mut results.settings_mut().ladder {
-            Some(ladder) => ladder.shows_all = self.all_versions,
-            None if self.all_versions => return Err(Error::Input("--all-versions applies only to a ladder".into())),
-            None => {}
+        let results = self.results.open()?;
+        let view = View { all_versions: self.all_versions, ..self.anchor.view_of(results.contest())? };
+        if self.all_versions && results.contest().ladder().is_none() {
+            return Err(Error::Input("--all-versions applies only to a ladder".into()));
         }
-        print_leaderboard(&results, self.output.format)
+        print_leaderboard(&results, &view, self.output.format)
     }
 }
 
@@ -51,15 +51,21 @@ pub struct MarkList {
 
 impl MarkList {
     pub fn run(self) -> Result<()> {
-        let results = self.anchor.open(&self.results.path()?)?;
+        let results = self.results.open()?;
+        let contest = results.contest();
+        let view = self.anchor.view_of(contest)?;
         results.require_ranking()?;
-        let (settings, summary) = (results.settings(), results.summary()?);
-        let board = describe::Leaderboard::new(results.path(), settings, &summary);
-        if !summary.is_complete || settings.shard.is_some() {
+        let summary = results.summary()?;
+        let board = describe::Leaderboard::new(results.path(), contest, &summary, &view);
+        if !summary.is_complete || contest.mode().and_then(Mode::shard).is_some() {
             console::warn(format_args!("these marks are from only a part of the run: {}", board.description()));
         }
-        describe::roster_problems(settings).for_each(console::warn);
-        board.warnings().iter().for_each(console::note);
+        for problem in describe::roster_problems(contest.lineup()) {
+            console::warn(problem);
+        }
+        for warning in board.warnings() {
+            console::note(warning);
+        }
         console::print(|out| marks::write(out, &Marks::new(&board), self.format))
     }
 }
@@ -79,7 +85,9 @@ pub struct Logs {
 impl Logs {
     pub fn run(self) -> Result<()> {
         let results = self.results.open()?;
-        let (settings, bots, name) = (results.settings(), results.bots_named(&self.bot)?, text::escape(&self.bot));
+        let contest = results.contest();
+        let bots = results.bots_named(&self.bot)?;
+        let name = text::escape(&self.bot);
         let mut filter = Games { bots: bots.clone(), with_logs: true, ..Games::default() };
         if let Some(id) = self.game {
             if !results.game(id)?.bots.0.iter().any(|bot| bots.contains(bot)) {
@@ -94,13 +102,13 @@ impl Logs {
             for game in results.games(filter) {
                 let game = game?;
                 for bot in game.bots.0.into_iter().filter(|bot| bots.contains(bot)) {
-                    wrote_any |= logs::write_game(out, results.path(), settings, &game, bot)?;
+                    wrote_any |= logs::write_game(out, results.path(), contest, &game, bot)?;
                 }
             }
             Ok(())
         })?;
         if !wrote_any {
-            console::note(match settings.ladder {
+            console::note(match contest.ladder() {
                 Some(_) => format!(
                     "{name} has no log or fault in a stored game.{} `referee ladder history` says why a version was rejected.",
                     results.pruning_note()
@@ -136,11 +144,11 @@ impl Export {
             // Reading the game first reports an unknown id.
             filter.ids = results.game(id).map(|_| id..=id)?;
         } else if let Some(id) = self.selection.match_id {
-            filter.ids = results.match_games(id)?;
+            filter.ids = results.match_games(MatchId(id))?;
         }
         let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
         for game in results.games(filter) {
-            json::write_line(&mut out, &ExportedGame::new(results.settings(), game?, self.times))?;
+            json::write_line(&mut out, &ExportedGame::for_organiser(results.contest(), game?, self.times))?;
         }
         Ok(out.flush()?)
     }

@@ -4,11 +4,11 @@ use clap::Args;
 use referee_engine::error::Result;
 use referee_engine::ladder::DEFAULT_ADDRESS;
 use referee_engine::system::{catch_interrupts, set_exit_message};
-use referee_engine::text;
 use referee_web::server::Server;
 
+use super::ladder::Explained;
 use super::options::{ResultsFile, WorkerFlags};
-use crate::print::console;
+use crate::print::{console, logger};
 
 #[derive(Args)]
 pub struct Serve {
@@ -23,8 +23,8 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let log = |line: &str| console::note(format_args!("{} {line}", text::time_now()));
-        let server = Server::open(&self.results.path()?, &self.listen, log)?;
+        let path = self.results.path()?;
+        let server = Server::open(&path, &self.listen).explained(&path)?;
         set_exit_message("Stopped. Every finished match and accepted upload is kept.\n".into());
         catch_interrupts()?;
         console::print(|out| writeln!(out, "http://{}/", server.address))?;
@@ -33,8 +33,9 @@ impl Serve {
         } else if !server.address.ip().is_loopback() {
             console::warn("tokens cross the network unencrypted unless a TLS proxy stands in front");
         }
+        logger::use_server_format();
         server.run(self.workers.pool())?;
-        log("stopped");
+        log::info!("stopped");
         Ok(())
     }
 }

@@ -1,16 +1,15 @@
 //! `referee submit`.
 
-use referee_engine::config::Variant;
-use referee_engine::prepare::intake::Submission;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, thread};
 
 use clap::Args;
-use referee_engine::config::Content;
+use referee_engine::config::{Content, Variant};
 use referee_engine::error::{Error, Result, cause};
-use referee_engine::prepare::intake::{self, MAX_ARCHIVE_BYTES, Original};
+use referee_engine::prepare::intake::{self, MAX_ARCHIVE_BYTES, Original, Submission};
 use referee_engine::record::Finding;
+use referee_engine::spec::ReportedStatus;
 use referee_engine::text::{self, Explanation, Untrusted};
 use referee_web::report::in_address;
 use serde::Deserialize;
@@ -47,7 +46,7 @@ pub struct Submit {
 struct Version {
     bot: Untrusted,
     version: u32,
-    status: String,
+    status: ReportedStatus,
     reason: Option<Explanation>,
     #[serde(default)]
     steps: Vec<Finding>,
@@ -55,8 +54,13 @@ struct Version {
 
 impl Submit {
     pub fn run(self) -> Result<()> {
-        let (site, authorization) = (self.site()?, format!("Bearer {}", token()?));
+        let site = self.site()?;
+        let authorization = format!("Bearer {}", token()?);
         let (name, bytes) = pack(&self.bot)?;
+        #[expect(deprecated, reason = "it lacks post-quantum key exchange, but builds far more quickly than aws-lc")]
+        let provider = rustls::crypto::ring::default_provider();
+        // This fails only if a provider is installed already.
+        let _ = provider.install_default();
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
         // A redirect is not followed, as the token is meant for this address alone.
         let config =
@@ -66,21 +70,25 @@ impl Submit {
         let upload = agent.post(format!("{site}/api/v1/versions")).query("filename", name).query("note", &self.note);
         let mut version = answer(site, upload.header("authorization", &authorization).send(&bytes[..]))?;
         let address = format!("{site}/api/v1/bots/{}/versions/{}", in_address(&version.bot), version.version);
-        let (mut shown, mut failures) = (String::new(), 0);
-        while matches!(&*version.status, "queued" | "checking") {
-            if shown != version.status {
+        let mut shown = None;
+        let mut failures = 0;
+        while version.status.is_waiting() {
+            if shown != Some(version.status) {
                 console::note(format_args!("{}@{}: {}", version.bot, version.version, version.status));
-                shown.clone_from(&version.status);
+                shown = Some(version.status);
             }
             thread::sleep(POLL_INTERVAL);
             match answer(site, agent.get(&address).header("authorization", &authorization).call()) {
-                Ok(now) => (version, failures) = (now, 0),
+                Ok(now) => {
+                    version = now;
+                    failures = 0;
+                }
                 Err(Error::Failed(_)) if failures < MAX_FAILED_POLLS => failures += 1,
                 Err(error) => return Err(error),
             }
         }
         let Version { bot, version, status, reason, steps } = version;
-        let outcomes = [Outcome::from_site(bot, version, &status, reason, steps)];
+        let outcomes = [Outcome::from_site(bot, version, status, reason, steps)];
         let written = console::print(|out| additions::write(out, &outcomes, None, self.output.format));
         if outcomes[0].is_rejected() { Err(Error::Unmet) } else { written }
     }
@@ -138,7 +146,8 @@ fn answer(site: &str, response: Result<Response<Body>, ureq::Error>) -> Result<V
         ))
     };
     let mut response = response.map_err(unreachable)?;
-    let (status, body) = (response.status(), response.body_mut().read_to_vec().map_err(unreachable)?);
+    let status = response.status();
+    let body = response.body_mut().read_to_vec().map_err(unreachable)?;
     if let Some(version) = serde_json::from_slice(&body).ok().filter(|_| status.is_success()) {
         return Ok(version);
     }

@@ -1,14 +1,14 @@
 //! `referee tune`.
 
 use clap::{Args, value_parser};
-use referee_engine::config::{self, Draft, PARAMS_EXAMPLE, choose};
+use referee_engine::config::{self, PARAMS_EXAMPLE, RunChoices, choose};
 use referee_engine::error::{Error, Result};
+use referee_engine::measure::own_bot_file;
 use referee_engine::prepare::Builds;
-use referee_engine::spec::{BotSpec, MAX_GAMES, Objective, TuningPlan};
+use referee_engine::spec::{BotSpec, Lineup, MAX_GAMES, Mode, Objective, TuningPlan};
 use referee_engine::text;
 
-use super::run::Run;
-use super::tuned_values::own_bot_file;
+use super::run::RunFlags;
 
 /// With the bot's own defaults, these are the opponents unless others are given.
 const USUAL_OPPONENTS: [&str; 2] = ["parity", "density"];
@@ -34,7 +34,7 @@ pub struct Tune {
     #[arg(long)]
     write: bool,
     #[command(flatten)]
-    run: Run,
+    run: RunFlags,
 }
 
 impl Tune {
@@ -62,10 +62,11 @@ impl Tune {
         }
         let tuned = BotSpec::new(format!("{}-tuned", bots[0].name.raw()).into(), bots[0].kind.clone());
         config::add_bot(&mut bots, tuned);
+        // The tuned bot comes first.
         bots.rotate_right(1);
-        let mut settings = Draft { name: Some("tune".into()), games: Some(games), ..self.run.draft() }.resolve(bots)?;
-        settings.tuning = Some(TuningPlan { writes: self.write, ..plan });
-        self.run.start(settings, Builds::All)
+        plan.writes = self.write;
+        let choices = RunChoices { name: Some("tune".into()), ..self.run.choices(Some(games)) };
+        self.run.play(choices.resolve(Lineup::of(bots), Mode::Tune(plan))?, Builds::All)
     }
 
     fn check(&self, bot: &BotSpec) -> Result<()> {

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use referee_engine::export::json;
+use referee_engine::ladder::{Added, Addition};
 use referee_engine::record::{Finding, Grade};
-use referee_engine::spec::{Kind, Status};
-use referee_engine::store::ladder::{Added, StoredVersion};
+use referee_engine::spec::{ReportedStatus, Status};
 use referee_engine::text::{Explanation, Untrusted};
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ pub struct Outcome {
     bot: Untrusted,
     /// `None` if it was refused before it got a number.
     version: Option<u32>,
-    status: &'static str,
+    status: ReportedStatus,
     reason: Option<Explanation>,
     steps: Vec<Finding>,
     /// What intake decided for it.
@@ -29,34 +29,33 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn new(added: Added, stored: &StoredVersion, findings: Vec<Finding>) -> Outcome {
-        let version = &stored.version;
+    pub fn new(Addition { added, version, findings, chosen }: Addition) -> Outcome {
         let (status, reason) = match (added, version.status) {
-            (_, Status::Rejected) => ("rejected", version.reason.clone()),
-            (Added::Unchanged(_), Status::Active) => ("unchanged", None),
+            (_, Status::Rejected) => (ReportedStatus::Rejected, version.reason),
+            (Added::Unchanged(_), Status::Active) => (ReportedStatus::Unchanged, None),
             (Added::Unchanged(_), _) => {
-                ("unchanged", Some("it is not active; `referee ladder restore` brings it back".into()))
+                (ReportedStatus::Unchanged, Some("it is not active; `referee ladder restore` brings it back".into()))
             }
             (Added::Restored(_), _) => {
-                ("active", Some("it is the same as this earlier version, which keeps its games".into()))
+                (ReportedStatus::Active, Some("it is the same as this earlier version, which keeps its games".into()))
             }
-            (Added::New(_), _) => ("active", None),
+            (Added::New(_), _) => (ReportedStatus::Active, None),
         };
-        let is_new = matches!(added, Added::New(_));
-        let chosen = if let Some(Kind::Command(command)) = &stored.program { command.chosen.clone() } else { None };
-        let (steps, chosen) = if is_new { (findings, chosen) } else { Default::default() };
-        Outcome { bot: version.bot.clone(), version: Some(version.number), status, reason, steps, chosen }
+        let mut outcome = Outcome::from_site(version.bot, version.number, status, reason, Vec::new());
+        if let Added::New(_) = added {
+            outcome.steps = findings;
+            outcome.chosen = chosen;
+        }
+        outcome
     }
 
     pub fn from_site(
         bot: Untrusted,
         version: u32,
-        status: &str,
+        status: ReportedStatus,
         reason: Option<Explanation>,
         steps: Vec<Finding>,
     ) -> Outcome {
-        let status =
-            ["active", "unchanged", "replaced"].into_iter().find(|known| *known == status).unwrap_or("rejected");
         Outcome { bot, version: Some(version), status, reason, steps, chosen: None }
     }
 
@@ -64,7 +63,7 @@ impl Outcome {
         Outcome {
             bot: bot.clone(),
             version: None,
-            status: "rejected",
+            status: ReportedStatus::Rejected,
             reason: Some(why),
             steps: Vec::new(),
             chosen: None,
@@ -72,7 +71,7 @@ impl Outcome {
     }
 
     pub fn is_rejected(&self) -> bool {
-        self.status == "rejected"
+        matches!(self.status, ReportedStatus::Rejected)
     }
 }
 
@@ -94,7 +93,9 @@ pub fn write(out: &mut dyn Write, outcomes: &[Outcome], ladder: Option<&Path>, f
         }
         Format::Table => {
             outcomes.iter().try_for_each(|outcome| write_text(out, outcome))?;
-            if let Some(ladder) = ladder.filter(|_| outcomes.iter().any(|outcome| outcome.status == "active")) {
+            if let Some(ladder) =
+                ladder.filter(|_| outcomes.iter().any(|outcome| outcome.status == ReportedStatus::Active))
+            {
                 writeln!(
                     out,
                     "\n{}",
@@ -110,14 +111,18 @@ fn write_text(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let Outcome { bot, version, status, reason, steps, chosen } = outcome;
     let name = version.map_or(bot.to_string(), |version| format!("{bot}@{version}"));
     let style = match *status {
-        "active" => GOOD,
-        "rejected" => BAD,
+        ReportedStatus::Active => GOOD,
+        ReportedStatus::Rejected => BAD,
         _ => FAINT,
     };
     writeln!(out, "{}: {}", paint(STRONG, name), paint(style, status))?;
-    chosen.iter().try_for_each(|chosen| console::paragraph(out, 2, &format!("It {chosen}")))?;
-    steps.iter().filter(|step| step.grade != Grade::Passed).try_for_each(|step| write_finding(out, step))?;
-    for reason in reason.iter().filter(|_| steps.is_empty()) {
+    if let Some(chosen) = chosen {
+        console::paragraph(out, 2, &format!("It {chosen}"))?;
+    }
+    for step in steps.iter().filter(|step| step.grade != Grade::Passed) {
+        write_finding(out, step)?;
+    }
+    if let Some(reason) = reason.as_ref().filter(|_| steps.is_empty()) {
         console::paragraph(out, 2, &reason.summary)?;
         reason.rest().try_for_each(|line| writeln!(out, "  {line}"))?;
     }

@@ -1,121 +1,174 @@
 //! The results of `referee bench`.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::Style;
-use referee_engine::export::{exclusions_json, json};
+use referee_engine::export::{ExclusionJson, exclusions_json, json};
 use referee_engine::record::{BenchResult, Fault};
-use referee_engine::spec::{BenchPlan, Kind, Settings};
+use referee_engine::results::Contest;
+use referee_engine::spec::{BenchPlan, BotId, Kind, PerBot, Skipped};
 use referee_engine::stats::{Estimate, Sampling, Shooting};
-use referee_engine::text::{self, rounded};
+use referee_engine::text::{self, Untrusted, rounded};
 use referee_engine::{describe, measure};
-use serde_json::{Value, json};
+use referee_game::Rules;
+use serde::Serialize;
+use serde_json::Number;
 
 use super::console::{self, BAD, GOOD, STRONG, paint};
+use super::exclusions;
+use super::histogram::{self, Series};
 use super::logs::{write_evidence, write_rerun};
 use super::table::{Cell, Format, Table, escape_markdown};
-use super::{exclusions, histogram};
-
-pub struct Bench<'a> {
-    pub settings: &'a Settings,
-    pub plan: &'a BenchPlan,
-    pub results: &'a [BenchResult],
-    /// Where the games are stored, if they are.
-    pub file: Option<&'a Path>,
-}
 
 /// For a whole class, the charts would bury the table.
 const MAX_HISTOGRAMS: usize = 10;
 
-/// The fields of a bot's JSON that follow its name in CSV.
-const CSV_COLUMNS: [&str; 12] = [
-    "finished",
-    "mean",
-    "mean_low",
-    "mean_high",
-    "median",
-    "worst",
-    "ms_per_move",
-    "difference",
-    "difference_low",
-    "difference_high",
-    "faults",
-    "placer_faults",
-];
+pub struct Bench<'a> {
+    pub contest: &'a Contest,
+    pub plan: &'a BenchPlan,
+    /// One for each bot but the last, which places the fleets.
+    pub results: &'a PerBot<BenchResult>,
+    /// Where the games are stored, if they are.
+    pub file: Option<&'a Path>,
+}
 
-impl Bench<'_> {
+/// One of the bots that sink the fleets.
+struct Shooter<'a> {
+    name: &'a Untrusted,
+    result: &'a BenchResult,
+    figures: Shooting,
+}
+
+/// The first fault of a shooter, or of the bot that placed its fleets.
+struct FirstFault<'a> {
+    by: &'a Untrusted,
+    game: u64,
+    fault: &'a Fault,
+    sentence: String,
+}
+
+/// Scripts depend on these fields, and on those of its parts: add, but never rename or remove.
+#[derive(Serialize)]
+struct BenchJson<'a> {
+    seed: &'a Untrusted,
+    games: u32,
+    games_per_match: u32,
+    fleets: &'a Untrusted,
+    rules: &'a Rules,
+    bots: Vec<ShooterJson<'a>>,
+    excluded: Vec<ExclusionJson<'a>>,
+    skipped: &'a [Skipped],
+    results_file: Option<Cow<'a, str>>,
+}
+
+#[derive(Serialize)]
+struct ShooterJson<'a> {
+    bot: &'a Untrusted,
+    finished: u64,
+    mean: Option<f64>,
+    mean_low: Option<f64>,
+    mean_high: Option<f64>,
+    median: Option<f64>,
+    worst: Option<usize>,
+    ms_per_move: Option<f64>,
+    difference: Option<f64>,
+    difference_low: Option<f64>,
+    difference_high: Option<f64>,
+    faults: u64,
+    placer_faults: u64,
+    first_fault: Option<FaultJson>,
+    histogram: &'a [u64],
+}
+
+#[derive(Serialize)]
+struct FaultJson {
+    /// The number of the fleet.
+    game: u64,
+    /// The id of the game, if it is stored.
+    id: Option<u64>,
+    #[serde(flatten)]
+    fault: Fault,
+}
+
+impl<'a> Bench<'a> {
     pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
-        let all = Shooting::of_all(self.results, self.sampling());
-        let rows: Vec<Value> = all.iter().enumerate().map(|(bot, shooting)| self.bot_json(bot, shooting)).collect();
+        let shooters = self.shooters();
         match format {
-            Format::Table => self.write_text(out, &all),
-            Format::Markdown => {
-                writeln!(out, "{}\n", escape_markdown(&self.description()))?;
-                self.table(&all).write(out, format)?;
-                let mut notes = describe::legend(self.settings).into_iter().chain(self.few_matches_note());
-                notes.try_for_each(|note| writeln!(out, "\n{}", escape_markdown(&note)))?;
-                exclusions::write(out, self.settings, format, false)?;
-                self.fault_sentences(&all)
-                    .try_for_each(|(sentence, ..)| writeln!(out, "\n{}", escape_markdown(&sentence)))
-            }
+            Format::Table => self.write_text(out, &shooters),
+            Format::Markdown => self.write_markdown(out, &shooters),
             Format::Csv => {
-                let mut table = Table::new(["bot"].into_iter().chain(CSV_COLUMNS));
-                for (bot, row) in self.settings.bots.iter().zip(&rows) {
-                    let figures = CSV_COLUMNS.map(|column| Cell::maybe(row[column].as_number(), ""));
-                    table.rows.push([Cell::text(&bot.name)].into_iter().chain(figures).collect());
-                }
-                exclusions::write(out, self.settings, format, false)?;
-                table.write(out, format)
+                exclusions::write(out, self.contest.lineup(), format, false)?;
+                csv_table(&self.to_json(&shooters).bots).write(out, format)
             }
-            Format::Json => json::write_line(
-                out,
-                &json!({
-                    "seed": self.settings.seed, "games": self.plan.games, "games_per_match": self.settings.games,
-                    "fleets": self.plan.fleets, "rules": self.settings.rules, "bots": rows,
-                    "excluded": exclusions_json(&self.settings.excluded), "skipped": self.settings.skipped,
-                    "results_file": self.file.map(Path::to_string_lossy),
-                }),
-            ),
+            Format::Json => json::write_sorted_line(out, &self.to_json(&shooters)),
         }
     }
 
-    fn write_text(&self, out: &mut dyn Write, all: &[Shooting]) -> io::Result<()> {
+    fn shooters(&self) -> Vec<Shooter<'a>> {
+        let all_figures = Shooting::of_all(self.results, self.sampling());
+        let mut shooters = Vec::new();
+        for ((bot, result), figures) in self.results.iter_enumerated().zip(all_figures) {
+            shooters.push(Shooter { name: &self.contest.bots()[bot].name, result, figures });
+        }
+        shooters
+    }
+
+    fn write_text(&self, out: &mut dyn Write, shooters: &[Shooter<'_>]) -> io::Result<()> {
         console::paragraph(out, 0, &self.description())?;
         writeln!(out)?;
-        self.table(all).write(out, Format::Table)?;
-        if all.len() > 1 {
-            let first = describe::bot_name(self.settings, 0);
-            let note = format!("A difference is from {first}, fleet by fleet. Fewer shots is better.");
+        table(shooters).write(out, Format::Table)?;
+        if let [first, _, ..] = shooters {
+            let note = format!("A difference is from {}, fleet by fleet. Fewer shots is better.", first.name);
             console::next_paragraph(out, &note)?;
         }
-        let mut notes = describe::legend(self.settings).into_iter().chain(self.few_matches_note());
-        notes.try_for_each(|note| console::next_paragraph(out, &note))?;
-        exclusions::write(out, self.settings, Format::Table, false)?;
-        for (sentence, bot, (game, fault)) in self.fault_sentences(all) {
-            console::next_paragraph(out, &paint(BAD, sentence))?;
-            write_evidence(out, fault, false)?;
-            self.file.map_or(Ok(()), |file| write_rerun(out, file, *game, &self.settings.bots[bot].name))?;
+        for note in self.notes() {
+            console::next_paragraph(out, &note)?;
         }
-        let series = self.settings.bots.iter().zip(all).map(|(bot, shooting)| (&bot.name, &*shooting.histogram));
-        histogram::write(out, &series.filter(|_| all.len() <= MAX_HISTOGRAMS).collect::<Vec<_>>())?;
-        let Some(file) = self.file else { return Ok(()) };
-        let command = console::results_command("games", file, "--sort shots");
-        writeln!(out, "\n{}", console::suggestion("List the worst games first:", &command))
+        exclusions::write(out, self.contest.lineup(), Format::Table, false)?;
+        for first in self.first_faults(shooters) {
+            console::next_paragraph(out, &paint(BAD, first.sentence))?;
+            write_evidence(out, first.fault, false)?;
+            if let Some(file) = self.file {
+                write_rerun(out, file, first.game, first.by)?;
+            }
+        }
+        if shooters.len() <= MAX_HISTOGRAMS {
+            let all = shooters.iter().map(|shooter| Series { title: shooter.name, counts: &shooter.figures.histogram });
+            histogram::write(out, &all.collect::<Vec<_>>())?;
+        }
+        if let Some(file) = self.file {
+            let command = console::results_command("games", file, "--sort shots");
+            writeln!(out, "\n{}", console::suggestion("List the worst games first:", &command))?;
+        }
+        Ok(())
+    }
+
+    fn write_markdown(&self, out: &mut dyn Write, shooters: &[Shooter<'_>]) -> io::Result<()> {
+        writeln!(out, "{}\n", escape_markdown(&self.description()))?;
+        table(shooters).write(out, Format::Markdown)?;
+        for note in self.notes() {
+            writeln!(out, "\n{}", escape_markdown(&note))?;
+        }
+        exclusions::write(out, self.contest.lineup(), Format::Markdown, false)?;
+        for first in self.first_faults(shooters) {
+            writeln!(out, "\n{}", escape_markdown(&first.sentence))?;
+        }
+        Ok(())
+    }
+
+    fn match_length(&self) -> u32 {
+        self.contest.conditions().games
+    }
+
+    fn fleet_number(&self, game: u64) -> u64 {
+        self.contest.run().map_or(game, |run| measure::fleet_number(run, game))
     }
 
     fn sampling(&self) -> Sampling {
-        let has_drawn_fleets = self.settings.bots.last().is_some_and(|bot| matches!(bot.kind, Kind::Fleets(_)));
-        Sampling { match_length: self.settings.games as usize, has_drawn_fleets }
-    }
-
-    fn few_matches_note(&self) -> Option<String> {
-        let (matches, enough) = (self.plan.games.div_ceil(self.settings.games), Sampling::MIN_MATCHES as u32);
-        let effect = match self.sampling().has_drawn_fleets || matches == 1 {
-            true => "assume that games are independent",
-            false => "are wide, as a placing bot may keep one habit for a whole match",
-        };
-        (matches < enough).then(|| format!("With fewer than {enough} matches, the intervals {effect}."))
+        let has_drawn_fleets = self.contest.bots().last().is_some_and(|bot| matches!(bot.kind, Kind::Fleets(_)));
+        Sampling { match_length: self.match_length() as usize, has_drawn_fleets }
     }
 
     fn description(&self) -> String {
@@ -123,85 +176,155 @@ impl Bench<'_> {
             "Shots to sink {} ({}) in matches of {}, {}, with 95% intervals",
             text::count(self.plan.games.into(), "fleet"),
             self.plan.fleets,
-            self.settings.games,
-            describe::rules(&self.settings.rules)
+            self.match_length(),
+            describe::rules(self.contest.rules())
         )
     }
 
-    fn table(&self, all: &[Shooting]) -> Table {
-        let mut table = Table::new(["Bot", "Mean", "Median", "Worst", "Time/move", "Difference", "Faults"]);
-        let plus_minus = if console::has_unicode() { "±" } else { "+/-" };
-        let margin =
-            |estimate: Estimate| estimate.margin.map_or(String::new(), |margin| format!(" {plus_minus}{margin:.2}"));
-        for ((bot, shooting), result) in self.settings.bots.iter().zip(all).zip(self.results) {
-            let difference_style = match shooting.difference {
-                Some(Estimate { mean, margin: Some(margin) }) if mean < -margin => GOOD,
-                Some(Estimate { mean, margin: Some(margin) }) if mean > margin => BAD,
-                _ => Style::new(),
+    fn notes(&self) -> Vec<String> {
+        let mut notes: Vec<String> = describe::legend(self.contest.lineup()).into_iter().collect();
+        let matches = self.plan.games.div_ceil(self.match_length()) as usize;
+        if matches < Sampling::MIN_MATCHES {
+            let effect = if self.sampling().has_drawn_fleets || matches == 1 {
+                "assume that games are independent"
+            } else {
+                "are wide, as a placing bot may keep one habit for a whole match"
             };
-            let faults = result.own.faults;
-            table.rows.push(vec![
-                Cell::text(&bot.name).styled(STRONG),
-                Cell::maybe(shooting.shots.map(|shots| format!("{:.2}{}", shots.mean, margin(shots))), "-")
-                    .styled(STRONG),
-                Cell::maybe(shooting.median(), "-"),
-                Cell::maybe(shooting.worst(), "-"),
-                Cell::maybe(shooting.time_per_move.map(text::duration), "-"),
-                Cell::maybe(shooting.difference.map(|by| format!("{:+.2}{}", by.mean, margin(by))), "-")
-                    .styled(difference_style),
-                Cell::figure(text::thousands(faults)).styled_if(faults > 0, BAD),
-            ]);
+            notes.push(format!("With fewer than {} matches, the intervals {effect}.", Sampling::MIN_MATCHES));
         }
-        table
+        notes
     }
 
-    /// For each bot, a sentence on its own faults and one on those of the bot that placed its fleets.
-    /// Each comes with the bot that it is about, and its first fault.
-    fn fault_sentences<'a>(&'a self, all: &'a [Shooting]) -> impl Iterator<Item = (String, usize, &'a (u64, Fault))> {
-        self.results.iter().zip(all).enumerate().flat_map(move |(bot, (result, shooting))| {
-            let shooter = describe::bot_name(self.settings, bot);
-            let fault_counts = [(bot, &result.own), (self.results.len(), &result.placer)];
-            fault_counts.into_iter().filter_map(move |(by, count)| {
-                let (first @ (id, fault), name) = (count.first.as_ref()?, describe::bot_name(self.settings, by));
-                let game = if self.file.is_some() { *id } else { measure::fleet_number(self.settings, *id) };
-                let faults = text::count(count.faults, "fault");
-                let mut sentence = format!("{name} made {faults}. In game {game} it {}.", describe::fault(fault));
-                if let lost @ 1.. = u64::from(self.plan.games) - shooting.finished {
-                    let lost = text::count(lost, "unfinished game");
-                    sentence += &format!(" The figures of {shooter} leave out {lost}, and may mislead.");
+    /// For each shooter, its own first fault, and then the first that the placer made against it.
+    fn first_faults<'b>(&'b self, shooters: &[Shooter<'b>]) -> Vec<FirstFault<'b>> {
+        let Some(placer) = self.contest.bots().get(BotId(shooters.len())) else { return Vec::new() };
+        let mut faults = Vec::new();
+        for shooter in shooters {
+            for (by, count) in [(shooter.name, &shooter.result.own), (&placer.name, &shooter.result.placer)] {
+                let Some((game, fault)) = &count.first else { continue };
+                // A game's id is of no use unless the game is stored.
+                let number = if self.file.is_some() { *game } else { self.fleet_number(*game) };
+                let made = text::count(count.faults, "fault");
+                let mut sentence = format!("{by} made {made}. In game {number} it {}.", describe::fault(fault));
+                let unfinished = u64::from(self.plan.games) - shooter.figures.finished;
+                if unfinished > 0 {
+                    let unfinished = text::count(unfinished, "unfinished game");
+                    sentence += &format!(" The figures of {} leave out {unfinished}, and may mislead.", shooter.name);
                 }
-                Some((sentence, by, first))
-            })
-        })
+                faults.push(FirstFault { by, game: *game, fault, sentence });
+            }
+        }
+        faults
     }
 
-    /// Scripts depend on these fields: add, but never rename or remove.
-    fn bot_json(&self, bot: usize, shooting: &Shooting) -> Value {
-        let with_interval = |estimate: Option<Estimate>| {
-            let end = |sign: f64| Some(estimate?.mean + sign * estimate?.margin?);
-            [estimate.map(|estimate| estimate.mean), end(-1.0), end(1.0)].map(|figure| Some(rounded(figure?, 3)))
-        };
-        let [mean, mean_low, mean_high] = with_interval(shooting.shots);
-        let [difference, difference_low, difference_high] = with_interval(shooting.difference);
-        let BenchResult { own, placer, .. } = &self.results[bot];
-        let first_fault = own.first.as_ref().map(|(game, fault)| {
-            let mut fault = json!(fault);
-            fault["game"] = json!(measure::fleet_number(self.settings, *game));
-            fault["id"] = json!(self.file.map(|_| game));
-            fault
-        });
-        json!({
-            "bot": self.settings.bots[bot].name,
-            "finished": shooting.finished,
-            "mean": mean, "mean_low": mean_low, "mean_high": mean_high,
-            "median": shooting.median(),
-            "worst": shooting.worst(),
-            "ms_per_move": shooting.time_per_move.map(|time| rounded(time.as_secs_f64() * 1e3, 4)),
-            "difference": difference, "difference_low": difference_low, "difference_high": difference_high,
-            "faults": own.faults,
-            "placer_faults": placer.faults,
-            "first_fault": first_fault,
-            "histogram": shooting.histogram,
-        })
+    fn to_json<'b>(&'b self, shooters: &'b [Shooter<'_>]) -> BenchJson<'b> {
+        BenchJson {
+            seed: self.contest.seed(),
+            games: self.plan.games,
+            games_per_match: self.match_length(),
+            fleets: &self.plan.fleets,
+            rules: self.contest.rules(),
+            bots: shooters.iter().map(|shooter| self.shooter_json(shooter)).collect(),
+            excluded: exclusions_json(&self.contest.lineup().excluded),
+            skipped: &self.contest.lineup().skipped,
+            results_file: self.file.map(Path::to_string_lossy),
+        }
     }
+
+    fn shooter_json<'b>(&self, shooter: &'b Shooter<'_>) -> ShooterJson<'b> {
+        let Shooter { name, result, figures } = shooter;
+        let [mean, mean_low, mean_high] = mean_and_interval(figures.shots);
+        let [difference, difference_low, difference_high] = mean_and_interval(figures.difference);
+        ShooterJson {
+            bot: name,
+            finished: figures.finished,
+            mean,
+            mean_low,
+            mean_high,
+            median: figures.median(),
+            worst: figures.worst(),
+            ms_per_move: figures.time_per_move.map(|time| rounded(time.as_secs_f64() * 1e3, 4)),
+            difference,
+            difference_low,
+            difference_high,
+            faults: result.own.faults,
+            placer_faults: result.placer.faults,
+            first_fault: result.own.first.as_ref().map(|(game, fault)| self.fault_json(*game, fault, name)),
+            histogram: &figures.histogram,
+        }
+    }
+
+    /// Only a stored game can be rerun.
+    fn fault_json(&self, id: u64, fault: &Fault, by: &Untrusted) -> FaultJson {
+        let game = self.fleet_number(id);
+        match self.file {
+            Some(_) => FaultJson { game, id: Some(id), fault: fault.with_rerun_hint(id, by) },
+            None => FaultJson { game, id: None, fault: fault.clone() },
+        }
+    }
+}
+
+/// The mean, and the low and high ends of its interval.
+fn mean_and_interval(estimate: Option<Estimate>) -> [Option<f64>; 3] {
+    let Some(Estimate { mean, margin }) = estimate else { return [None; 3] };
+    let low = margin.map(|margin| rounded(mean - margin, 3));
+    let high = margin.map(|margin| rounded(mean + margin, 3));
+    [Some(rounded(mean, 3)), low, high]
+}
+
+fn table(shooters: &[Shooter<'_>]) -> Table {
+    let mut table = Table::new(["Bot", "Mean", "Median", "Worst", "Time/move", "Difference", "Faults"]);
+    for Shooter { name, result, figures } in shooters {
+        let mean = figures.shots.map(|shots| format!("{:.2}{}", shots.mean, give_or_take(shots)));
+        let difference = figures.difference.map(|shots| format!("{:+.2}{}", shots.mean, give_or_take(shots)));
+        let difference_style = match figures.difference {
+            Some(Estimate { mean, margin: Some(margin) }) if mean < -margin => GOOD,
+            Some(Estimate { mean, margin: Some(margin) }) if mean > margin => BAD,
+            _ => Style::new(),
+        };
+        let faults = result.own.faults;
+        table.rows.push(vec![
+            Cell::text(name).styled(STRONG),
+            Cell::maybe(mean, "-").styled(STRONG),
+            Cell::maybe(figures.median(), "-"),
+            Cell::maybe(figures.worst(), "-"),
+            Cell::maybe(figures.time_per_move.map(text::duration), "-"),
+            Cell::maybe(difference, "-").styled(difference_style),
+            Cell::figure(text::thousands(faults)).styled_if(faults > 0, BAD),
+        ]);
+    }
+    table
+}
+
+/// Such as ` ±0.25`, to follow a mean. It is empty if there is no interval.
+fn give_or_take(estimate: Estimate) -> String {
+    let Some(margin) = estimate.margin else { return String::new() };
+    let plus_minus = if console::has_unicode() { "±" } else { "+/-" };
+    format!(" {plus_minus}{margin:.2}")
+}
+
+/// The columns have the same names as the fields of the JSON, and a whole number is written `45.0` as it is there.
+fn csv_table(rows: &[ShooterJson<'_>]) -> Table {
+    let mut titles = vec!["bot", "finished", "mean", "mean_low", "mean_high", "median", "worst", "ms_per_move"];
+    titles.extend(["difference", "difference_low", "difference_high", "faults", "placer_faults"]);
+    let decimal = |figure: Option<f64>| Cell::maybe(figure.and_then(Number::from_f64), "");
+    let mut table = Table::new(titles);
+    for row in rows {
+        table.rows.push(vec![
+            Cell::text(row.bot),
+            Cell::figure(row.finished),
+            decimal(row.mean),
+            decimal(row.mean_low),
+            decimal(row.mean_high),
+            decimal(row.median),
+            Cell::maybe(row.worst, ""),
+            decimal(row.ms_per_move),
+            decimal(row.difference),
+            decimal(row.difference_low),
+            decimal(row.difference_high),
+            Cell::figure(row.faults),
+            Cell::figure(row.placer_faults),
+        ]);
+    }
+    table
 }

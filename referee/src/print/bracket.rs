@@ -5,9 +5,9 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use referee_engine::describe::{self, ranking};
-use referee_engine::schedule::knockout::Bracket;
-use referee_engine::spec::Settings;
+use referee_engine::describe::ranking;
+use referee_engine::schedule::knockout::{Bracket, BracketMatch};
+use referee_engine::spec::{BotId, BotSpec, PerBot};
 use referee_engine::text;
 use unicode_width::UnicodeWidthStr;
 
@@ -23,58 +23,56 @@ const PADDING: usize = 6;
 /// Leaves room for any round's name.
 const MIN_LABEL_WIDTH: usize = 9;
 
-pub fn table(settings: &Settings, bracket: &Bracket) -> Table {
+struct Strokes {
+    dash: &'static str,
+    top: &'static str,
+    bar: &'static str,
+    fork: &'static str,
+    bottom: &'static str,
+}
+
+const STROKES: Strokes = Strokes { dash: "─", top: "┐", bar: "│", fork: "├", bottom: "┘" };
+const ASCII_STROKES: Strokes = Strokes { dash: "-", top: "+", bar: "|", fork: "+", bottom: "+" };
+
+pub fn table(bots: &PerBot<BotSpec>, bracket: &Bracket) -> Table {
     let mut table = Table::new(["Round", "Match", "Bot", "Score", "Opponent", "Winner"]);
-    let name = |bot: Option<usize>| Cell::text(bot.map_or("", |bot| settings.bots[bot].name.raw()));
-    for (round, tie) in bracket.ties().filter(|(_, tie)| tie.match_id.is_some()) {
-        table.rows.push(vec![
-            Cell::text(ranking::round_name(round, bracket.rounds.len() as u32)),
-            Cell::maybe(tie.match_id, ""),
-            name(tie.bots[0]),
-            Cell::maybe(tie.wins.map(|[upper, lower]| format!("{upper}-{lower}")), ""),
-            name(tie.bots[1]),
-            name(tie.winner),
-        ]);
+    let name = |bot: Option<BotId>| Cell::text(bot.map_or("", |bot| bots[bot].name.raw()));
+    for (round, pairings) in (1..).zip(&bracket.rounds) {
+        for pairing in pairings {
+            let Some(id) = pairing.match_id else { continue };
+            table.rows.push(vec![
+                Cell::text(ranking::round_name(round, bracket.rounds.len() as u32)),
+                Cell::figure(id),
+                name(pairing.bots[0]),
+                Cell::maybe(pairing.wins.map(|[upper, lower]| format!("{upper}-{lower}")), ""),
+                name(pairing.bots[1]),
+                name(pairing.winner),
+            ]);
+        }
     }
     table
 }
 
-pub fn draw(out: &mut dyn Write, settings: &Settings, bracket: &Bracket) -> io::Result<()> {
-    let label = |bot: usize| format!("{} {}", bot + 1, describe::bot_name(settings, bot));
-    let labels: Vec<String> = (0..settings.bots.len()).map(label).collect();
-    let most_wins = bracket.ties().filter_map(|(_, tie)| tie.wins).flatten().max();
-    let padding = PADDING + most_wins.map_or(0, |wins| wins.to_string().len());
-    let wanted = labels.iter().map(|label| label.width()).max().unwrap_or(0).max(MIN_LABEL_WIDTH);
-    // An extra column at the end holds only the winner's name.
-    let label_space = |rounds: usize| (WIDTH - rounds * padding) / (rounds + 1);
-    let span = (MIN_ROUNDS..=MAX_ROUNDS).rfind(|&rounds| label_space(rounds) >= wanted).unwrap_or(MIN_ROUNDS);
-    let label_width = wanted.min(label_space(span));
-    let strokes = if console::has_unicode() { ["─", "┐", "│", "├", "┘"] } else { ["-", "+", "|", "+", "+"] };
-    let drawing = Drawing { bracket, labels, label_width, column: label_width + padding, strokes };
-
+pub fn draw(out: &mut dyn Write, bots: &PerBot<BotSpec>, bracket: &Bracket) -> io::Result<()> {
+    let drawing = Drawing::new(bots, bracket);
     let rounds: Vec<usize> = (0..bracket.rounds.len()).collect();
-    for band in rounds.rchunks(span).rev() {
-        let (first, last) = (band[0], band[band.len() - 1]);
-        let titles = (first..=last + 1).map(|round| ranking::round_name(round as u32 + 1, rounds.len() as u32));
-        let titles: String = titles.map(|title| format!("{title:<0$}", drawing.column)).collect();
-        writeln!(out, "\n{}", paint(STRONG, titles.trim_end()))?;
-        for (place, tie) in bracket.rounds[last].iter().enumerate().filter(|(_, tie)| tie.match_id.is_some()) {
-            let mut tree = drawing.tree(first, last, place);
-            tree.lines[tree.root] += &paint(STRONG, drawing.label(tie.winner));
-            writeln!(out)?;
-            tree.lines.iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))?;
-        }
+    // The bands are cut from the end, so that only the first can be short.
+    for band in rounds.rchunks(drawing.rounds_per_band).rev() {
+        drawing.write_band(out, band[0], band[band.len() - 1])?;
     }
     Ok(())
 }
 
+/// Rounds count from 0 here.
 struct Drawing<'a> {
     bracket: &'a Bracket,
     /// Each bot's seed and name.
-    labels: Vec<String>,
+    labels: PerBot<String>,
     label_width: usize,
+    /// The width of one round.
     column: usize,
-    strokes: [&'static str; 5],
+    rounds_per_band: usize,
+    strokes: Strokes,
 }
 
 /// Lines of equal width. The winner's name belongs at the end of line `root`.
@@ -83,43 +81,94 @@ struct Tree {
     root: usize,
 }
 
-impl Drawing<'_> {
-    /// Draws one match, and the matches that lead to it from round `first` on. Rounds count from 0 here.
-    fn tree(&self, first: usize, round: usize, place: usize) -> Tree {
-        let [dash, top, bar, fork, bottom] = self.strokes;
-        let tie = &self.bracket.rounds[round][place];
-        let margin = " ".repeat((round - first) * self.column);
-        let [upper, lower] = [0, 1].map(|side| {
-            let feeder = 2 * place + side;
-            match round > first && self.bracket.rounds[round - 1][feeder].match_id.is_some() {
-                true => self.tree(first, round - 1, feeder),
-                false => Tree { lines: vec![margin.clone()], root: 0 },
+impl<'a> Drawing<'a> {
+    fn new(bots: &PerBot<BotSpec>, bracket: &'a Bracket) -> Drawing<'a> {
+        let labels: PerBot<String> = (1..).zip(bots).map(|(seed, bot)| format!("{seed} {}", bot.name)).collect();
+        let most_wins = bracket.rounds.iter().flatten().filter_map(|pairing| pairing.wins).flatten().max();
+        let padding = PADDING + most_wins.map_or(0, |wins| wins.to_string().len());
+        let wanted = labels.iter().map(|label| label.width()).max().unwrap_or(0).max(MIN_LABEL_WIDTH);
+        // An extra column at the end holds only the winner's name.
+        let label_space = |rounds: usize| (WIDTH - rounds * padding) / (rounds + 1);
+        let rounds_per_band =
+            (MIN_ROUNDS..=MAX_ROUNDS).rfind(|&rounds| label_space(rounds) >= wanted).unwrap_or(MIN_ROUNDS);
+        let label_width = wanted.min(label_space(rounds_per_band));
+        let strokes = if console::has_unicode() { STROKES } else { ASCII_STROKES };
+        Drawing { bracket, labels, label_width, column: label_width + padding, rounds_per_band, strokes }
+    }
+
+    /// Writes the names of the rounds from `first` to `last`, and then a tree for each match of the last.
+    fn write_band(&self, out: &mut dyn Write, first: usize, last: usize) -> io::Result<()> {
+        let mut titles = String::new();
+        for round in first..=last + 1 {
+            let title = ranking::round_name(round as u32 + 1, self.bracket.rounds.len() as u32);
+            titles += &format!("{title:<width$}", width = self.column);
+        }
+        writeln!(out, "\n{}", paint(STRONG, titles.trim_end()))?;
+        for (index, pairing) in self.bracket.rounds[last].iter().enumerate() {
+            if is_bye(pairing) {
+                continue;
             }
-        });
-        let (from, root, to) = (upper.root, upper.lines.len(), upper.lines.len() + 1 + lower.root);
-        let entrant = |side: usize| {
-            let (bot, wins) = (tie.bots[side], tie.wins.map(|wins| format!(" {} ", wins[side])));
-            let label = bot.map(|_| self.label(bot) + " ").unwrap_or_default();
-            let rule =
-                dash.repeat((self.column - 2).saturating_sub(label.width() + wins.as_ref().map_or(0, String::len)));
-            let style = if tie.winner.is_some() && tie.winner == bot { STRONG } else { Style::new() };
-            paint(style, label) + &paint(FAINT, rule) + &paint(style, wins.unwrap_or_default())
+            let mut tree = self.tree(first, last, index);
+            tree.lines[tree.root] += &paint(STRONG, self.label(pairing.winner));
+            writeln!(out)?;
+            for line in tree.lines {
+                writeln!(out, "{}", line.trim_end())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the match at this index in its round, and the matches that lead to it from round `first` on.
+    fn tree(&self, first: usize, round: usize, index: usize) -> Tree {
+        let pairing = &self.bracket.rounds[round][index];
+        let margin = " ".repeat((round - first) * self.column);
+        let branch = |earlier: usize| {
+            if round == first || is_bye(&self.bracket.rounds[round - 1][earlier]) {
+                Tree { lines: vec![margin.clone()], root: 0 }
+            } else {
+                self.tree(first, round - 1, earlier)
+            }
         };
-        let blank = || " ".repeat(self.column - 2);
-        let mut lines = [upper.lines, vec![margin.clone()], lower.lines].concat();
+        let upper = branch(2 * index);
+        let lower = branch(2 * index + 1);
+        let upper_row = upper.root;
+        let root = upper.lines.len();
+        let lower_row = root + 1 + lower.root;
+
+        let Strokes { top, bar, fork, bottom, .. } = self.strokes;
+        let blank = " ".repeat(self.column - 2);
+        let mut lines = [upper.lines, vec![margin], lower.lines].concat();
         for (row, line) in lines.iter_mut().enumerate() {
-            let (content, joint) = match row {
-                _ if row == from => (entrant(0), top),
-                _ if row == to => (entrant(1), bottom),
-                _ if row == root => (blank(), fork),
-                _ => (blank(), if (from..to).contains(&row) { bar } else { " " }),
+            *line += &if row == upper_row {
+                format!("{}{} ", self.entrant(pairing, 0), paint(FAINT, top))
+            } else if row == lower_row {
+                format!("{}{} ", self.entrant(pairing, 1), paint(FAINT, bottom))
+            } else if row == root {
+                format!("{blank}{} ", paint(FAINT, fork))
+            } else if (upper_row..lower_row).contains(&row) {
+                format!("{blank}{} ", paint(FAINT, bar))
+            } else {
+                format!("{blank}  ")
             };
-            *line += &format!("{content}{} ", if joint == " " { joint.into() } else { paint(FAINT, joint) });
         }
         Tree { lines, root }
     }
 
-    fn label(&self, bot: Option<usize>) -> String {
+    /// The upper or the lower bot of a match, then a line, and then the games that it won.
+    fn entrant(&self, pairing: &BracketMatch, side: usize) -> String {
+        let bot = pairing.bots[side];
+        let label = if bot.is_some() { self.label(bot) + " " } else { String::new() };
+        let wins = pairing.wins.map(|wins| format!(" {} ", wins[side])).unwrap_or_default();
+        let rule = self.strokes.dash.repeat((self.column - 2).saturating_sub(label.width() + wins.len()));
+        let style = if bot.is_some() && pairing.winner == bot { STRONG } else { Style::new() };
+        paint(style, label) + &paint(FAINT, rule) + &paint(style, wins)
+    }
+
+    fn label(&self, bot: Option<BotId>) -> String {
         bot.map_or("?".into(), |bot| text::shorten(&self.labels[bot], self.label_width))
     }
+}
+
+fn is_bye(pairing: &BracketMatch) -> bool {
+    pairing.match_id.is_none()
 }

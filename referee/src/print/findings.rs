@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use referee_engine::describe;
 use referee_engine::export::json;
+use referee_engine::measure::{Check, CheckedBot};
 use referee_engine::record::{Finding, Grade, LogEntry, Step};
-use referee_engine::spec::Settings;
-use referee_engine::text;
-use serde_json::json;
+use referee_engine::spec::Skipped;
+use referee_engine::text::{self, Untrusted};
+use serde::Serialize;
 
 use super::console::{self, BAD, CAUTION, GOOD, STRONG, WIDTH, paint};
 use super::table::{Cell, Format, Table, json_name};
@@ -18,48 +19,76 @@ const DETAIL_COLUMN: usize = 24;
 const FIRST_LINES: usize = 3;
 const LAST_LINES: usize = 10;
 
-/// `by_bot` holds each bot's findings, in the order of `settings.bots`.
-pub fn write(out: &mut dyn Write, settings: &Settings, by_bot: &[Vec<Finding>], format: Format) -> io::Result<()> {
-    let bots = || settings.bots.iter().map(|bot| &bot.name).zip(by_bot);
-    let failed = by_bot.iter().filter(|findings| Finding::worst(findings) == Grade::Failed).count();
+/// Scripts depend on these fields: add, but never rename or remove.
+#[derive(Serialize)]
+struct CheckJson<'a> {
+    passed: bool,
+    seed: &'a Untrusted,
+    bots: Vec<BotJson<'a>>,
+    skipped: &'a [Skipped],
+}
+
+#[derive(Serialize)]
+struct BotJson<'a> {
+    bot: &'a Untrusted,
+    result: Grade,
+    steps: &'a [Finding],
+}
+
+pub fn write(
+    out: &mut dyn Write,
+    check: Check<'_>,
+    skipped: &[Skipped],
+    bots: &[CheckedBot],
+    format: Format,
+) -> io::Result<()> {
     match format {
-        Format::Json => {
-            let bot =
-                |(name, steps): (_, &Vec<_>)| json!({"bot": name, "result": Finding::worst(steps), "steps": steps});
-            let bots: Vec<_> = bots().map(bot).collect();
-            json::write_line(
-                out,
-                &json!({"passed": failed == 0, "seed": settings.seed, "bots": bots, "skipped": settings.skipped}),
-            )
-        }
-        Format::Csv | Format::Markdown => {
-            let mut table = Table::new(["bot", "step", "result", "detail"]);
-            for (name, finding) in bots().flat_map(|(name, steps)| steps.iter().map(move |finding| (name, finding))) {
-                let (step, result) = (finding.step.title(), json_name(finding.grade));
-                let detail = if finding.grade == Grade::Passed {
-                    finding.detail.summary.clone()
-                } else {
-                    finding.detail.brief()
-                };
-                table.rows.push([name.raw(), &step, &result, &detail].map(Cell::text).into());
-            }
-            table.write(out, format)
-        }
-        Format::Table => {
-            let is_alone = by_bot.len() == 1;
-            for (name, findings) in bots() {
-                writeln!(out, "{}: {}", paint(STRONG, name), verdict(findings))?;
-                // With several bots, only the steps that need attention are shown.
-                let mut shown = findings.iter().filter(|finding| is_alone || finding.grade != Grade::Passed);
-                shown.try_for_each(|finding| write_finding(out, finding))?;
-            }
-            exclusions::write_skipped(out, settings, format)?;
-            let seed = text::shell_word(settings.seed.raw());
-            let rules = describe::rules(&settings.rules);
-            let count = if is_alone { String::new() } else { format!("{failed} of {} failed. ", bots().len()) };
-            console::next_paragraph(out, &format!("{count}Checked with {rules}, and --seed {seed}"))
+        Format::Json => json::write_sorted_line(out, &to_json(check, skipped, bots)),
+        Format::Csv | Format::Markdown => table(bots).write(out, format),
+        Format::Table => write_text(out, check, skipped, bots),
+    }
+}
+
+fn write_text(out: &mut dyn Write, check: Check<'_>, skipped: &[Skipped], bots: &[CheckedBot]) -> io::Result<()> {
+    let is_alone = bots.len() == 1;
+    for bot in bots {
+        writeln!(out, "{}: {}", paint(STRONG, &bot.name), verdict(&bot.findings))?;
+        // With several bots, only the steps that need attention are shown.
+        for finding in bot.findings.iter().filter(|finding| is_alone || finding.grade != Grade::Passed) {
+            write_finding(out, finding)?;
         }
     }
+    exclusions::write_skipped(out, skipped)?;
+    let seed = text::shell_word(check.seed.raw());
+    let rules = describe::rules(&check.conditions.rules);
+    let count = if is_alone { String::new() } else { format!("{} of {} failed. ", count_failed(bots), bots.len()) };
+    console::next_paragraph(out, &format!("{count}Checked with {rules}, and --seed {seed}"))
+}
+
+fn table(bots: &[CheckedBot]) -> Table {
+    let mut table = Table::new(["bot", "step", "result", "detail"]);
+    for bot in bots {
+        for Finding { step, grade, detail, .. } in &bot.findings {
+            let detail = if *grade == Grade::Passed { detail.summary.clone() } else { detail.brief() };
+            table.rows.push(vec![
+                Cell::text(&bot.name),
+                Cell::text(step.title()),
+                Cell::text(json_name(grade)),
+                Cell::text(detail),
+            ]);
+        }
+    }
+    table
+}
+
+fn to_json<'a>(check: Check<'a>, skipped: &'a [Skipped], bots: &'a [CheckedBot]) -> CheckJson<'a> {
+    let bot_json =
+        |bot: &'a CheckedBot| BotJson { bot: &bot.name, result: Finding::worst(&bot.findings), steps: &bot.findings };
+    CheckJson { passed: count_failed(bots) == 0, seed: check.seed, bots: bots.iter().map(bot_json).collect(), skipped }
+}
+
+fn count_failed(bots: &[CheckedBot]) -> usize {
+    bots.iter().filter(|bot| Finding::worst(&bot.findings) == Grade::Failed).count()
 }
 
 fn verdict(findings: &[Finding]) -> String {
@@ -85,12 +114,17 @@ pub fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     }
     writeln!(out)?;
     logs::write_entries(out, &finding.log.iter().map(abridged).collect::<Vec<_>>())?;
-    // Wrapping would break the alignment of a compiler's output.
-    finding.detail.rest().try_for_each(|line| match finding.step {
-        Step::Build => writeln!(out, "  {line}"),
-        _ => console::paragraph(out, 2, &line),
-    })?;
-    finding.fault.iter().try_for_each(|fault| logs::write_evidence(out, fault, true))?;
+    for line in finding.detail.rest() {
+        if finding.step == Step::Build {
+            // Wrapping would break the alignment of a compiler's output.
+            writeln!(out, "  {line}")?;
+        } else {
+            console::paragraph(out, 2, &line)?;
+        }
+    }
+    if let Some(fault) = &finding.fault {
+        logs::write_evidence(out, fault, true)?;
+    }
     writeln!(out)
 }
 
@@ -99,5 +133,5 @@ fn abridged(entry: &LogEntry) -> LogEntry {
     if lines.len() > FIRST_LINES + LAST_LINES {
         lines.splice(FIRST_LINES..lines.len() - LAST_LINES, ["[...]".into()]);
     }
-    LogEntry { text: lines.join("\n").into(), ..*entry }
+    LogEntry { text: lines.join("\n").into(), ..entry.clone() }
 }

@@ -9,7 +9,7 @@ use referee_engine::text::{self, Explanation, Untrusted, rounded};
 
 use super::console::{self, BAD, COMMAND, FAINT, GOOD, STRONG, WIDTH, paint};
 use super::findings::write_finding;
-use super::table::{Cell, Format, Table, escape_markdown, json_name};
+use super::table::{Cell, Format, Table, escape_markdown};
 
 /// How many versions the chart after a run has.
 const RECENT: usize = 5;
@@ -24,24 +24,17 @@ pub fn write(
     findings: &[Finding],
     format: Format,
 ) -> io::Result<()> {
-    let sentences = || history.versions.iter().filter_map(|version| sentence(history, version));
     match format {
         Format::Json => json::write_line(out, history),
         Format::Csv => csv_table(history).write(out, format),
         Format::Markdown => {
             table(history).write(out, format)?;
-            sentences().try_for_each(|sentence| writeln!(out, "\n{}", escape_markdown(&sentence)))
+            for sentence in sentences(history) {
+                writeln!(out, "\n{}", escape_markdown(&sentence))?;
+            }
+            Ok(())
         }
-        Format::Table => {
-            let zero = anchor.map_or("the mean of the field".into(), Untrusted::to_string);
-            let count = text::count(history.versions.len() as u64, "version");
-            console::paragraph(out, 0, &format!("{}: {count}, with Elo from {zero}\n", paint(STRONG, history.bot)))?;
-            table(history).write(out, format)?;
-            write_chart(out, &history.versions)?;
-            sentences().try_for_each(|sentence| console::next_paragraph(out, &sentence))?;
-            let mut failures = findings.iter().filter(|finding| finding.grade == Grade::Failed);
-            failures.try_for_each(|finding| writeln!(out).and_then(|()| write_finding(out, finding)))
-        }
+        Format::Table => write_text(out, history, anchor, findings),
     }
 }
 
@@ -50,7 +43,36 @@ pub fn write_news(out: &mut dyn Write, history: &History<'_>, with_chart: bool) 
     let Some(active) = history.versions.iter().position(|version| version.active) else { return Ok(()) };
     let Some(change) = &history.versions[active].change else { return Ok(()) };
     console::next_paragraph(out, &change.summary)?;
-    if with_chart { write_chart(out, &history.versions[(active + 1).saturating_sub(RECENT)..=active]) } else { Ok(()) }
+    if with_chart {
+        let oldest = (active + 1).saturating_sub(RECENT);
+        write_chart(out, &history.versions[oldest..=active])?;
+    }
+    Ok(())
+}
+
+fn write_text(
+    out: &mut dyn Write,
+    history: &History<'_>,
+    anchor: Option<&Untrusted>,
+    findings: &[Finding],
+) -> io::Result<()> {
+    let zero = anchor.map_or("the mean of the field".into(), Untrusted::to_string);
+    let count = text::count(history.versions.len() as u64, "version");
+    console::paragraph(out, 0, &format!("{}: {count}, with Elo from {zero}\n", paint(STRONG, history.bot)))?;
+    table(history).write(out, Format::Table)?;
+    write_chart(out, &history.versions)?;
+    for sentence in sentences(history) {
+        console::next_paragraph(out, &sentence)?;
+    }
+    for failure in findings.iter().filter(|finding| finding.grade == Grade::Failed) {
+        writeln!(out)?;
+        write_finding(out, failure)?;
+    }
+    Ok(())
+}
+
+fn sentences(history: &History<'_>) -> Vec<String> {
+    history.versions.iter().filter_map(|version| sentence(history, version)).collect()
 }
 
 fn sentence(history: &History<'_>, version: &VersionHistory<'_>) -> Option<String> {
@@ -74,7 +96,7 @@ fn table(history: &History<'_>) -> Table {
     for version in &history.versions {
         let interval =
             version.elo_low.zip(version.elo_high).map(|(low, high)| format!("{} to {}", signed(low), signed(high)));
-        let status = Cell::text(json_name(version.status));
+        let status = Cell::text(version.status);
         table.rows.push(vec![
             Cell::figure(version.version),
             Cell::text(version.added.split('T').next().unwrap_or_default()),
@@ -93,43 +115,60 @@ fn csv_table(history: &History<'_>) -> Table {
     let mut table = Table::new(own.into_iter().chain(["verdict", "change", "change_low", "change_high", "reason"]));
     for version in &history.versions {
         let change = version.change.as_ref();
-        let mut cells =
-            vec![Cell::figure(version.version), Cell::text(json_name(version.status)), Cell::figure(version.placed)];
-        cells.extend([Cell::text(version.added), Cell::text(version.note)]);
-        cells.extend([version.elo, version.elo_low, version.elo_high].map(|elo| Cell::maybe(elo, "")));
-        cells.extend([
+        table.rows.push(vec![
+            Cell::figure(version.version),
+            Cell::text(version.status),
+            Cell::figure(version.placed),
+            Cell::text(version.added),
+            Cell::text(version.note),
+            Cell::maybe(version.elo, ""),
+            Cell::maybe(version.elo_low, ""),
+            Cell::maybe(version.elo_high, ""),
             Cell::figure(version.games),
             Cell::figure(version.wins),
-            Cell::text(change.map_or("", |it| it.verdict)),
+            Cell::text(change.map(|change| change.verdict.to_string()).unwrap_or_default()),
+            Cell::maybe(change.map(|change| change.elo), ""),
+            Cell::maybe(change.map(|change| change.elo_low), ""),
+            Cell::maybe(change.map(|change| change.elo_high), ""),
+            Cell::text(version.reason.map(Explanation::brief).unwrap_or_default()),
         ]);
-        cells.extend(
-            [change.map(|it| it.elo), change.map(|it| it.elo_low), change.map(|it| it.elo_high)]
-                .map(|elo| Cell::maybe(elo, "")),
-        );
-        cells.push(Cell::text(version.reason.map(Explanation::brief).unwrap_or_default()));
-        table.rows.push(cells);
     }
     table
 }
 
-/// A line for each rated version: a dot at its Elo, on a bar for its interval.
+/// A rated version in the chart: a dot at its Elo, on a bar from the low end of its interval to the high end.
+struct Bar {
+    version: u32,
+    low: f64,
+    elo: f64,
+    high: f64,
+}
+
+impl Bar {
+    fn of(version: &VersionHistory<'_>) -> Option<Bar> {
+        Some(Bar { version: version.version, low: version.elo_low?, elo: version.elo?, high: version.elo_high? })
+    }
+}
+
 fn write_chart(out: &mut dyn Write, versions: &[VersionHistory<'_>]) -> io::Result<()> {
-    let rated =
-        Vec::from_iter(versions.iter().filter_map(|it| Some((it.version, [it.elo_low?, it.elo?, it.elo_high?]))));
-    if rated.len() < 2 {
+    let bars: Vec<Bar> = versions.iter().filter_map(Bar::of).collect();
+    if bars.len() < 2 {
         return Ok(());
     }
-    let figures = || rated.iter().flat_map(|(_, figures)| *figures);
-    let (least, most) = (figures().fold(f64::MAX, f64::min), figures().fold(f64::MIN, f64::max));
-    let column =
-        |elo: f64| ((elo - least) / (most - least).max(1.0) * (WIDTH - LABELS_WIDTH - 1) as f64).round() as usize;
-    let (bar, dot) = if console::has_unicode() { ("─", "●") } else { ("-", "o") };
+    let least = bars.iter().map(|bar| bar.low).fold(f64::MAX, f64::min);
+    let most = bars.iter().map(|bar| bar.high).fold(f64::MIN, f64::max);
+    let range = (most - least).max(1.0);
+    let last_column = (WIDTH - LABELS_WIDTH - 1) as f64;
+    let column = |elo: f64| ((elo - least) / range * last_column).round() as usize;
+    let stroke = if console::has_unicode() { "─" } else { "-" };
+    let dot = paint(COMMAND, if console::has_unicode() { "●" } else { "o" });
     writeln!(out)?;
-    for (number, figures) in &rated {
-        let [low, at, high] = figures.map(column);
-        let [left, right] = [at - low, high - at].map(|length| paint(FAINT, bar.repeat(length)));
-        let label = format!("@{number}");
-        writeln!(out, "  {label:>5} {:>6}  {:low$}{left}{}{right}", signed(figures[1]), "", paint(COMMAND, dot))?;
+    for bar in bars {
+        let label = format!("@{}", bar.version);
+        let indent = " ".repeat(column(bar.low));
+        let left = paint(FAINT, stroke.repeat(column(bar.elo) - column(bar.low)));
+        let right = paint(FAINT, stroke.repeat(column(bar.high) - column(bar.elo)));
+        writeln!(out, "  {label:>5} {:>6}  {indent}{left}{dot}{right}", signed(bar.elo))?;
     }
     Ok(())
 }

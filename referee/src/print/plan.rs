@@ -1,48 +1,88 @@
 //! What a run would play, for `--dry-run`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use referee_engine::describe::{self, ranking};
-use referee_engine::export::{ScheduleJson, exclusions_json, json};
+use referee_engine::export::{ExclusionJson, ScheduleJson, exclusions_json, json};
+use referee_engine::results::Contest;
 use referee_engine::schedule::knockout::Bracket;
 use referee_engine::schedule::{self, Finished};
-use referee_engine::spec::{Command, Kind, ScheduleKind, Settings};
+use referee_engine::spec::{BotSpec, Kind, Limits, Sandbox, Schedule, Skipped};
 use referee_engine::text::{self, Untrusted};
-use serde_json::{Value, json};
+use referee_game::Rules;
+use serde::Serialize;
 
 use super::console::{self, STRONG, paint};
 use super::table::{Cell, Format, Table};
 use super::{bracket, exclusions};
 
-pub fn write(out: &mut dyn Write, settings: &Settings, format: Format) -> io::Result<()> {
-    let (matches, games) = (schedule::total_matches(settings), schedule::total_games(settings));
-    if format == Format::Json {
-        let bots: Vec<&Untrusted> = settings.bots.iter().map(|bot| &bot.name).collect();
-        let chosen = settings.bots.iter().filter_map(|bot| {
-            let Command { argv, build, chosen, .. } = bot.command()?;
-            chosen.is_some().then(|| json!({"bot": bot.name, "command": argv, "build": build}))
-        });
-        let mut plan = json!({
-            "name": settings.name, "matches": matches, "games": games,
-            "games_per_match": settings.games, "rules": settings.rules, "limits": settings.limits, "bots": bots,
-            "sandbox": settings.sandbox, "excluded": exclusions_json(&settings.excluded),
-            "skipped": settings.skipped, "chosen": Vec::from_iter(chosen),
-        });
-        if let (Some(plan), Value::Object(schedule)) = (plan.as_object_mut(), json!(ScheduleJson::new(settings))) {
-            plan.extend(schedule);
-        }
-        return json::write_line(out, &plan);
+/// Scripts depend on these fields: add, but never rename or remove.
+#[derive(Serialize)]
+struct PlanJson<'a> {
+    name: &'a Untrusted,
+    #[serde(flatten)]
+    schedule: ScheduleJson<'a>,
+    matches: u64,
+    games: u64,
+    games_per_match: u32,
+    rules: &'a Rules,
+    limits: &'a Limits,
+    sandbox: Option<SandboxJson<'a>>,
+    bots: Vec<&'a Untrusted>,
+    excluded: Vec<ExclusionJson<'a>>,
+    skipped: &'a [Skipped],
+    chosen: Vec<ChosenJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct SandboxJson<'a> {
+    landlock_abi: u32,
+    readable: &'a [PathBuf],
+    env: &'a BTreeMap<String, String>,
+}
+
+/// How intake decided to build and start a bot that did not say so itself.
+#[derive(Serialize)]
+struct ChosenJson<'a> {
+    bot: &'a Untrusted,
+    command: &'a [String],
+    build: Option<&'a [String]>,
+}
+
+/// `sandbox` is the one that the bots would run in on this machine. Only JSON shows it.
+pub fn write(out: &mut dyn Write, contest: &Contest, sandbox: Option<&Sandbox>, format: Format) -> io::Result<()> {
+    match format {
+        Format::Json => return json::write_sorted_line(out, &to_json(contest, sandbox)),
+        Format::Table => write_text(out, contest)?,
+        Format::Csv | Format::Markdown => table(contest).write(out, format)?,
     }
-    if format == Format::Table {
-        let [bots, matches, games] = [(settings.bots.len() as u64, "bot"), (matches, "match"), (games, "game")]
-            .map(|(number, noun)| text::count(number, noun));
-        let (name, rules) = (paint(STRONG, settings.name.to_string()), describe::rules(&settings.rules));
-        let heading = ranking::preamble(settings);
-        console::paragraph(out, 0, &format!("{name}: {heading}{bots} would play {games} in {matches}, {rules}"))?;
-        writeln!(out)?;
+    exclusions::write(out, contest.lineup(), format, true)
+}
+
+fn write_text(out: &mut dyn Write, contest: &Contest) -> io::Result<()> {
+    let name = paint(STRONG, contest.name());
+    let preamble = ranking::preamble(contest);
+    let bots = text::count(contest.bots().len() as u64, "bot");
+    let games = text::count(total_games(contest), "game");
+    let matches = text::count(total_matches(contest), "match");
+    let rules = describe::rules(contest.rules());
+    console::paragraph(out, 0, &format!("{name}: {preamble}{bots} would play {games} in {matches}, {rules}"))?;
+    writeln!(out)?;
+    table(contest).write(out, Format::Table)?;
+    if let Some(method) = ranking::method(contest) {
+        console::next_paragraph(out, &method)?;
     }
+    if let Some(Schedule::Knockout) = contest.schedule() {
+        bracket::draw(out, contest.bots(), &Bracket::new(contest.bots().len(), &Finished::new()))?;
+    }
+    Ok(())
+}
+
+fn table(contest: &Contest) -> Table {
     let mut table = Table::new(["Bot", "Runs"]);
-    for bot in &settings.bots {
+    for bot in contest.bots() {
         let runs = match &bot.kind {
             Kind::Builtin(name) => format!("builtin {name}"),
             Kind::Person => "a person".into(),
@@ -51,14 +91,42 @@ pub fn write(out: &mut dyn Write, settings: &Settings, format: Format) -> io::Re
         };
         table.rows.push(vec![Cell::text(&bot.name), Cell::text(&runs)]);
     }
-    table.write(out, format)?;
-    if format == Format::Table {
-        if let Some(method) = ranking::method(settings) {
-            console::next_paragraph(out, &method)?;
-        }
-        if settings.schedule == ScheduleKind::Knockout {
-            bracket::draw(out, settings, &Bracket::new(settings.bots.len(), &Finished::new()))?;
-        }
+    table
+}
+
+fn to_json<'a>(contest: &'a Contest, sandbox: Option<&'a Sandbox>) -> PlanJson<'a> {
+    let conditions = contest.conditions();
+    let lineup = contest.lineup();
+    let sandbox = sandbox.map(|sandbox| SandboxJson {
+        landlock_abi: sandbox.landlock_abi,
+        readable: &sandbox.readable,
+        env: &sandbox.env,
+    });
+    PlanJson {
+        name: contest.name(),
+        schedule: ScheduleJson::new(contest),
+        matches: total_matches(contest),
+        games: total_games(contest),
+        games_per_match: conditions.games,
+        rules: &conditions.rules,
+        limits: &conditions.limits,
+        sandbox,
+        bots: lineup.bots.iter().map(|bot| &bot.name).collect(),
+        excluded: exclusions_json(&lineup.excluded),
+        skipped: &lineup.skipped,
+        chosen: lineup.bots.iter().filter_map(chosen_json).collect(),
     }
-    exclusions::write(out, settings, format, true)
+}
+
+fn chosen_json(bot: &BotSpec) -> Option<ChosenJson<'_>> {
+    let command = bot.command().filter(|command| command.chosen.is_some())?;
+    Some(ChosenJson { bot: &bot.name, command: &command.argv, build: command.build.as_deref() })
+}
+
+fn total_matches(contest: &Contest) -> u64 {
+    contest.run().map_or(0, schedule::total_matches)
+}
+
+fn total_games(contest: &Contest) -> u64 {
+    contest.run().map_or(0, schedule::total_games)
 }

@@ -1,11 +1,13 @@
 //! How far a run has come: a bar on a terminal, an occasional line elsewhere.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle, WeakProgressBar};
 use referee_engine::ladder::Goal;
 use referee_engine::play::{LadderProgress, Observer};
 use referee_engine::schedule::Evidence;
+use referee_engine::system::lock;
 use referee_engine::text;
 
 use super::{console, verdict};
@@ -13,6 +15,18 @@ use super::{console, verdict};
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 const FIRST_LINE_DELAY: Duration = Duration::from_secs(5);
 const MAX_LINE_INTERVAL: Duration = Duration::from_secs(300);
+
+/// The bar that is on the screen, if there is one.
+static SHOWN_BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
+
+/// Takes any bar off the screen while `print` writes a line.
+pub fn above_bar(print: impl FnOnce()) {
+    let bar = lock(&SHOWN_BAR).as_ref().and_then(WeakProgressBar::upgrade);
+    match bar {
+        Some(bar) => bar.suspend(print),
+        None => print(),
+    }
+}
 
 /// Dropping it clears the bar from the screen.
 pub struct Progress {
@@ -42,8 +56,9 @@ impl Progress {
         let style =
             ProgressStyle::with_template("{wide_bar:.cyan/dim} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
         bar.set_style(style.progress_chars(if console::has_unicode() { "━╸─" } else { "=>-" }));
+        *lock(&SHOWN_BAR) = Some(bar.downgrade());
         let next_update = if bar.is_hidden() { FIRST_LINE_DELAY } else { Duration::ZERO };
-        Progress { bar, total, unit, goal: Goal::AllPlaced, done_before: done, started: Instant::now(), next_update }
+        Progress { bar, total, unit, goal: Goal::AllSettled, done_before: done, started: Instant::now(), next_update }
     }
 
     /// `state` gives the position out of `length`, and the message. It is called only when an update is due.
@@ -68,7 +83,9 @@ impl Progress {
 impl Observer for Progress {
     fn progress(&mut self, done: u64) {
         self.done_before = self.done_before.min(done);
-        let (played, total, elapsed) = (done - self.done_before, self.total.max(done), self.started.elapsed());
+        let played = done - self.done_before;
+        let total = self.total.max(done);
+        let elapsed = self.started.elapsed();
         let unit = self.unit;
         self.show(total, || {
             let counts = format!("{} of {}", text::thousands(done), text::count(total, unit));
@@ -82,22 +99,16 @@ impl Observer for Progress {
         self.show(1000, || verdict::progress(evidence, games));
     }
 
-    fn placing(&mut self, LadderProgress { placed, active, games }: LadderProgress) {
-        let (message, elapsed) =
-            (|| format!("{placed} of {active} placed, {}", text::count(games, "game")), self.started.elapsed());
+    fn ladder_progress(&mut self, LadderProgress { settled, active, games }: LadderProgress) {
+        let message = || format!("{settled} of {active} placed, {}", text::count(games, "game"));
+        let elapsed = self.started.elapsed();
         match self.goal {
-            Goal::AllPlaced => self.show(active as u64, || (placed as u64, message())),
+            Goal::AllSettled => self.show(active as u64, || (settled as u64, message())),
             Goal::Games(_) => self.progress(games),
             Goal::Time(time) => self.show(time.as_millis() as u64, || {
-                (
-                    elapsed.as_millis() as u64,
-                    format!("{}, {} left", message(), HumanDuration(time.saturating_sub(elapsed))),
-                )
+                let left = HumanDuration(time.saturating_sub(elapsed));
+                (elapsed.as_millis() as u64, format!("{}, {left} left", message()))
             }),
         }
-    }
-
-    fn warn(&mut self, warning: &str) {
-        self.bar.suspend(|| console::warn(warning));
     }
 }

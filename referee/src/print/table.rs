@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::iter;
 
 use anstyle::Style;
 use referee_engine::text;
@@ -55,6 +56,16 @@ impl Cell {
     pub fn styled_if(self, condition: bool, style: Style) -> Cell {
         if condition { self.styled(style) } else { self }
     }
+
+    fn csv(&self) -> String {
+        // Without the quote, a spreadsheet would run such text as a formula.
+        let is_formula = self.is_text && self.content.trim_start().starts_with(['=', '+', '-', '@']);
+        if is_formula { format!("'{}", self.content) } else { self.content.clone() }
+    }
+
+    fn markdown(&self) -> String {
+        if self.is_text { escape_markdown(&self.content) } else { self.content.clone() }
+    }
 }
 
 pub struct Table {
@@ -62,9 +73,16 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
 }
 
+struct Layout {
+    widths: Vec<usize>,
+    /// The space between two columns.
+    gap: usize,
+}
+
 impl Table {
-    pub fn new(header: impl IntoIterator<Item = impl ToString>) -> Table {
-        Table { header: header.into_iter().map(Cell::text).collect(), rows: Vec::new() }
+    pub fn new(titles: impl IntoIterator<Item = impl ToString>) -> Table {
+        let header = titles.into_iter().map(|title| Cell::text(title).styled(STRONG)).collect();
+        Table { header, rows: Vec::new() }
     }
 
     pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
@@ -84,73 +102,89 @@ impl Table {
         self.rows.first().is_none_or(|row| row[column].is_text)
     }
 
+    fn header_and_rows(&self) -> impl Iterator<Item = &Vec<Cell>> {
+        iter::once(&self.header).chain(&self.rows)
+    }
+
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (widths, gap) = self.layout();
-        // One name may stand in several columns, so all the table's text is told apart at each width that cuts any.
-        let all = || self.rows.iter().chain([&self.header]).flatten().map(|cell| cell.content.as_str());
-        let mut shortened = HashMap::new();
-        for column in (0..widths.len()).filter(|&column| self.widest(column) > widths[column]) {
-            shortened.entry(widths[column]).or_insert_with(|| text::shorten_apart(all(), widths[column]));
-        }
-        let line = |cells: &[Cell], style: Option<Style>| -> Vec<String> {
-            let fitted = |(cell, width): (&Cell, &usize)| {
-                let content = shortened.get(width).map_or(&cell.content, |short| &short[cell.content.as_str()]);
-                paint(style.unwrap_or(cell.style), content)
-            };
-            cells.iter().zip(&widths).map(fitted).collect()
-        };
-        let lines = self.rows.iter().map(|row| line(row, None));
-        let mut table = Builder::from_iter([line(&self.header, Some(STRONG))].into_iter().chain(lines)).build();
+        let Layout { widths, gap } = self.layout();
+        let mut table = Builder::from_iter(self.fitted_to(&widths)).build();
         let rule = HorizontalLine::new(if console::has_unicode() { '─' } else { '-' });
         table.with(tabled::settings::Style::empty().horizontals([(1, rule)]));
         table.with(Padding::new(gap, 0, 0, 0)).modify(Columns::first(), Padding::zero());
         for column in (0..widths.len()).filter(|&column| !self.is_text(column)) {
             table.modify(Columns::one(column), Alignment::right());
         }
-        table.to_string().lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+        for line in table.to_string().lines() {
+            writeln!(out, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+
+    /// The header and the rows, with each cell shortened to its column's width, and painted.
+    fn fitted_to(&self, widths: &[usize]) -> Vec<Vec<String>> {
+        // One name may stand in several columns, so the whole table's text is shortened together, once for each width.
+        let mut shortened = HashMap::new();
+        for (column, &width) in widths.iter().enumerate() {
+            if self.widest(column) > width {
+                let contents = self.header_and_rows().flatten().map(|cell| cell.content.as_str());
+                shortened.entry(width).or_insert_with(|| text::shorten_apart(contents, width));
+            }
+        }
+        let fit = |(cell, width): (&Cell, &usize)| match shortened.get(width) {
+            Some(short) => paint(cell.style, &short[cell.content.as_str()]),
+            None => paint(cell.style, &cell.content),
+        };
+        self.header_and_rows().map(|row| row.iter().zip(widths).map(fit).collect()).collect()
     }
 
     fn widest(&self, column: usize) -> usize {
-        self.rows.iter().chain([&self.header]).map(|row| row[column].content.width()).max().unwrap_or(0)
+        self.header_and_rows().map(|row| row[column].content.width()).max().unwrap_or(0)
     }
 
-    /// Column widths and the gap between them. To fit the screen, the widest text shrinks first, then the gaps.
-    fn layout(&self) -> (Vec<usize>, usize) {
+    /// To fit the screen, the widest text shrinks first, then the gaps.
+    fn layout(&self) -> Layout {
         let mut widths: Vec<usize> = (0..self.header.len()).map(|column| self.widest(column)).collect();
-        let (mut gap, screen) = (GAP, console::table_width());
+        let mut gap = GAP;
+        let screen = console::table_width();
         while widths.iter().sum::<usize>() + gap * (widths.len() - 1) > screen {
-            match (0..widths.len()).filter(|&column| self.is_text(column)).max_by_key(|&column| widths[column]) {
+            let text_columns = (0..widths.len()).filter(|&column| self.is_text(column));
+            match text_columns.max_by_key(|&column| widths[column]) {
                 Some(column) if widths[column] > NARROWEST_TEXT * gap => widths[column] -= 1,
                 _ if gap > 1 => gap -= 1,
                 _ => break,
             }
         }
-        (widths, gap)
+        Layout { widths, gap }
     }
 
     fn write_csv(&self, out: &mut dyn Write, with_header: bool) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        for row in with_header.then_some(&self.header).into_iter().chain(&self.rows) {
-            // A spreadsheet would run such text as a formula.
-            let is_formula = |cell: &Cell| cell.is_text && cell.content.trim_start().starts_with(['=', '+', '-', '@']);
-            let field = |cell: &Cell| format!("{}{}", if is_formula(cell) { "'" } else { "" }, cell.content);
-            writer.write_record(row.iter().map(field))?;
+        if with_header {
+            writer.write_record(self.header.iter().map(Cell::csv))?;
+        }
+        for row in &self.rows {
+            writer.write_record(row.iter().map(Cell::csv))?;
         }
         out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
     }
 
     fn write_markdown(&self, out: &mut dyn Write, with_header: bool) -> io::Result<()> {
-        let line = |row: &[Cell]| {
-            let cells =
-                row.iter().map(|cell| if cell.is_text { escape_markdown(&cell.content) } else { cell.content.clone() });
-            format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
-        };
         if with_header {
-            let alignments = (0..self.header.len()).map(|column| if self.is_text(column) { "---|" } else { "--:|" });
-            writeln!(out, "{}\n|{}", line(&self.header), String::from_iter(alignments))?;
+            let alignment = |column| if self.is_text(column) { "---|" } else { "--:|" };
+            let alignments: String = (0..self.header.len()).map(alignment).collect();
+            writeln!(out, "{}\n|{alignments}", markdown_row(&self.header))?;
         }
-        self.rows.iter().try_for_each(|row| writeln!(out, "{}", line(row)))
+        for row in &self.rows {
+            writeln!(out, "{}", markdown_row(row))?;
+        }
+        Ok(())
     }
+}
+
+fn markdown_row(row: &[Cell]) -> String {
+    let cells: Vec<String> = row.iter().map(Cell::markdown).collect();
+    format!("| {} |", cells.join(" | "))
 }
 
 /// Escapes Markdown and HTML syntax. Control characters must already be escaped.
@@ -162,8 +196,9 @@ pub fn escape_markdown(text: &str) -> String {
             '>' => safe.push_str("&gt;"),
             '&' => safe.push_str("&amp;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' => safe.extend(['\\', character]),
-            // GitHub finds mentions and issue numbers after escapes are undone. A space of no width stops it.
+            // GitHub finds mentions and issue numbers after escapes are undone. A zero-width space stops it.
             '@' | '#' => safe.extend(['\\', character, '\u{200b}']),
+            // It also takes GH-12 for an issue number.
             '-' if text.get(at.wrapping_sub(2)..at).is_some_and(|word| word.eq_ignore_ascii_case("gh")) => {
                 safe.push_str("-\u{200b}")
             }

@@ -5,14 +5,13 @@ use std::io::{self, Write};
 use referee_engine::describe::{self, Leaderboard};
 use referee_engine::export::json;
 use referee_engine::schedule::{Evidence, MIN_MATCHES, Verdict};
-use referee_engine::spec::SequentialTest;
 use referee_engine::stats::{Rating, Standing, mirrored_lead};
 use referee_engine::text::{self, Untrusted, rounded};
 use serde::Serialize;
 
 use super::console::{self, BAD, CAUTION, GOOD, paint};
-use super::leaderboard;
 use super::table::{Cell, Format, Table, json_name};
+use super::{first_faults, leaderboard};
 
 /// Scripts depend on these fields: add, but never rename or remove.
 #[derive(Serialize)]
@@ -36,28 +35,51 @@ struct VerdictJson<'a> {
     llr: f64,
     llr_lower: f64,
     llr_upper: f64,
-    #[serde(flatten)]
-    test: SequentialTest,
+    elo0: f64,
+    elo1: f64,
+    alpha: f64,
+    beta: f64,
+    mirrored: bool,
     seed: &'a Untrusted,
     results_file: String,
 }
 
 pub fn write(out: &mut dyn Write, board: &Leaderboard<'_>, evidence: &Evidence, format: Format) -> io::Result<()> {
-    let mut rows: Vec<&Standing> = board.standings.rows.iter().collect();
-    rows.sort_by_key(|row| row.bot);
-    let [new, old] = rows[..] else { return leaderboard::write(board, out, format) };
-    let Rating { elo, margin } = board.standings.rows[0].lead.unwrap_or(Rating::UNKNOWN);
-    let elo = if board.standings.rows[0].bot == new.bot { elo } else { -elo };
-    let lead = if evidence.test.mirrored { mirrored_lead(evidence) } else { [elo, elo - margin, elo + margin] };
+    let Some(result) = conclude(board, evidence) else { return leaderboard::write(board, out, format) };
+    match format {
+        Format::Json => json::write_line(out, &result),
+        Format::Csv | Format::Markdown => {
+            if let Some(cause) = &result.cause {
+                console::note(cause);
+            }
+            for note in leaderboard::legend_and_warnings(board) {
+                console::note(note);
+            }
+            table(&result).write(out, format)
+        }
+        Format::Table => {
+            write_text(out, &result, board)?;
+            first_faults::write(out, board)
+        }
+    }
+}
+
+/// `None` unless there are exactly two bots. The new one was named first.
+fn conclude<'a>(board: &Leaderboard<'a>, evidence: &Evidence) -> Option<VerdictJson<'a>> {
+    let [leader, runner_up] = board.standings.rows.raw.as_slice() else { return None };
+    let new = if leader.bot < runner_up.bot { leader } else { runner_up };
+    let old = if leader.bot < runner_up.bot { runner_up } else { leader };
+    let test = evidence.test;
+    let lead = if test.mirrored { mirrored_lead(evidence) } else { rated_lead(new, leader) };
     let [elo, elo_low, elo_high] = lead.map(|figure| rounded(figure, 2));
     let (verdict, cause) = board.verdict(evidence);
-    let [llr_lower, llr_upper] = evidence.test.bounds().map(|bound| rounded(bound, 3));
-    let result = VerdictJson {
+    let [llr_lower, llr_upper] = test.bounds().map(|bound| rounded(bound, 3));
+    Some(VerdictJson {
         verdict,
         cause,
         changed: board.changed(),
-        new: &board.settings.bots[0].name,
-        old: &board.settings.bots[1].name,
+        new: board.name(new),
+        old: board.name(old),
         elo,
         elo_low,
         elo_high,
@@ -67,34 +89,29 @@ pub fn write(out: &mut dyn Write, board: &Leaderboard<'_>, evidence: &Evidence, 
         new_faults: new.faults(),
         old_faults: old.faults(),
         matches: evidence.matches,
-        games_per_match: board.settings.games,
+        games_per_match: board.contest.conditions().games,
         llr: rounded(evidence.llr(), 3),
         llr_lower,
         llr_upper,
-        test: evidence.test,
-        seed: &board.settings.seed,
+        elo0: test.elo0,
+        elo1: test.elo1,
+        alpha: test.alpha,
+        beta: test.beta,
+        mirrored: test.mirrored,
+        seed: board.contest.seed(),
         results_file: board.results.to_string_lossy().into_owned(),
-    };
-    match format {
-        Format::Json => json::write_line(out, &result),
-        Format::Csv | Format::Markdown => {
-            result
-                .cause
-                .iter()
-                .chain(&describe::legend(board.settings))
-                .chain(&board.warnings())
-                .for_each(console::note);
-            table(&result).write(out, format)
-        }
-        Format::Table => {
-            write_text(out, &result, board)?;
-            leaderboard::write_first_faults(board, out)
-        }
-    }
+    })
+}
+
+/// The new bot's lead in the ratings, and the two ends of its interval.
+fn rated_lead(new: &Standing, leader: &Standing) -> [f64; 3] {
+    let Rating { elo, margin } = leader.lead.unwrap_or(Rating::UNKNOWN);
+    let elo = if leader.bot == new.bot { elo } else { -elo };
+    [elo, elo - margin, elo + margin]
 }
 
 fn write_text(out: &mut dyn Write, result: &VerdictJson<'_>, board: &Leaderboard<'_>) -> io::Result<()> {
-    let VerdictJson { new, old, test: SequentialTest { elo0, elo1, .. }, .. } = *result;
+    let VerdictJson { new, old, elo0, elo1, .. } = *result;
     let (style, headline, meaning) = match result.verdict {
         Verdict::Stronger => {
             let relation = if elo0 < 0.0 { "passes against" } else { "is stronger than" };
@@ -113,35 +130,51 @@ fn write_text(out: &mut dyn Write, result: &VerdictJson<'_>, board: &Leaderboard
         ),
     };
     console::paragraph(out, 0, &format!("{} {meaning}\n", paint(style.bold(), headline)))?;
-    let mut notes = describe::legend(board.settings).into_iter().chain(board.warnings());
-    notes.try_for_each(|note| console::paragraph(out, 0, &format!("{note}\n")))?;
-    let [elo, low, high] = [result.elo, result.elo_low, result.elo_high].map(|figure| rounded(figure, 0));
-    let [wins, losses] = [result.wins, result.losses].map(text::thousands);
-    let mirrored = if result.test.mirrored { ", in mirrored pairs" } else { "" };
+    for note in leaderboard::legend_and_warnings(board) {
+        console::paragraph(out, 0, &format!("{note}\n"))?;
+    }
+    let elo = rounded(result.elo, 0);
+    let low = rounded(result.elo_low, 0);
+    let high = rounded(result.elo_high, 0);
+    let wins = text::thousands(result.wins);
+    let losses = text::thousands(result.losses);
+    let mirrored = if result.mirrored { ", in mirrored pairs" } else { "" };
     let played = format!("{} of {}{mirrored}", text::count(result.matches, "match"), result.games_per_match);
     writeln!(out, "  Difference  {elo:+} Elo (95% interval {low:+} to {high:+})")?;
     writeln!(out, "  Games       {wins} won and {losses} lost, in {played}")?;
-    writeln!(out, "  Rules       {}", describe::rules(&board.settings.rules))?;
+    writeln!(out, "  Rules       {}", describe::rules(board.contest.rules()))?;
     writeln!(out, "  Evidence    {}", describe_llr(result.llr, [result.llr_lower, result.llr_upper]))
 }
 
 fn table(result: &VerdictJson<'_>) -> Table {
     let mut table =
         Table::new(["verdict", "new", "old", "elo", "elo_low", "elo_high", "llr", "games", "wins", "losses"]);
-    let words = [&json_name(result.verdict), result.new.raw(), result.old.raw()].map(Cell::text);
-    let figures = [result.elo, result.elo_low, result.elo_high, result.llr].map(Cell::figure);
-    table.rows.push([&words[..], &figures, &[result.games, result.wins, result.losses].map(Cell::figure)].concat());
+    table.rows.push(vec![
+        Cell::text(json_name(result.verdict)),
+        Cell::text(result.new),
+        Cell::text(result.old),
+        Cell::figure(result.elo),
+        Cell::figure(result.elo_low),
+        Cell::figure(result.elo_high),
+        Cell::figure(result.llr),
+        Cell::figure(result.games),
+        Cell::figure(result.wins),
+        Cell::figure(result.losses),
+    ]);
     table
 }
 
 /// For the progress bar: how far the evidence is from the lower bound to the upper, in thousandths, and a message.
 pub fn progress(evidence: &Evidence, games: u64) -> (u64, String) {
-    let (llr, [lower, upper]) = (evidence.llr(), evidence.test.bounds());
-    let state = match evidence.matches {
-        ..MIN_MATCHES => format!("no verdict before match {MIN_MATCHES}"),
-        _ => format!("evidence {}", describe_llr(llr, [lower, upper])),
+    let llr = evidence.llr();
+    let [lower, upper] = evidence.test.bounds();
+    let thousandths = ((llr - lower) / (upper - lower) * 1000.0) as u64;
+    let state = if evidence.matches < MIN_MATCHES {
+        format!("no verdict before match {MIN_MATCHES}")
+    } else {
+        format!("evidence {}", describe_llr(llr, [lower, upper]))
     };
-    (((llr - lower) / (upper - lower) * 1000.0) as u64, format!("{}, {state}", text::count(games, "game")))
+    (thousandths, format!("{}, {state}", text::count(games, "game")))
 }
 
 fn describe_llr(llr: f64, [lower, upper]: [f64; 2]) -> String {

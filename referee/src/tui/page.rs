@@ -4,14 +4,17 @@ use ratatui::crossterm::event::KeyCode;
 use ratatui::text::{Line, Span};
 
 use super::board::{STRONG, centred};
-use super::layout::{Viewport, column, wrap};
+use super::viewport::{Viewport, column};
+use super::wrap::wrap_all;
 
 /// The lines that the title, the rule and the keys take.
 const FRAME_HEIGHT: usize = 3;
+const MAX_WIDTH: usize = 120;
 
 pub struct Page {
     title: String,
     lines: Vec<Line<'static>>,
+    /// The first line in view.
     top: usize,
 }
 
@@ -20,32 +23,35 @@ impl Page {
         Page { title: title.to_owned(), lines, top: 0 }
     }
 
-    /// The page after a key press, or `None` if it has closed, as it does on any key that does not scroll.
+    /// The page after a key press. Any key that does not scroll closes it, which gives `None`.
     pub fn press(self, key: KeyCode, viewport: Viewport) -> Option<Page> {
         let height = viewport.height.saturating_sub(FRAME_HEIGHT);
-        let last = self.wrapped(viewport).len().saturating_sub(height);
-        scroll(key, self.top.min(last), last, height).map(|top| Page { top, ..self })
+        let hidden = wrap_all(&self.lines, width(viewport)).len().saturating_sub(height);
+        let top = scroll(key, self.top.min(hidden), hidden, height)?;
+        Some(Page { top, ..self })
     }
 
     pub fn draw(&self, viewport: Viewport) -> Vec<Line<'static>> {
-        let (text, height) = (self.wrapped(viewport), viewport.height - FRAME_HEIGHT);
+        let text = wrap_all(&self.lines, width(viewport));
+        let height = viewport.height - FRAME_HEIGHT;
         let hidden = text.len().saturating_sub(height);
         let mut lines = vec![Span::styled(self.title.clone(), STRONG).into(), viewport.rule(width(viewport)).into()];
         lines.extend(text.into_iter().skip(self.top.min(hidden)).take(height));
         lines.resize(viewport.height - 1, Line::default());
         let mut lines = centred(lines, viewport.width);
-        let scrolling = [(viewport.theme.pick("↑↓", "up/down"), "scroll"), ("esc", "back")];
-        lines.push(viewport.keys(&scrolling[usize::from(hidden == 0)..]));
-        lines
-    }
 
-    fn wrapped(&self, viewport: Viewport) -> Vec<Line<'static>> {
-        self.lines.iter().flat_map(|line| wrap(line, width(viewport))).collect()
+        let mut keys = Vec::new();
+        if hidden > 0 {
+            keys.push((viewport.theme.pick("↑↓", "up/down"), "scroll"));
+        }
+        keys.push(("esc", "back"));
+        lines.push(viewport.keys(&keys));
+        lines
     }
 }
 
 fn width(viewport: Viewport) -> usize {
-    viewport.width.saturating_sub(2).min(120)
+    viewport.width.saturating_sub(2).min(MAX_WIDTH)
 }
 
 /// Things to press or type, each beside what it does.
@@ -54,7 +60,7 @@ pub fn help_table(entries: &[(&str, &str)]) -> Vec<Line<'static>> {
     entries.iter().map(|&(term, meaning)| column(term, width, STRONG) + Span::raw(meaning.to_owned())).collect()
 }
 
-/// Where a key moves to in `0..=last`, if it is one that moves.
+/// The position in `0..=last` after this key, or `None` if the key does not scroll.
 pub fn scroll(key: KeyCode, at: usize, last: usize, page: usize) -> Option<usize> {
     let to = match key {
         KeyCode::Up | KeyCode::Char('k') => at.saturating_sub(1),

@@ -18,10 +18,13 @@ use referee_engine::error::{Error, Result, cause};
 use referee_engine::system::{Cancel, suspend_self};
 
 use super::board::Theme;
-use super::layout::Viewport;
+use super::viewport::Viewport;
 
 /// How soon an interrupt is noticed.
 pub(super) const TICK: Duration = Duration::from_millis(50);
+
+/// A terminal that is gone counts as the hang-up signal that comes with it, whichever is noticed first.
+const HUNG_UP: Error = Error::Interrupted;
 
 static IS_RAW: AtomicBool = AtomicBool::new(false);
 
@@ -49,17 +52,18 @@ pub struct Terminal {
 impl Terminal {
     /// Ctrl-C sets `cancel`, even while nobody asks for a key.
     pub fn open(cancel: &Cancel) -> Result<Terminal> {
-        static PANIC_HOOK: Once = Once::new();
-        PANIC_HOOK.call_once(|| {
-            let report = panic::take_hook();
-            panic::set_hook(Box::new(move |panic| {
-                restore_terminal();
-                report(panic);
-            }));
-        });
-        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 * 1024, io::stdout())));
-        let (screen, (sender, inputs)) = (ManuallyDrop::new(screen.map_err(unusable)?), mpsc::channel());
-        let terminal = Terminal { screen, theme: Theme::detect(), inputs, typed_ahead: None, cancel: cancel.clone() };
+        restore_terminal_on_panic();
+        let output = BufWriter::with_capacity(64 * 1024, io::stdout());
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(output)).map_err(unusable)?;
+        let (sender, inputs) = mpsc::channel();
+        // It is made before raw mode begins, so that dropping it restores the terminal if a later step fails.
+        let terminal = Terminal {
+            screen: ManuallyDrop::new(screen),
+            theme: Theme::detect(),
+            inputs,
+            typed_ahead: None,
+            cancel: cancel.clone(),
+        };
         enter_raw_screen().map_err(unusable)?;
         let cancel = cancel.clone();
         // Not joined: crossterm never returns from reading a terminal that has hung up.
@@ -76,11 +80,14 @@ impl Terminal {
         let has_colour = self.theme.has_colour;
         let drawn = self.screen.draw(|frame| {
             frame.render_widget(Text::from(lines), frame.area());
-            for cell in frame.buffer_mut().content.iter_mut().filter(|_| !has_colour) {
-                cell.set_fg(Color::Reset).set_bg(Color::Reset);
+            if !has_colour {
+                for cell in &mut frame.buffer_mut().content {
+                    cell.set_fg(Color::Reset).set_bg(Color::Reset);
+                }
             }
         });
-        drawn.map(drop).map_err(unusable)
+        drawn.map_err(unusable)?;
+        Ok(())
     }
 
     /// The next key. `None` once the time is up, or when the screen must be drawn again.
@@ -91,20 +98,18 @@ impl Terminal {
             if let Some(key) = self.typed_ahead.take() {
                 return Ok(Some(key));
             }
-            let left = timeout.saturating_sub(started.elapsed());
-            match self.inputs.recv_timeout(left.min(TICK)) {
+            let time_left = timeout.saturating_sub(started.elapsed());
+            match self.inputs.recv_timeout(time_left.min(TICK)) {
                 Ok(Input::Key(key)) => return Ok(Some(key)),
-                Ok(Input::Resize) => return Ok(None),
-                Ok(Input::Repaint) => return self.repaint().map(|()| None),
-                Ok(Input::Suspend) => {
-                    restore_terminal();
-                    suspend_self().and_then(|()| enter_raw_screen()).map_err(unusable)?;
-                    return self.repaint().map(|()| None);
-                }
-                Err(RecvTimeoutError::Timeout) if has_terminal() && left > TICK => {}
-                Err(RecvTimeoutError::Timeout) if has_terminal() => return Ok(None),
-                Err(_) => return Err(Error::Interrupted),
+                Ok(Input::Resize) => {}
+                Ok(Input::Repaint) => self.repaint()?,
+                Ok(Input::Suspend) => self.suspend()?,
+                Err(RecvTimeoutError::Disconnected) => return Err(HUNG_UP),
+                Err(RecvTimeoutError::Timeout) if !has_terminal() => return Err(HUNG_UP),
+                Err(RecvTimeoutError::Timeout) if time_left > TICK => continue,
+                Err(RecvTimeoutError::Timeout) => {}
             }
+            return Ok(None);
         }
     }
 
@@ -112,6 +117,14 @@ impl Terminal {
     pub(super) fn wait_or_key(&mut self, time: Duration) -> Result<()> {
         self.typed_ahead = self.key(time)?;
         Ok(())
+    }
+
+    /// Gives the terminal back to the shell, and returns when the shell lets the program go on.
+    fn suspend(&mut self) -> Result<()> {
+        restore_terminal();
+        suspend_self().map_err(unusable)?;
+        enter_raw_screen().map_err(unusable)?;
+        self.repaint()
     }
 
     fn repaint(&mut self) -> Result<()> {
@@ -141,6 +154,18 @@ fn restore_terminal() {
     }
 }
 
+/// Restores the terminal before a panic's message is printed, or the message would vanish with the screen.
+fn restore_terminal_on_panic() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print_message = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            restore_terminal();
+            print_message(panic);
+        }));
+    });
+}
+
 fn read_keys(inputs: &Sender<Input>, cancel: &Cancel) {
     loop {
         // What is typed after the screen has closed is for the shell.
@@ -148,25 +173,33 @@ fn read_keys(inputs: &Sender<Input>, cancel: &Cancel) {
             thread::sleep(TICK);
             continue;
         }
-        let input = match event::poll(TICK).and_then(|is_ready| is_ready.then(event::read).transpose()) {
+        let input = match next_event() {
             Ok(Some(Event::Key(key))) => translate(key, cancel),
             Ok(Some(Event::Resize(..))) => Some(Input::Resize),
             Ok(_) => None,
             Err(_) => return,
         };
-        if input.is_some_and(|input| inputs.send(input).is_err()) {
+        let Some(input) = input else { continue };
+        if inputs.send(input).is_err() {
             return;
         }
     }
 }
 
+/// Waits for one tick at most.
+fn next_event() -> io::Result<Option<Event>> {
+    if event::poll(TICK)? { Ok(Some(event::read()?)) } else { Ok(None) }
+}
+
 /// In raw mode the terminal does not act on control keys such as Ctrl-C, so that is done here.
 fn translate(key: KeyEvent, cancel: &Cancel) -> Option<Input> {
+    // Windows also reports the release of each key.
+    if key.is_release() {
+        return None;
+    }
     // Windows reports AltGr, which many keyboards need for `[` and `]`, as Ctrl with Alt.
     let is_control = key.modifiers.contains(KeyModifiers::CONTROL) && !key.modifiers.contains(KeyModifiers::ALT);
     match key.code {
-        // Windows also reports the release of each key.
-        _ if key.is_release() => None,
         KeyCode::Char(letter) if is_control => match letter {
             'c' => {
                 cancel.set();
@@ -183,12 +216,8 @@ fn translate(key: KeyEvent, cancel: &Cancel) -> Option<Input> {
     }
 }
 
-/// A terminal that has been closed is an interrupt, like the hang-up signal that comes with it.
 fn unusable(error: io::Error) -> Error {
-    match has_terminal() {
-        true => Error::Failed(format!("cannot use the terminal: {}", cause(&error))),
-        false => Error::Interrupted,
-    }
+    if has_terminal() { Error::Failed(format!("cannot use the terminal: {}", cause(&error))) } else { HUNG_UP }
 }
 
 #[cfg(test)]
@@ -225,25 +254,28 @@ mod tests {
             panic!("with the screen open");
         }
         let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-        grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
+        grantpt(&master).unwrap();
+        unlockpt(&master).unwrap();
         let name = ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
-        let end = || File::options().read(true).write(true).open(&name).unwrap();
+        let open_terminal = || File::options().read(true).write(true).open(&name).unwrap();
         let mut child = Command::new(env::current_exe().unwrap())
             .args(["--exact", thread::current().name().unwrap(), "--nocapture"])
             .envs([(IS_CHILD, "1"), ("TERM", "xterm"), ("RUST_BACKTRACE", "0")])
-            .stdin(end())
-            .stdout(end())
-            .stderr(end())
+            .stdin(open_terminal())
+            .stdout(open_terminal())
+            .stderr(open_terminal())
             .spawn()
             .unwrap();
-        let (mut master, mut output) = (File::from(master), Vec::new());
+        let mut master = File::from(master);
+        let mut output = Vec::new();
         // The end of a pseudo-terminal's output is an error.
         let _ = master.read_to_end(&mut output);
         assert!(!child.wait().unwrap().success());
 
         let output = String::from_utf8(output).unwrap();
-        let [entered, left, reported] =
-            ["\x1b[?1049h", "\x1b[?1049l", "with the screen open"].map(|it| output.rfind(it));
+        let entered = output.rfind("\x1b[?1049h");
+        let left = output.rfind("\x1b[?1049l");
+        let reported = output.rfind("with the screen open");
         assert!(entered.is_some() && entered < left && left < reported, "{output:?}");
         assert!(tcgetattr(&master).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO));
     }

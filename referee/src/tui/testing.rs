@@ -5,7 +5,7 @@ use ratatui::crossterm::event::KeyCode;
 use ratatui::text::Line;
 
 use super::board::Theme;
-use super::layout::Viewport;
+use super::viewport::Viewport;
 
 pub const CLASSIC: Viewport = Viewport { width: 80, height: 24, theme: Theme { has_unicode: true, has_colour: true } };
 

@@ -46,7 +46,8 @@ fn first_finding(flags: &str, options: &str) -> (String, Option<i32>, String) {
 
 #[test]
 fn check_fails_each_fault_at_its_own_step() {
-    let (patient, hasty) = ("--move-ms 30000", "--move-ms 300");
+    let patient = "--move-ms 30000";
+    let hasty = "--move-ms 300";
     for (flags, options, step, words) in [
         ("--at hello --log 'no such module' --exit 1", patient, "start", "no such module"),
         ("--at hello --print welcome", patient, "hello", "send logs to stderr"),
@@ -113,7 +114,8 @@ fn bench_reports_faults_beside_the_mean() {
 #[test]
 fn every_command_has_an_example_and_is_completed() {
     let arena = Arena::new();
-    let (help, completions) = (arena.ok("--help"), arena.ok("completions bash"));
+    let help = arena.ok("--help");
+    let completions = arena.ok("completions bash");
     let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
     let commands: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
     assert!(commands.contains(&"tournament"));

@@ -23,7 +23,8 @@ const BOTS: &[(&str, &str)] = &[
 #[test]
 fn a_run_that_is_killed_again_and_again_equals_an_unbroken_one() {
     let wanted: u32 = std::env::var("CHAOS_KILLS").map_or(10, |kills| kills.parse().unwrap());
-    let (arena, mut rng) = (Arena::new(), ChaCha8Rng::seed_from_u64(1));
+    let arena = Arena::new();
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
     let limits = "limits = { move_ms = 60000, memory_mb = 60 }";
     arena.tournament(&format!("seed = 1\ngames = 6\nrounds = 2\nrules = {{ rows = 7, columns = 7 }}\n{limits}"), BOTS);
     arena.ok("tournament cup.toml --out unbroken.db");
@@ -34,7 +35,9 @@ fn a_run_that_is_killed_again_and_again_equals_an_unbroken_one() {
     };
 
     #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
-    let (mut kills, mut leagues, mut most_descriptors) = (0, 0, 0);
+    let mut kills = 0;
+    let mut leagues = 0;
+    let mut most_descriptors = 0;
     while kills < wanted {
         leagues += 1;
         let results = format!("broken-{leagues}.db");

@@ -36,8 +36,11 @@ pub fn tar_gz(files: &[(&str, &str)]) -> Vec<u8> {
 type Student = (Vec<(&'static str, Vec<u8>)>, &'static str, &'static str);
 
 fn students() -> Vec<Student> {
-    let [python, js, c, cpp, java] =
-        ["python/bot.py", "javascript/bot.mjs", "c/bot.c", "c++/bot.cpp", "java/Bot.java"].map(starter);
+    let python = starter("python/bot.py");
+    let js = starter("javascript/bot.mjs");
+    let c = starter("c/bot.c");
+    let cpp = starter("c++/bot.cpp");
+    let java = starter("java/Bot.java");
     let text = |text: &str| text.as_bytes().to_vec();
     let with = |command: &str| vec![("M/bot.toml", text(command)), ("M/src/bot.py", text(&python))];
     let plays = |files| (files, "played", "");
@@ -97,7 +100,8 @@ fn every_student_gets_the_right_row() {
     if !["python3", "node", "javac", "c++", "make"].into_iter().all(has_program) || !has_sandbox() {
         return;
     }
-    let (arena, students) = (Arena::new(), students());
+    let arena = Arena::new();
+    let students = students();
     let mut roster = "\u{feff}Match;Name;Student\r\n".to_owned();
     for (number, (files, ..)) in (7001..).zip(&students) {
         roster += &format!("{number};team-{};Sécretive, {number}\r\n", number - 7000);
@@ -192,7 +196,8 @@ fn an_archive_or_a_source_file_is_a_bot_on_the_command_line() {
     if !has_program("python3") {
         return;
     }
-    let (arena, python) = (Arena::new(), starter("python/bot.py"));
+    let arena = Arena::new();
+    let python = starter("python/bot.py");
     arena.write("ada.tar.gz", tar_gz(&[("x/bot.py", &python)]));
     arena.write("mine.py", "import brain\nopen('data/weights.txt')\nbrain.main()");
     arena.write("brain.py", &python);

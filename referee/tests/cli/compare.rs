@@ -56,7 +56,8 @@ fn a_test_that_could_never_decide_is_refused() {
 
 #[test]
 fn there_is_no_verdict_if_either_side_never_plays() {
-    let (arena, dies_shooting) = (Arena::new(), quote(&scripted("--at shoot --exit 1")));
+    let arena = Arena::new();
+    let dies_shooting = quote(&scripted("--at shoot --exit 1"));
     arena.write("dead/bot.toml", format!("command = {}", one_off("")));
     for (bots, cause) in [
         ("dead dead".to_owned(), "dead and dead-2 never played"),

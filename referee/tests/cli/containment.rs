@@ -89,7 +89,11 @@ fn a_run_that_is_suspended_for_longer_than_the_limit_has_no_timeout() {
     let run = stalled(&arena, "", "--move-ms 2000");
     run.signal(Signal::STOP);
     let everyone = arena.processes();
-    let signal_all = |signal| everyone.iter().for_each(|&pid| rustix::process::kill_process(pid, signal).unwrap());
+    let signal_all = |signal| {
+        for &pid in &everyone {
+            rustix::process::kill_process(pid, signal).unwrap();
+        }
+    };
     signal_all(Signal::STOP);
     arena.write("go", "");
     std::thread::sleep(Duration::from_millis(2500));

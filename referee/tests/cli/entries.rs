@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::support::*;
 
 fn submissions(head: &str) -> Arena {
-    let (arena, command) = (Arena::new(), format!("command = {}", Value::from(scripted(""))));
+    let arena = Arena::new();
+    let command = format!("command = {}", Value::from(scripted("")));
     arena.write("cup.toml", format!("entries = ['handed in/*']\ngames = 2\n{head}\n[[bot]]\nbuiltin = 'hunt'"));
     for (name, file) in [
         ("zoë", command.clone()),
@@ -33,7 +34,9 @@ fn broken_entries_are_excluded_with_their_reasons_and_the_rest_play() {
     assert_eq!(column(excluded, "bot"), ["hunt", "no-compile", "no-file", "no-program", "typo"]);
     let causes =
         ["another bot has this name", "line 3: oops", "no program, only essay.pdf", "no `./bot`", "mean `command`"];
-    column(excluded, "reason").iter().zip(causes).for_each(|(reason, cause)| assert_has(reason, cause));
+    for (reason, cause) in column(excluded, "reason").iter().zip(causes) {
+        assert_has(reason, cause);
+    }
     assert_has(&arena.ok("tournament cup.toml --dry-run"), "line 3: oops");
 
     assert_has(&arena.ok("tournament cup.toml"), "no-compile: its build exited with status 1");

@@ -153,7 +153,8 @@ fn the_bank_pays_for_slow_moves_until_it_is_spent_and_is_full_again_next_game() 
     if !sees_waiting_threads() {
         return;
     }
-    let (arena, limits) = (Arena::new(), "--games 2 --size 5 --move-ms 100 --bank-ms 700");
+    let arena = Arena::new();
+    let limits = "--games 2 --size 5 --move-ms 100 --bank-ms 700";
     assert_eq!(column(&arena.duel("--at place --spin 450", limits), "reason"), ["sunk"; 2]);
     let games = arena.duel("--at shoot --game 1 --spin 500", limits);
     assert_eq!(column(&games, "reason"), ["timeout", "sunk"]);
@@ -265,6 +266,8 @@ fn what_is_logged_before_an_answer_is_kept_with_that_shot_however_quick() {
         let log = arena.ok("logs --bot scripted_bot --game 1");
         let lines: Vec<&str> = log.lines().filter(|line| line.contains("aiming")).collect();
         assert!(lines.len() >= 17, "{log}");
-        (1..).zip(lines).for_each(|(shot, line)| assert_has(line, &format!("shot {shot} ")));
+        for (shot, line) in (1..).zip(lines) {
+            assert_has(line, &format!("shot {shot} "));
+        }
     }
 }

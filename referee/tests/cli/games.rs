@@ -13,7 +13,8 @@ fn games_are_picked_by_result_and_opponent_and_sorted() {
     let arena = Arena::new();
     arena.tournament("games = 20\nseed = 1", &[("a", "hunt"), ("b", "parity"), ("c", "random")]);
     let leaderboard = arena.json("tournament cup.toml");
-    let [won, lost] = ["--won", "--lost"].map(|result| list(&arena, &format!("--bot a {result}")));
+    let won = list(&arena, "--bot a --won");
+    let lost = list(&arena, "--bot a --lost");
     assert!(won.iter().all(|game| game["winner"] == "a") && standing(&leaderboard, "a")["wins"] == won.len());
     assert_eq!(won.len() + lost.len(), 40);
     assert_eq!([list(&arena, "--bot a --against b").len(), list(&arena, "--against b").len()], [20, 40]);
@@ -39,10 +40,13 @@ fn the_margin_is_the_winners_cells_that_were_never_hit() {
 
 #[test]
 fn a_stored_bench_has_the_same_figures_and_its_worst_game_can_be_opened() {
-    let (arena, bench) = (Arena::new(), "bench hunt parity --games 130 --size 6 --seed 1");
+    let arena = Arena::new();
+    let bench = "bench hunt parity --games 130 --size 6 --seed 1";
     let figures = |command: &str| {
         let mut bots = arena.json(command)["bots"].take();
-        bots.as_array_mut().unwrap().iter_mut().for_each(|bot| bot["ms_per_move"] = Value::Null);
+        for bot in bots.as_array_mut().unwrap().iter_mut() {
+            bot["ms_per_move"] = Value::Null;
+        }
         bots
     };
     let unstored = figures(bench);

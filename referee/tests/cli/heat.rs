@@ -13,7 +13,8 @@ fn maps(games: &[Value]) -> Vec<Value> {
 fn a_map_is_kept_only_when_asked_for_and_no_shape_is_a_fault() {
     let rows = json!([[0.5, -2.0], [3.0, 0.0]]);
     let answering = |heat: &str| format!("--at shoot --append {}", quote(&format!("\"heat\":{heat}")));
-    let (arena, tiny) = (Arena::new(), "--size 2 --ships 1 --games 1");
+    let arena = Arena::new();
+    let tiny = "--size 2 --ships 1 --games 1";
     assert_eq!(maps(&arena.duel(&answering(&rows.to_string()), &format!("{tiny} --heat")))[0], rows);
     assert!(maps(&arena.duel(&answering(&rows.to_string()), tiny)).is_empty());
     for heat in ["null", "7", "\"hot\"", "[[1,2],[3]]", "[[1,2],[3,null]]", "[1,2,3,4]", "{}", "[[1,2],[3,1e999]]"] {
@@ -37,7 +38,9 @@ fn the_builtins_and_the_python_starter_offer_maps_and_play_the_same_with_them() 
         assert!(all.len() * 10 >= plain.iter().map(own).sum::<usize>() * 9, "{bot}: {}", all.len());
         assert!(all.iter().all(|map| map[9][9].is_number()) && all.iter().any(|map| map[0][0] != map[4][4]), "{bot}");
         let shots = heated.iter_mut().flat_map(|game| game["shots"].as_array_mut().unwrap());
-        shots.for_each(|shot| drop(shot.as_object_mut().unwrap().remove("heat")));
+        for shot in shots {
+            shot.as_object_mut().unwrap().remove("heat");
+        }
         assert_eq!(heated, plain, "{bot}");
     }
 }

@@ -53,7 +53,8 @@ fn a_bot_that_only_the_sandbox_stops_is_told_what_it_allows() {
 
 #[test]
 fn both_ends_of_a_long_stderr_are_shown() {
-    let (arena, noisy) = (Arena::new(), "\"sh -c '(echo the cause; seq 99999; echo the end) >&2; false'\"");
+    let arena = Arena::new();
+    let noisy = "\"sh -c '(echo the cause; seq 99999; echo the end) >&2; false'\"";
     for bot_file in [format!("command = {noisy}"), format!("command = 'true'\nbuild = {noisy}")] {
         let found = findings(&arena, &bot_file, "");
         assert!(found.contains("the cause\n") && found.contains("the end\n") && !found.contains("50000"));

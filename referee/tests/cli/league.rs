@@ -51,7 +51,8 @@ fn one_seed_gives_the_same_games_at_any_concurrency() {
 fn a_random_seed_is_printed_and_repeats_the_run() {
     let arena = Arena::new();
     let ran = arena.run("match hunt hunt --games 3").exits(0);
-    let (seed, first) = (arena.json("leaderboard")["seed"].as_str().unwrap().to_owned(), arena.games(""));
+    let seed = arena.json("leaderboard")["seed"].as_str().unwrap().to_owned();
+    let first = arena.games("");
     assert!(seed.len() == 32 && ran.stderr.contains(&seed));
     assert_eq!(first[0]["bots"], json!(["hunt", "hunt-2"]));
     arena.ok(&format!("match hunt hunt --games 3 --seed {seed}"));
@@ -94,10 +95,12 @@ fn a_large_field_has_no_more_bots_alive_than_concurrency_allows() {
     let names: Vec<String> = (0..12).map(|number| format!("bot-{number}")).collect();
     let bots: Vec<(&str, &str)> = names.iter().map(|name| (&**name, "--at hello --sleep 5")).collect();
     arena.tournament("games = 1\nrules = { preset = 'scaled', rows = 4, columns = 4 }", &bots);
-    let (mut run, mut most) = (arena.start("tournament cup.toml --concurrency 2"), 0);
+    let mut run = arena.start("tournament cup.toml --concurrency 2");
+    let mut most = 0;
     while run.is_running() {
         // A listing takes time, so only those that are in two were alive together.
-        let (before, after) = (arena.processes(), arena.processes());
+        let before = arena.processes();
+        let after = arena.processes();
         most = most.max(before.iter().filter(|pid| after.contains(pid)).count());
     }
     run.finish().exits(0);

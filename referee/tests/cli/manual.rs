@@ -33,7 +33,8 @@ fn the_protocols_fleet_is_legal() {
 
 #[test]
 fn the_documented_defaults_are_the_defaults() {
-    let (arena, shown) = (Arena::new(), blocks("docs/tournaments.md", "toml").remove(0));
+    let arena = Arena::new();
+    let shown = blocks("docs/tournaments.md", "toml").remove(0);
     let settings = shown.split("[[bot]]").next().unwrap();
     let plan = |head: &str| {
         arena.tournament(head, &[("a", "hunt"), ("b", "hunt")]);
@@ -49,7 +50,8 @@ fn the_example_tournaments_play_without_a_fault() {
         [("league", true, 0), ("python", has_python, 0), ("contest", has_python && has_sandbox(), 1)]
     {
         if can_run {
-            let (arena, file) = (Arena::new(), repository().join(format!("tournaments/{name}.toml")));
+            let arena = Arena::new();
+            let file = repository().join(format!("tournaments/{name}.toml"));
             let leaderboard =
                 arena.json(&format!("tournament {} --games 2 --move-ms 30000", quote(&file.to_string_lossy())));
             assert_eq!(leaderboard["excluded"].as_array().unwrap().len(), excluded);
@@ -65,7 +67,8 @@ fn the_tutorials_last_bot_needs_fewer_shots_than_parity() {
     }
     let arena = Arena::new();
     arena.ok("new python mybot");
-    let (starter, page) = (fs::read_to_string(arena.path("mybot/bot.py")).unwrap(), "docs/tutorial.md");
+    let starter = fs::read_to_string(arena.path("mybot/bot.py")).unwrap();
+    let page = "docs/tutorial.md";
     let added = blocks(page, "python")[1..].concat();
     arena.write("mybot/bot.py", starter.replace("def main(", &format!("{added}\ndef main(")));
     arena.write("mybot/bot.toml", format!("command = 'python3 bot.py'\n{}", blocks(page, "toml")[0]));
@@ -80,7 +83,8 @@ fn a_teacher_gets_from_the_submissions_to_the_marks() {
     if !has_program("python3") || !has_sandbox() {
         return;
     }
-    let (arena, page) = (Arena::new(), "docs/contests.md");
+    let arena = Arena::new();
+    let page = "docs/contests.md";
     for path in ["Ada Lovelace_1815_assignsubmission_file_/mine.py", "turingalan_1912_77_bot.py"] {
         arena.write(&format!("submissions/{path}"), &blocks("protocol.md", "python")[0]);
     }
@@ -89,7 +93,9 @@ fn a_teacher_gets_from_the_submissions_to_the_marks() {
     let commands = blocks(page, "sh")[1].replace("bench", "bench --games 2");
     arena.shell(&format!("set -e; referee() {{ \"$REFEREE\" \"$@\"; }}\n{commands}")).exits(0);
     let marks = fs::read_to_string(arena.path("marks.csv")).unwrap();
-    ["Falcon,played", "Heron,played", "Kestrel,missing"].iter().for_each(|row| assert_has(&marks, row));
+    for row in ["Falcon,played", "Heron,played", "Kestrel,missing"] {
+        assert_has(&marks, row);
+    }
     assert!(arena.path("pages/Heron.html").exists());
 }
 

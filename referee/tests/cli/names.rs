@@ -4,8 +4,8 @@ use crate::support::*;
 
 #[test]
 fn long_names_are_told_apart_and_shown_whole_where_there_is_room() {
-    let (arena, names) =
-        (Arena::new(), ["alice", "bruno", "carol"].map(|name| format!("battleship-{name}-final-version")));
+    let arena = Arena::new();
+    let names = ["alice", "bruno", "carol"].map(|name| format!("battleship-{name}-final-version"));
     arena.tournament("games = 2", &names.each_ref().map(|name| (name.as_str(), "hunt")));
     let narrow = arena.ok("tournament cup.toml");
     let rows = Vec::from_iter(narrow.lines().skip(4).take(3)).concat();
@@ -33,7 +33,9 @@ fn a_bot_is_named_after_its_script_and_numbered_names_get_a_legend() {
 #[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn tables_that_run_one_script_are_named_after_their_data_files() {
     let arena = Arena::new();
-    ["bot.sh", "a.bin", "b.bin"].iter().for_each(|file| arena.write(file, ""));
+    for file in ["bot.sh", "a.bin", "b.bin"] {
+        arena.write(file, "");
+    }
     arena.write("cup.toml", "bot = [{ command = 'sh bot.sh a.bin' }, { command = 'sh bot.sh b.bin' }]");
     assert_eq!(arena.json("tournament cup.toml --dry-run")["bots"], serde_json::json!(["a", "b"]));
 }

@@ -27,7 +27,8 @@ fn a_value_reaches_the_environment_and_the_command_and_names_the_bot() {
 
 #[test]
 fn a_bad_value_or_range_is_refused_with_its_cause() {
-    let (arena, usual) = (Arena::new(), "HIT = { default = 20, min = 1, max = 100 }");
+    let arena = Arena::new();
+    let usual = "HIT = { default = 20, min = 1, max = 100 }";
     for (params, bot, cause) in [
         (usual, "mybot:HITS=5", "did you mean HIT?"),
         (usual, "mybot:GAP=5", "no parameter GAP; it has HIT"),

@@ -11,7 +11,8 @@ fn arguments_reach_the_bot_exactly() {
     let words = ["two words", "\"quoted\"", r"C:\a dir\", r#"\\"\"#, "%PATH% $HOME ^&|<> *", "é✕", "it's"];
     let flags = words.iter().flat_map(|word| ["--log", word]);
     let arguments = Vec::from_iter(["--at", "hello", "--log-arguments", "--at", "other"].into_iter().chain(flags));
-    let (arena, program) = (Arena::new(), scripted_bot());
+    let arena = Arena::new();
+    let program = scripted_bot();
     arena.write(
         "mine/bot.toml",
         format!("command = {}", json!([&[program.to_str().unwrap()], &arguments[..]].concat())),

@@ -80,7 +80,9 @@ fn resume_builds_again_only_what_is_gone() {
         let arena = Arena::new();
         stalling_bot(&arena, r#"build = "sh -c 'printf LEVEL=1 > level.sh; : > table.dat; echo >> ../builds'""#);
         interrupt(&arena, MATCH);
-        removed.into_iter().for_each(|file| fs::remove_file(arena.path(file)).unwrap());
+        if let Some(file) = removed {
+            fs::remove_file(arena.path(file)).unwrap();
+        }
         assert_eq!(arena.json("resume run.db")["changed"], json!([]));
         assert_eq!(fs::read(arena.path("builds")).unwrap().len(), builds);
         assert!(arena.games("run.db").iter().all(|game| game["reason"] == "sunk"));
@@ -141,14 +143,16 @@ fn shards_that_build_nothing_leave_out_an_entry_whose_build_failed() {
         let command = Value::from(scripted(""));
         arena.write(&format!("entries/{name}/bot.toml"), format!("command = {command}\nbuild = 'test -e source'"));
     }
-    ["a", "b"].iter().for_each(|name| arena.write(&format!("entries/{name}/source"), ""));
+    for name in ["a", "b"] {
+        arena.write(&format!("entries/{name}/source"), "");
+    }
     arena.write("cup.toml", "entries = ['entries/*']\ngames = 2\nrounds = 2\nseed = 1");
     arena.ok("tournament cup.toml --dry-run");
-    (1..=2).for_each(|shard| {
-        drop(arena.ok(&format!("tournament cup.toml --no-build --shard {shard}/2 --out {shard}.db")))
-    });
-    let (merged, whole) =
-        (arena.json("merge 1.db 2.db --out merged.db"), arena.json("tournament cup.toml --out whole.db"));
+    for shard in 1..=2 {
+        arena.ok(&format!("tournament cup.toml --no-build --shard {shard}/2 --out {shard}.db"));
+    }
+    let merged = arena.json("merge 1.db 2.db --out merged.db");
+    let whole = arena.json("tournament cup.toml --out whole.db");
     assert_eq!((arena.games("merged.db"), &merged["excluded"]), (arena.games("whole.db"), &whole["excluded"]));
     assert_eq!(merged["excluded"][0]["bot"], "broken");
 
@@ -161,7 +165,9 @@ fn shards_that_build_nothing_leave_out_an_entry_whose_build_failed() {
 fn a_change_in_any_shard_is_kept_by_merge() {
     let arena = Arena::new();
     arena.tournament("games = 1\nrounds = 2\nseed = 1", &[("a", "hunt"), ("b", "parity")]);
-    (1..=2).for_each(|shard| drop(arena.ok(&format!("tournament cup.toml --shard {shard}/2 --out {shard}.db"))));
+    for shard in 1..=2 {
+        arena.ok(&format!("tournament cup.toml --shard {shard}/2 --out {shard}.db"));
+    }
     rusqlite::Connection::open(arena.path("2.db"))
         .unwrap()
         .execute_batch("INSERT INTO changes VALUES (1, NULL)")

@@ -16,7 +16,7 @@ fn the_anchor_has_elo_0_and_can_be_chosen_again_later() {
     arena.tournament("seed = 1\ngames = 40\nrounds = 3\nanchor = 'two'", BOTS);
     let board = arena.json("tournament cup.toml");
     assert_eq!((&board["anchor"], elo(&board, "two")), (&"two".into(), [0.0; 3]));
-    assert_has(&arena.ok("leaderboard"), "of the difference from two");
+    assert_has(&arena.ok("leaderboard"), "Ratings are measured from two, whose Elo is 0.");
     arena.ok("report --out page.html");
     let page = std::fs::read_to_string(arena.path("page.html")).unwrap();
     assert_eq!(page.matches(">anchor</td>").count(), 1);

@@ -31,7 +31,8 @@ fn rank_follows_the_schedule_as_on_the_leaderboard() {
         let arena = Arena::new();
         let bots = [("a", "random"), ("b", "hunt"), ("c", "parity"), ("d", "hunt"), ("e", "parity")];
         arena.tournament(&format!("schedule = '{schedule}'\ngames = 3\nseed = 1\nrules.rows = 6"), &bots);
-        let (leaderboard, page) = (arena.json("tournament cup.toml"), page(&arena, ""));
+        let leaderboard = arena.json("tournament cup.toml");
+        let page = page(&arena, "");
         let rows = between(between(&page, "<tbody>", "</tbody>")[0], "<tr", "</tr>");
         let standings = leaderboard["standings"].as_array().unwrap();
         assert_eq!(rows.len(), standings.len());
@@ -79,7 +80,8 @@ fn no_page_has_a_path_a_command_a_variable_or_the_seed() {
     arena.write("cup.toml", fs::read_to_string(arena.path("cup.toml")).unwrap() + "env = { TOKEN = 'hunter2' }");
     arena.ok("tournament cup.toml --out secret-place.db");
     assert_has(&arena.ok("logs secret-place.db --bot ada"), "TOKEN=hunter2");
-    let [general, own] = ["", "--bot ada"].map(|flags| page(&arena, &format!("secret-place.db {flags}")));
+    let general = page(&arena, "secret-place.db");
+    let own = page(&arena, "secret-place.db --bot ada");
     for private in ["arena", "secret-place", "cup.toml", "scripted_bot", "unsaid", "hunter2", "open-sesame"] {
         assert!(!general.contains(private) && !own.contains(private), "{private}");
     }

@@ -55,7 +55,8 @@ proptest! {
         heat in select(&["", "--heat"][..]),
         seed in 0..1000,
     ) {
-        let (arena, [own, other]) = (Arena::new(), [own, other].map(|flags| quote(&scripted(&flags.join(" ")))));
+        let arena = Arena::new();
+        let [own, other] = [own, other].map(|flags| quote(&scripted(&flags.join(" "))));
         let limits = format!("--retries {retries} --move-ms 100 --bank-ms {bank_ms} --strikes 0");
         arena.ok(&format!("match {own} {other} --games 5 --wire --seed {seed} {rules} {limits} {heat}"));
         for (id, sent) in (1..).zip(sent_until_each_game(&arena.games("--logs"))) {

@@ -38,7 +38,9 @@ fn probing(at: &str, probes: &[String]) -> String {
 
 #[track_caller]
 fn assert_outcomes(log: &str, probes: &[String], outcome: &str) {
-    probes.iter().for_each(|probe| assert_has(log, &format!("probe {probe} {outcome}")));
+    for probe in probes.iter() {
+        assert_has(log, &format!("probe {probe} {outcome}"));
+    }
 }
 
 #[test]
@@ -47,16 +49,17 @@ fn a_bot_and_its_build_reach_nothing_outside() {
         for (is_build, is_confined) in [(false, false), (false, true), (true, false), (true, true)] {
             let arena = new_arena();
             let bystander = arena.start_bystander();
-            let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+            let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+            let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
             let name = format!("referee-test-{}", bystander.pid());
             let _listeners = (
                 UnixListener::bind(arena.path("stream")).unwrap(),
                 UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap(),
                 UnixDatagram::bind(arena.path("datagram")).unwrap(),
             );
-            ["secret", "spare", "entries/suspect/data", "tmp/other/notes"]
-                .iter()
-                .for_each(|file| arena.write(file, "x"));
+            for file in ["secret", "spare", "entries/suspect/data", "tmp/other/notes"] {
+                arena.write(file, "x");
+            }
             symlink("../../secret", arena.path("entries/suspect/link")).unwrap();
 
             let words = |text: &str| text.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
@@ -66,7 +69,9 @@ fn a_bot_and_its_build_reach_nothing_outside() {
                  remove:../../spare inherited:7 env:GRADES unix:../../stream datagram-pair:../../datagram \
                  signal-parent leave-group backdate:data parent-map read:/proc/self/net/dev list:/proc/self",
             );
-            let (pid, [tcp, udp]) = (bystander.pid(), [tcp.local_addr(), udp.local_addr()].map(Result::unwrap));
+            let pid = bystander.pid();
+            let tcp = tcp.local_addr().unwrap();
+            let udp = udp.local_addr().unwrap();
             barred.extend(words(&format!(
                 "tcp:{tcp} udp:{udp} abstract:{name} signal:{pid} renice:{pid} pin:{pid} limit:{pid} \
                  read:/proc/{pid}/cmdline read:/proc/{pid}/environ read:/proc/{pid}/maps"
@@ -268,7 +273,9 @@ fn an_entry_cannot_loosen_the_sandbox() {
     assert_eq!(column(excluded.as_array().unwrap(), "bot"), ["alias", "asker", "borrower", "quoter"]);
     let reasons = column(excluded.as_array().unwrap(), "reason");
     let causes = ["is a link", "unknown key `sandbox_read`", "is outside the sandbox", "is a link"];
-    reasons.iter().zip(causes).for_each(|(reason, cause)| assert_has(reason, cause));
+    for (reason, cause) in reasons.iter().zip(causes) {
+        assert_has(reason, cause);
+    }
     assert_has(&arena.ok("logs --bot suspect"), "secret refused");
 
     contest(&arena, "sandbox = true\ngames = 1", "--at hello --probe read:../../private/secret");

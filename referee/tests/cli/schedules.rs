@@ -46,7 +46,8 @@ fn a_swiss_is_ranked_by_points_in_every_format() {
         &arena.ok("tournament cup.toml --dry-run"),
         "Swiss in 4 stages, 5 bots would play 40 games in 8 matches",
     );
-    let (board, games) = (arena.json("tournament cup.toml"), arena.games(""));
+    let board = arena.json("tournament cup.toml");
+    let games = arena.games("");
     for row in rows(&board) {
         let wins = |bout: &[Value]| bout.iter().filter(|game| game["winner"] == row["bot"]).count();
         let won = games.chunks(5).filter(|bout| wins(bout) >= 3).count() as u64;
@@ -58,7 +59,8 @@ fn a_swiss_is_ranked_by_points_in_every_format() {
     }));
     assert_has(&arena.ok("leaderboard"), "# Bot Points Buchholz Elo");
     assert_has(&arena.ok("leaderboard --format markdown"), "| Bot | Points | Buchholz | Elo |");
-    let (csv, best) = (arena.ok("leaderboard --format csv"), &rows(&board)[0]);
+    let csv = arena.ok("leaderboard --format csv");
+    let best = &rows(&board)[0];
     let figures = ["points", "buchholz", "byes"].map(|key| best[key].as_f64().unwrap().to_string()).join(",");
     assert!(
         csv.contains(",memory,points,buchholz,byes,") && csv.lines().nth(1).unwrap().contains(&format!(",{figures},")),
@@ -108,12 +110,14 @@ Semi-final      Final           Winner
 fn a_tied_knockout_match_goes_on_in_twos_and_at_last_to_the_higher_seed() {
     let arena = Arena::new();
     let head = format!("schedule = 'knockout'\ngames = 2\n{SMALL}");
-    let (ann, bob) = (crashing_in([1, 3, 5, 6].into_iter()), crashing_in([2, 4].into_iter()));
+    let ann = crashing_in([1, 3, 5, 6].into_iter());
+    let bob = crashing_in([2, 4].into_iter());
     arena.tournament(&head, &[("ann", &ann), ("bob", &bob)]);
     assert_eq!(arena.json("tournament cup.toml")["bracket"][0]["wins"], json!([2, 4]));
     assert_eq!(column(&arena.games(""), "winner"), ["bob", "ann", "bob", "ann", "bob", "bob"]);
 
-    let (odd, even) = (crashing_in((1..30).step_by(2)), crashing_in((2..30).step_by(2)));
+    let odd = crashing_in((1..30).step_by(2));
+    let even = crashing_in((2..30).step_by(2));
     arena.tournament(&head, &[("ann", "hunt"), ("bob", &odd), ("cy", &even)]);
     assert_has(&arena.ok("tournament cup.toml"), "Match 1 stayed tied, and went to the higher seed, bob.");
     assert_eq!(arena.games("--match 1").len(), 22);

@@ -12,8 +12,9 @@ const BOTS: &[(&str, &str)] = &[
 fn sharded(count: u32) -> Arena {
     let arena = Arena::new();
     arena.tournament("seed = 1\ngames = 3\nrounds = 2\nrules = { rows = 6, columns = 6 }", BOTS);
-    (1..=count)
-        .for_each(|shard| drop(arena.ok(&format!("tournament cup.toml --shard {shard}/{count} --out {shard}.db"))));
+    for shard in 1..=count {
+        arena.ok(&format!("tournament cup.toml --shard {shard}/{count} --out {shard}.db"));
+    }
     arena
 }
 
@@ -23,8 +24,8 @@ fn merged_shards_hold_exactly_the_unsharded_games() {
     let mut shares = [1, 2, 3, 4, 5].map(|shard| arena.games(&format!("{shard}.db")).len());
     shares.sort_unstable();
     assert_eq!(shares, [6, 6, 6, 9, 9]);
-    let (whole, merged) =
-        (arena.json("tournament cup.toml --out whole.db"), arena.json("merge 3.db 1.db 5.db 2.db 4.db --out all.db"));
+    let whole = arena.json("tournament cup.toml --out whole.db");
+    let merged = arena.json("merge 3.db 1.db 5.db 2.db 4.db --out all.db");
     assert_eq!(arena.games("all.db --logs"), arena.games("whole.db --logs"));
     for field in ["elo", "elo_low", "wins", "shots_per_win", "faults"] {
         assert_eq!(standing(&merged, "crasher")[field], standing(&whole, "crasher")[field]);

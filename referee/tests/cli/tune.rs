@@ -91,3 +91,25 @@ fn what_cannot_be_tuned_is_refused() {
         arena.run(&format!("tune {arguments}")).exits(2).says(cause);
     }
 }
+
+#[test]
+fn the_values_are_written_even_if_stdout_is_closed_and_again_by_resume_but_never_over_an_edit() {
+    let arena = Arena::new();
+    write_bot(&arena, WORSE, PARAMS);
+    let bot_file = || fs::read_to_string(arena.path("mybot/bot.toml")).unwrap();
+    let before = bot_file();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut tune = arena.command(&format!("tune mybot {QUICK} --max-games 1200 --write --out tune.db"));
+    Ran::from(tune.stdout(writer).output().unwrap()).says("Wrote LAZY=");
+    let tuned = bot_file();
+    assert_ne!(tuned, before);
+
+    arena.write("mybot/bot.toml", &before);
+    arena.run("resume tune.db").exits(0).says("Wrote LAZY=");
+    assert_eq!(bot_file(), tuned);
+    let edited = before.replace("default = 9", "default = 8");
+    arena.write("mybot/bot.toml", &edited);
+    arena.run("resume tune.db").exits(0).says("is left as it was");
+    assert_eq!(bot_file(), edited);
+}

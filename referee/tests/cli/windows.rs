@@ -27,9 +27,9 @@ fn assert_plays(arena: &Arena, command: &str, search_path: &[&Path]) {
 #[test]
 fn a_program_is_found_however_its_path_is_written() {
     let arena = Arena::new();
-    ["mine/bot.exe", "mine/out dir/other.exe", "tools/tool.exe"]
-        .iter()
-        .for_each(|path| copy_scripted_bot(&arena, path));
+    for path in ["mine/bot.exe", "mine/out dir/other.exe", "tools/tool.exe"] {
+        copy_scripted_bot(&arena, path);
+    }
     // What a build on Linux left behind does not get in the way.
     arena.write("mine/bot", b"\x7fELF");
     let absolute = format!("\"{}\"", arena.path(r"mine\out dir\other.exe").display());
@@ -57,11 +57,15 @@ fn a_cmd_launcher_passes_its_arguments_on_and_ends_with_the_match() {
 #[test]
 fn python3_is_found_under_its_windows_names_and_the_stores_stub_is_named() {
     let arena = Arena::new();
-    let [store, real, launcher] = [r"Microsoft\WindowsApps", "Python", "Windows"].map(|folder| arena.path(folder));
+    let store = arena.path(r"Microsoft\WindowsApps");
+    let real = arena.path("Python");
+    let launcher = arena.path("Windows");
     for name in ["python", "python3"] {
         arena.write(&format!("Microsoft/WindowsApps/{name}.cmd"), "@exit 9009\r\n");
     }
-    ["Python/python.exe", "Windows/py.exe"].iter().for_each(|path| copy_scripted_bot(&arena, path));
+    for path in ["Python/python.exe", "Windows/py.exe"] {
+        copy_scripted_bot(&arena, path);
+    }
     play(&arena, "python3", &[&store]).exits(2).says("only the Microsoft Store's stub").says("python.org");
     assert_plays(&arena, "python3", &[&store, &real]);
     assert_plays(&arena, "python3", &[&store, &launcher]);

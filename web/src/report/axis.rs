@@ -10,13 +10,18 @@ pub struct Axis {
 impl Axis {
     /// An axis that holds all of `elos`, with a margin for a label at either end.
     pub fn around(elos: impl Iterator<Item = f64>) -> Axis {
-        let (low, high) = elos.fold((-10.0, 10.0), |(low, high): (f64, f64), elo| (low.min(elo), high.max(elo)));
+        let mut low: f64 = -10.0;
+        let mut high: f64 = 10.0;
+        for elo in elos {
+            low = low.min(elo);
+            high = high.max(elo);
+        }
         let margin = (high - low) * 0.04;
         Axis { low: low - margin, high: high + margin }
     }
 
     /// The position of `elo`, in per cent from the left.
-    pub fn place(&self, elo: f64) -> f64 {
+    pub fn position(&self, elo: f64) -> f64 {
         rounded((elo - self.low) / (self.high - self.low) * 100.0, 1)
     }
 
@@ -42,7 +47,7 @@ mod tests {
         ] {
             let axis = Axis::around(elos.iter().copied());
             assert_eq!(axis.ticks().collect::<Vec<_>>(), ticks);
-            assert!(elos.iter().all(|&elo| (1.0..99.0).contains(&axis.place(elo))));
+            assert!(elos.iter().all(|&elo| (1.0..99.0).contains(&axis.position(elo))));
         }
     }
 }

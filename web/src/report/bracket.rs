@@ -1,17 +1,19 @@
 //! A knockout's bracket and a Swiss's stages, ready for their templates.
 
+use std::cmp::Ordering;
+
 use referee_engine::describe::ranking;
 use referee_engine::record::MatchScore;
-use referee_engine::schedule::knockout::{Bracket, Matchup};
+use referee_engine::results::Contest;
+use referee_engine::schedule::knockout::{Bracket, BracketMatch};
 use referee_engine::schedule::{self, swiss};
-use referee_engine::spec::{ScheduleKind, Settings};
+use referee_engine::spec::Schedule;
 
-use super::audience::Audience;
-use super::tables::{Label, labels};
+use super::layout::Layout;
+use super::names::{Label, Names};
 
 /// A tree of more rounds would be several screens tall.
 const DRAWN_ROUNDS: usize = 4;
-const NAME_WIDTH: usize = 24;
 /// The limit for all of a Swiss's stages together. Past it, the earliest are left out.
 const MAX_STAGE_MATCHES: usize = 5_000;
 
@@ -40,55 +42,81 @@ pub struct Seat {
 }
 
 impl Pair {
-    fn new(tie: &Matchup, labels: &[Label], audience: Audience) -> Pair {
+    fn new(contest: &Contest, names: &Names, tie: &BracketMatch, layout: Layout) -> Pair {
         let seat = |seat: usize| {
-            let wins = tie.wins.map(|wins| wins[seat]);
-            tie.bots[seat].map(|bot| Seat { label: labels[bot].clone(), wins, has_won: tie.winner == Some(bot) })
+            let bot = tie.bots[seat]?;
+            Some(Seat {
+                label: Label::new(contest, &names.in_bracket, bot, layout),
+                wins: tie.wins.map(|wins| wins[seat]),
+                has_won: tie.winner == Some(bot),
+            })
         };
-        let link = || audience.link_to_match(tie.wins.and(tie.match_id)?, [tie.bots[0]?, tie.bots[1]?]);
-        Pair { is_bye: tie.match_id.is_none(), seats: [0, 1].map(seat), link: link() }
+        let link = match (tie.match_id, tie.bots) {
+            (Some(id), [Some(upper), Some(lower)]) if tie.wins.is_some() => layout.link_to_match(id, [upper, lower]),
+            _ => None,
+        };
+        Pair { is_bye: tie.match_id.is_none(), seats: [0, 1].map(seat), link }
     }
 }
 
 impl Rounds {
-    pub fn new(settings: &Settings, bracket: &Bracket, audience: Audience) -> Rounds {
-        let labels = labels(settings, NAME_WIDTH, audience);
-        let round = |(number, ties): (u32, &Vec<Matchup>)| Round {
-            name: ranking::round_name(number, bracket.rounds.len() as u32),
-            ties: ties.iter().map(|tie| Pair::new(tie, &labels, audience)).collect(),
-        };
-        let mut listed: Vec<Round> = (1..).zip(&bracket.rounds).map(round).collect();
+    pub fn new(contest: &Contest, names: &Names, bracket: &Bracket, layout: Layout) -> Rounds {
+        let mut listed = Vec::new();
+        for (number, ties) in (1..).zip(&bracket.rounds) {
+            listed.push(Round {
+                name: ranking::round_name(number, bracket.rounds.len() as u32),
+                ties: ties.iter().map(|tie| Pair::new(contest, names, tie, layout)).collect(),
+            });
+        }
         let drawn = listed.split_off(listed.len().saturating_sub(DRAWN_ROUNDS));
-        listed.iter_mut().for_each(|round| round.ties.retain(|pair| !pair.is_bye));
+        for round in &mut listed {
+            round.ties.retain(|pair| !pair.is_bye);
+        }
         Rounds { listed, drawn }
     }
 }
 
 /// Each stage of a Swiss with its finished matches and its bye. Other schedules have none.
-pub fn stage_results(settings: &Settings, scores: &[MatchScore]) -> Vec<Vec<Matchup>> {
-    if settings.schedule != ScheduleKind::Swiss {
-        return Vec::new();
-    }
+pub fn stage_results(contest: &Contest, scores: &[MatchScore]) -> Vec<Vec<BracketMatch>> {
+    let Some(&Schedule::Swiss { stages: chosen }) = contest.schedule() else { return Vec::new() };
+    let bots = contest.bots().len();
     let finished = schedule::finished(scores);
-    let last = finished.values().map(|score| score.round).max().unwrap_or(0).min(swiss::stages(settings));
-    let mut stages = vec![Vec::new(); last as usize];
-    for &MatchScore { id, round, bots, wins, .. } in finished.values() {
-        let winner = (wins[0] != wins[1]).then(|| bots[usize::from(wins[1] > wins[0])]);
-        let tie = Matchup { match_id: Some(id), bots: bots.map(Some), wins: Some(wins), winner };
-        stages.get_mut((round as usize).wrapping_sub(1)).into_iter().for_each(|stage| stage.push(tie));
+    let last_played = finished.values().map(|score| score.round).max().unwrap_or(0);
+    let mut stages = vec![Vec::new(); last_played.min(swiss::stages(chosen, bots)) as usize];
+    for score in finished.values() {
+        if let Some(index) = score.round.checked_sub(1)
+            && let Some(stage) = stages.get_mut(index as usize)
+        {
+            stage.push(finished_match(score));
+        }
     }
-    for (stage, bye) in stages.iter_mut().zip(swiss::byes(settings.bots.len(), &finished)) {
-        stage.extend(bye.map(|_| Matchup { match_id: None, bots: [bye, None], wins: None, winner: bye }));
+    for (stage, bye) in stages.iter_mut().zip(swiss::byes(bots, &finished)) {
+        if bye.is_some() {
+            stage.push(BracketMatch { match_id: None, bots: [bye, None], wins: None, winner: bye });
+        }
     }
     stages
 }
 
-/// The last stage comes first.
-pub fn stages(settings: &Settings, results: &[Vec<Matchup>], audience: Audience) -> Vec<Round> {
-    let labels = labels(settings, NAME_WIDTH, audience);
-    let stage = |(index, ties): (usize, &Vec<Matchup>)| Round {
-        name: format!("Stage {}", index + 1),
-        ties: ties.iter().map(|tie| Pair::new(tie, &labels, audience)).collect(),
+fn finished_match(score: &MatchScore) -> BracketMatch {
+    let winner = match score.wins[0].cmp(&score.wins[1]) {
+        Ordering::Greater => Some(score.bots[0]),
+        Ordering::Less => Some(score.bots[1]),
+        Ordering::Equal => None,
     };
-    results.iter().enumerate().rev().take(2 * MAX_STAGE_MATCHES / settings.bots.len().max(1)).map(stage).collect()
+    BracketMatch { match_id: Some(score.id), bots: score.bots.map(Some), wins: Some(score.wins), winner }
+}
+
+/// The last stage comes first.
+pub fn stages(contest: &Contest, names: &Names, results: &[Vec<BracketMatch>], layout: Layout) -> Vec<Round> {
+    // A stage has one match for every two bots.
+    let max_stages = 2 * MAX_STAGE_MATCHES / contest.bots().len().max(1);
+    let mut stages = Vec::new();
+    for (index, ties) in results.iter().enumerate().rev().take(max_stages) {
+        stages.push(Round {
+            name: format!("Stage {}", index + 1),
+            ties: ties.iter().map(|tie| Pair::new(contest, names, tie, layout)).collect(),
+        });
+    }
+    stages
 }

@@ -1,43 +1,67 @@
 //! The rules and each bot's figures, as JSON for the scripts. `scripts/data.js` describes the fields.
 
+use std::collections::BTreeMap;
+
 use referee_engine::describe::{Leaderboard, ranking};
 use referee_engine::error::Result;
 use referee_engine::record::FAULT_REASONS;
-use referee_engine::schedule::knockout::Matchup;
+use referee_engine::schedule::knockout::BracketMatch;
 use referee_engine::schedule::swiss;
-use referee_engine::stats::{CellCounts, Profile, Standing};
+use referee_engine::spec::{BotId, MatchId};
+use referee_engine::stats::{CellCounts, Profile, RowId, Standing};
 use referee_engine::text;
 use referee_game::Ship;
 use referee_game::protocol::Reason;
 use serde::Serialize;
 
-use super::bracket::stage_results;
 use super::packing::{LARGEST_DIGIT, pack, script_json};
-use super::tables::{WIDEST_NAME, short_names, signed};
+use super::shared::Shared;
+use super::tables::signed;
 
-/// For lists, and for the captions of boards.
-const SHORT_NAME_WIDTH: usize = 18;
 const MAX_BINS: usize = 50;
 /// The limit for all cards together, as the number of pairs grows with the square of the number of bots.
 const MAX_OPPONENTS: usize = 60_000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<'a> {
+struct RunData<'a> {
     rows: usize,
     columns: usize,
     ships: &'a [Ship],
     early_shots: usize,
     bins: Bins,
-    names: Vec<String>,
-    short_names: Vec<String>,
+    names: &'a [String],
+    short_names: &'a [String],
     cards: Vec<Card>,
+}
+
+/// There is a card for each bot that has both a profile and a row in the standings.
+pub fn json(board: &Leaderboard<'_>, shared: &Shared, profiles: &BTreeMap<BotId, Profile>) -> Result<String> {
+    let bins = Bins::new(profiles.values().map(|profile| &*profile.wins_by_shots));
+    let max_opponents = MAX_OPPONENTS / profiles.len().max(1);
+    let mut cards = Vec::new();
+    for (row_id, row) in board.standings.rows.iter_enumerated() {
+        if let Some(profile) = profiles.get(&row.bot) {
+            cards.push(Card::new(board, shared, row_id, profile, bins, max_opponents));
+        }
+    }
+    let rules = board.contest.rules();
+    script_json(&RunData {
+        rows: rules.rows,
+        columns: rules.columns,
+        ships: &rules.ships,
+        early_shots: Profile::early_shots(rules),
+        bins,
+        names: &shared.names.full.raw,
+        short_names: &shared.names.in_caption.raw,
+        cards,
+    })
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Card {
-    bot: usize,
+    bot: BotId,
     rank: usize,
     wins: u64,
     losses: u64,
@@ -49,63 +73,31 @@ struct Card {
     histogram: Vec<u64>,
     fleets: HeatMap,
     openings: HeatMap,
+    /// Each is a reason, how often it happened, and the first game in which it did.
     faults: Vec<(Reason, u64, Option<u64>)>,
-    opponents: Vec<(usize, u64, u64)>,
+    /// Each is an opponent, the wins against it, and the games against it.
+    opponents: Vec<(BotId, u64, u64)>,
     opponents_met: usize,
     standing: Vec<(&'static str, String)>,
     stages: Vec<StageResult>,
 }
 
-#[derive(Serialize)]
-struct StageResult {
-    stage: usize,
-    /// These two are `None` for a bye.
-    #[serde(rename = "match")]
-    match_id: Option<u64>,
-    opponent: Option<usize>,
-    wins: [u32; 2],
-    points: f64,
-}
-
-impl StageResult {
-    fn new(stage: usize, ties: &[Matchup], bot: usize) -> Option<StageResult> {
-        let tie = ties.iter().find(|tie| tie.bots.contains(&Some(bot)))?;
-        let own = usize::from(tie.bots[0] != Some(bot));
-        let wins = tie.wins.map_or([1, 0], |wins| [wins[own], wins[1 - own]]);
-        Some(StageResult {
-            stage,
-            match_id: tie.match_id,
-            opponent: tie.bots[1 - own],
-            wins,
-            points: swiss::points(wins[0], wins[1]),
-        })
-    }
-}
-
-/// What the cards of a run are made from, besides its standings and its games.
-pub struct Tables {
-    pub head_to_head: Vec<Vec<[u64; 2]>>,
-    pub stages: Vec<Vec<Matchup>>,
-}
-
-impl Tables {
-    pub fn new(board: &Leaderboard<'_>) -> Tables {
-        let scores = &board.summary.scores;
-        Tables { head_to_head: board.standings.head_to_head(scores), stages: stage_results(board.settings, scores) }
-    }
-}
-
-pub fn json(board: &Leaderboard<'_>, tables: &Tables, profiles: &[Option<Profile>]) -> Result<String> {
-    let (Leaderboard { settings, standings, .. }, Tables { head_to_head, stages }) = (board, tables);
-    let bins = Bins::new(profiles.iter().flatten().map(|profile| &*profile.wins_by_shots));
-    let max_opponents = MAX_OPPONENTS / profiles.iter().flatten().count().max(1);
-    let card = |(row, records): (&Standing, &Vec<[u64; 2]>)| {
-        let profile = profiles[row.bot].as_ref()?;
-        let opponents = standings.rows.iter().zip(records).map(|(other, &[wins, games])| (other.bot, wins, games));
+impl Card {
+    fn new(
+        board: &Leaderboard<'_>,
+        shared: &Shared,
+        row_id: RowId,
+        profile: &Profile,
+        bins: Bins,
+        max_opponents: usize,
+    ) -> Card {
+        let standings = &board.standings;
+        let row = &standings.rows[row_id];
+        let records = standings.rows.iter().zip(&shared.head_to_head[row_id]);
+        let opponents = records.map(|(other, &[wins, games])| (other.bot, wins, games));
         let opponents = opponents.filter(|&(_, _, games)| games > 0);
-        let faults = FAULT_REASONS.into_iter().zip(row.tally.faults).zip(profile.first_faults);
-        let faults = faults.map(|((reason, count), first_game)| (reason, count, first_game));
-        Some(Card {
+        let stages = (1..).zip(&shared.stages).filter_map(|(stage, ties)| StageResult::new(stage, ties, row.bot));
+        Card {
             bot: row.bot,
             rank: row.rank,
             wins: row.wins,
@@ -118,27 +110,52 @@ pub fn json(board: &Leaderboard<'_>, tables: &Tables, profiles: &[Option<Profile
             histogram: bins.count(&profile.wins_by_shots),
             fleets: HeatMap::new(&profile.fleets),
             openings: HeatMap::new(&profile.openings),
-            faults: faults.filter(|&(_, count, _)| count > 0).collect(),
+            faults: faults(row, profile),
             opponents: opponents.clone().take(max_opponents).collect(),
             opponents_met: opponents.count(),
-            standing: ranking::titles(settings).iter().copied().zip(ranking::figures(standings, row)).collect(),
-            stages: (1..)
-                .zip(stages)
-                .filter_map(|(stage, ties)| StageResult::new(stage, ties, row.bot))
-                .take(max_opponents)
-                .collect(),
+            standing: ranking::titles(board.contest).iter().copied().zip(ranking::figures(standings, row)).collect(),
+            stages: stages.take(max_opponents).collect(),
+        }
+    }
+}
+
+fn faults(row: &Standing, profile: &Profile) -> Vec<(Reason, u64, Option<u64>)> {
+    let mut faults = Vec::new();
+    for (index, reason) in FAULT_REASONS.into_iter().enumerate() {
+        let count = row.tally.faults[index];
+        if count > 0 {
+            faults.push((reason, count, profile.first_faults[index]));
+        }
+    }
+    faults
+}
+
+#[derive(Serialize)]
+struct StageResult {
+    stage: usize,
+    /// These two are `None` for a bye.
+    #[serde(rename = "match")]
+    match_id: Option<MatchId>,
+    opponent: Option<BotId>,
+    wins: [u32; 2],
+    points: f64,
+}
+
+impl StageResult {
+    fn new(stage: usize, ties: &[BracketMatch], bot: BotId) -> Option<StageResult> {
+        let tie = ties.iter().find(|tie| tie.bots.contains(&Some(bot)))?;
+        let own = if tie.bots[0] == Some(bot) { 0 } else { 1 };
+        let other = 1 - own;
+        // A bye counts as a win.
+        let wins = tie.wins.map_or([1, 0], |wins| [wins[own], wins[other]]);
+        Some(StageResult {
+            stage,
+            match_id: tie.match_id,
+            opponent: tie.bots[other],
+            wins,
+            points: swiss::points(wins[0], wins[1]),
         })
-    };
-    script_json(&Run {
-        rows: settings.rules.rows,
-        columns: settings.rules.columns,
-        ships: &settings.rules.ships,
-        early_shots: Profile::early_shots(&settings.rules),
-        bins,
-        names: short_names(settings, WIDEST_NAME),
-        short_names: short_names(settings, SHORT_NAME_WIDTH),
-        cards: standings.rows.iter().zip(head_to_head).filter_map(card).collect(),
-    })
+    }
 }
 
 /// One axis for every histogram, so that they can be compared.
@@ -174,8 +191,14 @@ struct HeatMap {
 impl HeatMap {
     fn new(heat: &CellCounts) -> HeatMap {
         let peak = heat.cells.iter().copied().max().unwrap_or(0);
-        // Only a cell that was never chosen has level 0.
-        let level = |&count: &u64| ((count * LARGEST_DIGIT + peak / 2) / peak.max(1)).max(count.min(1)) as usize;
+        let level = |&count: &u64| {
+            if count == 0 {
+                return 0;
+            }
+            let nearest = (count * LARGEST_DIGIT + peak / 2) / peak;
+            // Only a cell that was never chosen has level 0.
+            nearest.max(1) as usize
+        };
         HeatMap { games: heat.games, peak, levels: pack(1, heat.cells.iter().map(level)) }
     }
 }

@@ -3,10 +3,12 @@
 use referee_engine::describe::Leaderboard;
 use referee_engine::text;
 
-use super::audience::Audience;
 use super::bracket::{self, Round, Rounds};
-use super::cards::Tables;
-use super::tables::{Grid, Table, WIDEST_NAME};
+use super::grid::Grid;
+use super::layout::Layout;
+use super::names::WIDEST_NAME;
+use super::shared::Shared;
+use super::tables::Table;
 
 /// Its texts have no control characters, and the templates escape them for HTML.
 pub struct Overview {
@@ -19,19 +21,22 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn new(board: &Leaderboard<'_>, tables: &Tables, audience: Audience) -> Overview {
-        let Leaderboard { settings, standings, .. } = board;
+    pub fn new(board: &Leaderboard<'_>, shared: &Shared, layout: Layout) -> Overview {
+        let contest = board.contest;
+        let excluded = &contest.lineup().excluded;
+        let bracket = board.standings.bracket.as_ref();
         Overview {
-            table: Table::new(board, audience),
+            table: Table::new(board, &shared.names, layout),
             remarks: board.remarks(),
-            excluded: settings
-                .excluded
-                .iter()
-                .map(|entry| text::shorten(&entry.name.to_string(), WIDEST_NAME))
-                .collect(),
-            bracket: standings.bracket.as_ref().map(|bracket| Rounds::new(settings, bracket, audience)),
-            stages: bracket::stages(settings, &tables.stages, audience),
-            grid: Grid::new(settings, standings, &tables.head_to_head, audience),
+            excluded: excluded.iter().map(|entry| text::shorten(&entry.name.to_string(), WIDEST_NAME)).collect(),
+            bracket: bracket.map(|bracket| Rounds::new(contest, &shared.names, bracket, layout)),
+            stages: bracket::stages(contest, &shared.names, &shared.stages, layout),
+            grid: Grid::new(board, shared, layout),
         }
     }
+}
+
+/// The line under a page's title, such as `3 bots, 600 games in matches of 200, classic rules`.
+pub fn description(board: &Leaderboard<'_>) -> String {
+    format!("{}, {}", text::count(board.standings.rows.len() as u64, "bot"), board.description())
 }

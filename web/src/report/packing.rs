@@ -8,7 +8,7 @@ pub const LARGEST_DIGIT: u64 = DIGITS.len() as u64 - 1;
 
 /// Each number as `width` digits of base 64, the most significant first.
 pub fn pack(width: u32, numbers: impl Iterator<Item = usize>) -> String {
-    let digits = |number: usize| (0..width).rev().map(move |place| char::from(DIGITS[(number >> (6 * place)) % 64]));
+    let digits = |number: usize| (0..width).rev().map(move |digit| char::from(DIGITS[(number >> (6 * digit)) % 64]));
     numbers.flat_map(digits).collect()
 }
 

@@ -1,24 +1,20 @@
 //! Putting the page together, within its size limit.
 
-use std::collections::HashSet;
-
 use askama::Template;
+use referee_engine::audience::{Audience, GamesShown, Recipient};
 use referee_engine::describe::Leaderboard;
 use referee_engine::error::{Error, Result};
-use referee_engine::record::MatchScore;
-use referee_engine::spec::{Exclusion, Settings};
-use referee_engine::stats::Profile;
-use referee_engine::store::{Games, Reader, Summary};
+use referee_engine::results::{Results, Summary, View};
+use referee_engine::spec::PerBot;
 use referee_engine::text::{self, Explanation};
-use referee_game::Side;
 
-use super::audience::Audience;
-use super::cards::{self, Tables};
-use super::overview::Overview;
-use super::redact::Redactor;
+use super::layout::Layout;
+use super::overview::{self, Overview};
 use super::replays::{Coverage, Replays};
-use super::sample;
+use super::shared::Shared;
+use super::survey::Survey;
 use super::versions::{self, BotVersions};
+use super::{cards, sample};
 
 /// Under 10 MB, whether a megabyte is decimal or binary.
 const MAX_BYTES: usize = 9_900_000;
@@ -26,100 +22,103 @@ const MAX_BYTES: usize = 9_900_000;
 const SPARE_BYTES: usize = 1_000;
 const LONGEST_REASON: usize = 200_000;
 
-pub struct Report {
+pub struct ReportPage {
     pub html: String,
     pub coverage: Coverage,
+}
+
+/// The large part of the page, which does not depend on how many games fit.
+#[derive(Template)]
+#[template(path = "tables.html")]
+struct Tables<'a> {
+    style: &'static str,
+    overview: &'a Overview,
+    versions: &'a [BotVersions],
 }
 
 /// Its texts have no control characters, and the templates escape them for HTML.
 #[derive(Template)]
 #[template(path = "page.html")]
-struct Page {
+struct Page<'a> {
     title: String,
     description: String,
     entrant: Option<String>,
-    /// Why the entrant did not play. It may quote a build, so no other page has it.
+    /// Why the entrant did not play.
     exclusion: Option<String>,
-    style: &'static str,
-    overview: Overview,
-    versions: Vec<BotVersions>,
-    /// The title of the section with the cards, and the note under it.
-    cards_heading: (&'static str, &'static str),
+    overview: &'a Overview,
+    versions: &'a [BotVersions],
+    tables_html: String,
+    cards_title: &'static str,
+    cards_note: &'static str,
     cards_json: String,
     replays: Replays,
 }
 
-/// What all the pages of one run share.
+/// Makes the reports of one run.
 pub struct Pages<'a> {
-    results: &'a Reader,
-    leaderboard: Leaderboard<'a>,
-    tables: Tables,
+    results: &'a Results,
+    board: Leaderboard<'a>,
+    shared: Shared,
 }
 
 impl<'a> Pages<'a> {
-    pub fn new(results: &'a Reader, summary: &'a Summary) -> Pages<'a> {
-        let leaderboard = Leaderboard::new(results.path(), results.settings(), summary);
-        Pages { results, tables: Tables::new(&leaderboard), leaderboard }
+    pub fn new(results: &'a Results, summary: &'a Summary, view: &'a View) -> Pages<'a> {
+        let board = Leaderboard::new(results.path(), results.contest(), summary, view);
+        let shared = Shared::new(&board);
+        Pages { results, board, shared }
     }
 
-    pub fn build(&self, audience: Audience) -> Result<Report> {
-        let Pages { results, leaderboard, tables } = self;
-        let Leaderboard { settings, summary, standings, .. } = leaderboard;
-        // On a ladder, the versions that no longer play have no card, and their games among themselves are left out.
-        let listed = standings.rows.iter().map(|row| row.bot).chain(audience.bot());
-        let followed: HashSet<usize> = listed.filter(|&bot| audience.follows(bot)).collect();
-        let is_followed = |score: &&MatchScore| score.bots.iter().any(|bot| followed.contains(bot));
-        let matches: Vec<&MatchScore> = summary.with_games().filter(is_followed).collect();
-        let profiles = profiles(results, &followed, &matches)?;
-        let exclusion = if let Audience::Excluded(entry) = audience { settings.excluded.get(entry) } else { None };
-        let entrant = audience.bot().map(|bot| &settings.bots[bot].name).or(exclusion.map(|entry| &entry.name));
-        let played = summary.scores.iter().filter(is_followed).map(|score| u64::from(score.games)).sum();
-
-        let mut page = Page {
-            title: settings.name.to_string(),
-            description: format!("{}, {}", text::count(standings.rows.len() as u64, "bot"), leaderboard.description()),
-            entrant: entrant.map(|name| name.to_string()),
-            exclusion: exclusion.map(|entry| explain(settings, entry)),
-            style: audience.style_attribute(),
-            overview: Overview::new(leaderboard, tables, audience),
-            versions: versions::of_all(leaderboard, audience),
-            cards_heading: (
-                if entrant.is_some() { "Your bot" } else { "Bots" },
-                "The charts count every game of a bot whose moves are stored.",
-            ),
-            cards_json: cards::json(leaderboard, tables, &profiles)?,
-            replays: Replays::new(played),
+    pub fn build(&self, recipient: &Recipient) -> Result<ReportPage> {
+        let Pages { results, board, shared } = self;
+        let contest = board.contest;
+        let viewer = recipient.viewer(contest);
+        // The organiser hands a report out, and so chooses who sees its games.
+        let audience = Audience::new(contest, &viewer, GamesShown::ToEveryone);
+        let (layout, entrant) = match recipient {
+            Recipient::Everyone => (Layout::AllBots, None),
+            Recipient::Author(bot) => (Layout::OneBot(*bot), Some(contest.bots()[*bot].name.to_string())),
+            Recipient::Excluded(name) => (Layout::TablesOnly, Some(name.to_string())),
         };
-        let max_bytes = MAX_BYTES.saturating_sub(render(&page)?.len() + SPARE_BYTES);
-        let faulty = profiles.iter().flatten().flat_map(|profile| profile.first_faults).flatten().collect();
-        let games = sample::games(results, faulty, &matches, audience.bot().is_some());
-        page.replays.fill(settings, games, audience.bot().as_slice(), max_bytes)?;
-        Ok(Report { html: render(&page)?, coverage: page.replays.coverage })
-    }
-}
+        let exclusion = if layout == Layout::TablesOnly { audience.exclusion() } else { None };
 
-/// The profile of each bot, or `None` if the page has no card for it.
-fn profiles(results: &Reader, followed: &HashSet<usize>, matches: &[&MatchScore]) -> Result<Vec<Option<Profile>>> {
-    let Settings { bots, rules, .. } = results.settings();
-    let mut profiles: Vec<_> =
-        (0..bots.len()).map(|bot| followed.contains(&bot).then(|| Profile::new(rules))).collect();
-    // If the run is still going, it has by now played games that the leaderboard did not count.
-    for score in matches {
-        let first = *results.match_games(score.id)?.start();
-        for game in results.games(Games { ids: first..=first + u64::from(score.games) - 1, ..Games::default() }) {
-            let game = game?;
-            for side in Side::BOTH {
-                profiles[game.bots[side]].iter_mut().for_each(|profile| profile.add(rules, &game, side));
-            }
+        let survey = Survey::new(results, board.summary, &self.bots_with_cards(layout))?;
+        let overview = &Overview::new(board, shared, layout);
+        let versions = &versions::of_all(board, layout, &audience);
+        let mut page = Page {
+            title: contest.name().to_string(),
+            description: overview::description(board),
+            exclusion: exclusion.as_ref().map(exclusion_text),
+            overview,
+            versions,
+            tables_html: render(&Tables { style: layout.style_attribute(), overview, versions })?,
+            cards_title: if entrant.is_some() { "Your bot" } else { "Bots" },
+            cards_note: "The charts count every game of a bot whose moves are stored.",
+            cards_json: cards::json(board, shared, &survey.profiles)?,
+            entrant,
+            replays: Replays::new(survey.games_played),
+        };
+
+        let room = MAX_BYTES.saturating_sub(render(&page)?.len() + SPARE_BYTES);
+        let with_logs = viewer.name().is_some();
+        let games = sample::games(results, survey.faulty_games(), &survey.matches, with_logs);
+        let visible = games.filter_map(|game| game.map(|game| audience.game(game)).transpose());
+        page.replays.fill(contest, visible, room)?;
+        Ok(ReportPage { html: render(&page)?, coverage: page.replays.coverage })
+    }
+
+    /// On a ladder, a version that no longer plays has a card only in a report that is about it.
+    fn bots_with_cards(&self, layout: Layout) -> PerBot<bool> {
+        let mut has_card: PerBot<bool> = self.board.contest.bots().keys().map(|bot| layout.is_about(bot)).collect();
+        for row in &self.board.standings.rows {
+            has_card[row.bot] = layout.includes(row.bot);
         }
+        has_card
     }
-    Ok(profiles)
 }
 
-/// Why an entry was excluded, without the command that lets the organiser repeat the build.
-fn explain(settings: &Settings, entry: &Exclusion) -> String {
-    let reason = Explanation { command: None, ..entry.reason.clone() }.to_string();
-    text::shorten(&Redactor::of_excluded(settings).escape_lines(&reason.into()), LONGEST_REASON)
+fn exclusion_text(reason: &Explanation) -> String {
+    let lines: Vec<String> = text::escape_lines(&reason.to_string()).collect();
+    text::shorten(&lines.join("\n"), LONGEST_REASON)
 }
 
 pub(crate) fn render(page: &impl Template) -> Result<String> {

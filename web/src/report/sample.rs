@@ -1,56 +1,90 @@
-//! The order in which games are added to the page, chosen so that any prefix of it is a fair sample.
+//! The order in which games are added to a page, chosen so that any prefix of it is a fair sample.
 
 use std::collections::{HashMap, HashSet};
 
 use referee_engine::error::Result;
 use referee_engine::record::{GameRecord, MatchScore};
-use referee_engine::store::{Games, Reader};
+use referee_engine::results::{Games, Results};
+use referee_engine::spec::BotId;
 
-/// The `faulty` games, then a game of each match in turn.
-pub fn games<'a>(
-    results: &'a Reader,
+/// A match whose games can be read.
+#[derive(Clone, Copy)]
+pub struct StoredMatch {
+    bots: [BotId; 2],
+    /// The id of its first game. The others have the ids that follow.
+    first_game: u64,
+    games: u32,
+}
+
+impl StoredMatch {
+    pub fn new(score: &MatchScore, first_game: u64) -> StoredMatch {
+        StoredMatch { bots: score.bots, first_game, games: score.games }
+    }
+
+    /// The id of the game that it gives in this pass, counted from 0. It gives its first game, its last, its second and
+    /// so on, which shows a bot that learns both before and after.
+    fn game_in_pass(self, pass: u32) -> Option<u64> {
+        if pass >= self.games {
+            return None;
+        }
+        let offset = if pass.is_multiple_of(2) { pass / 2 } else { self.games - 1 - pass / 2 };
+        Some(self.first_game + u64::from(offset))
+    }
+}
+
+/// The `faulty` games, then a game of each match in turn. A game that has just been pruned is left out.
+pub fn games(
+    results: &Results,
     faulty: Vec<u64>,
-    matches: &[&'a MatchScore],
+    matches: &[StoredMatch],
     with_logs: bool,
 ) -> impl Iterator<Item = Result<GameRecord>> {
-    let spread = spread(matches).map(|(id, offset)| Ok(results.match_games(id)?.start() + u64::from(offset)));
     let mut seen = HashSet::new();
-    faulty.into_iter().map(Ok).chain(spread).filter_map(move |id| match id {
-        Ok(id) if seen.insert(id) => {
-            results.games(Games { ids: id..=id, with_logs, with_heat: true, ..Games::default() }).next()
-        }
-        Ok(_) => None,
-        Err(error) => Some(Err(error)),
+    let ids = faulty.into_iter().chain(spread(matches)).filter(move |&id| seen.insert(id));
+    ids.filter_map(move |id| {
+        let wanted = Games { ids: id..=id, with_logs, with_heat: true, ..Games::default() };
+        results.games(wanted).next()
     })
 }
 
-/// Every game as its match's id and its offset there. A match gives its first game, its last, its second and so
-/// on, which shows a bot that learns both before and after.
-fn spread<'a>(matches: &[&'a MatchScore]) -> impl Iterator<Item = (u64, u32)> + use<'a> {
-    // Matches that show a bot for the first time come first. Among equals, later ones such as a final come first.
-    let mut appearances = HashMap::<usize, u32>::new();
-    let mut appear = |bot| *appearances.entry(bot).and_modify(|count| *count += 1).or_default();
-    let mut turns: Vec<(u32, &MatchScore)> =
-        matches.iter().rev().map(|&score| (appear(score.bots[0]).min(appear(score.bots[1])), score)).collect();
-    turns.sort_by_key(|&(turn, _)| turn);
+/// The id of every game of these matches, which take turns to give one.
+fn spread(matches: &[StoredMatch]) -> impl Iterator<Item = u64> {
+    let order = order_of_turns(matches);
+    let count = order.len();
+    let longest = matches.iter().map(|stored| stored.games).max().unwrap_or(0);
+    let turns = (0..longest).flat_map(move |pass| (0..count).map(move |turn| (pass, turn)));
+    turns.filter_map(move |(pass, turn)| order[turn].game_in_pass(pass))
+}
 
-    let longest = matches.iter().map(|score| score.games).max().unwrap_or(0);
-    let count = turns.len();
-    (0..longest).flat_map(move |pass| (0..count).map(move |at| (pass, at))).filter_map(move |(pass, at)| {
-        let MatchScore { id, games, .. } = *turns[at].1;
-        (pass < games).then(|| (id, if pass % 2 == 0 { pass / 2 } else { games - 1 - pass / 2 }))
-    })
+/// Matches that show a bot for the first time come first. Among equals, later ones such as a final come first.
+fn order_of_turns(matches: &[StoredMatch]) -> Vec<&StoredMatch> {
+    let mut appearances = HashMap::<BotId, u32>::new();
+    let mut ranked = Vec::with_capacity(matches.len());
+    for stored in matches.iter().rev() {
+        let mut fewest = u32::MAX;
+        for bot in stored.bots {
+            let count = appearances.entry(bot).or_default();
+            fewest = fewest.min(*count);
+            *count += 1;
+        }
+        ranked.push((fewest, stored));
+    }
+    ranked.sort_by_key(|&(fewest, _)| fewest);
+    ranked.into_iter().map(|(_, stored)| stored).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use referee_engine::testing::score;
 
-    fn order(matches: &[([usize; 2], u32)]) -> Vec<(u64, u32)> {
-        let scores: Vec<_> =
-            (1..).zip(matches).map(|(id, &(bots, games))| MatchScore { id, ..score(bots, [games, 0]) }).collect();
-        spread(&scores.iter().collect::<Vec<_>>()).collect()
+    /// Each game as the number of its match, counted from 1, and its offset in that match.
+    fn order(matches: &[([usize; 2], u32)]) -> Vec<(u64, u64)> {
+        const GAP: u64 = 100;
+        let mut stored = Vec::new();
+        for (number, &(bots, games)) in (1..).zip(matches) {
+            stored.push(StoredMatch { bots: bots.map(BotId), first_game: number * GAP, games });
+        }
+        spread(&stored).map(|id| (id / GAP, id % GAP)).collect()
     }
 
     #[test]

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use referee_engine::audience::Audience;
 use referee_engine::describe::Leaderboard;
 use referee_engine::export::{History, VersionHistory};
-use referee_engine::text;
+use referee_engine::spec::Status;
+use referee_engine::text::{self, Untrusted};
 
-use super::audience::Audience;
 use super::axis::Axis;
+use super::layout::Layout;
 use super::tables::{Interval, signed};
 
 /// The limit for all bots together. Past it, each bot shows only its newest versions.
@@ -28,62 +30,80 @@ pub struct BotVersions {
 
 pub struct VersionRow {
     pub number: u32,
-    pub status: String,
+    pub status: Status,
     pub added: String,
-    /// Only its author's page has a version's note.
+    /// Empty if the viewer may not read it.
     pub note: String,
     pub interval: Option<Interval>,
     pub games: String,
     pub change: Option<String>,
 }
 
-/// Empty unless the results are a ladder's. The bots are in the order of the standings, with the retired ones last.
-pub fn of_all(board: &Leaderboard<'_>, audience: Audience) -> Vec<BotVersions> {
-    let (settings, mut seen) = (board.settings, BTreeSet::new());
+/// Empty unless the results are a ladder's.
+pub fn of_all(board: &Leaderboard<'_>, layout: Layout, audience: &Audience<'_>) -> Vec<BotVersions> {
     let Some(ratings) = board.standings.ladder() else { return Vec::new() };
-    let is_shown = |&id: &usize| {
-        let version = settings.version(id).filter(|version| version.has_passed());
-        audience.follows(id) && version.is_some_and(|it| it.number > 1 || settings.bots[id].command().is_some())
-    };
-    let all = board.standings.rows.iter().map(|row| row.bot).chain(0..settings.bots.len());
-    let bots = Vec::from_iter(all.filter(is_shown).map(|id| settings.plain_name(id)).filter(|name| seen.insert(*name)));
-    let (most, is_open) = (MAX_VERSIONS / bots.len().max(1), bots.len() <= MAX_OPEN);
-    let of_bot = |bot| {
-        BotVersions::new(
-            &History::of_newest(settings, ratings, bot, most),
-            most,
-            is_open,
-            audience != Audience::Everyone,
-        )
-    };
-    bots.iter().copied().map(of_bot).collect()
+    let bots = bots_with_history(board, layout);
+    let max_rows = MAX_VERSIONS / bots.len().max(1);
+    let mut all = Vec::new();
+    for bot in &bots {
+        let history = History::of_newest(board.contest, ratings, bot, max_rows);
+        all.push(BotVersions { is_open: bots.len() <= MAX_OPEN, ..BotVersions::new(&history, max_rows, audience) });
+    }
+    all
+}
+
+/// In the order of the standings, with the retired bots last. A builtin with one version has no history to show.
+fn bots_with_history<'a>(board: &Leaderboard<'a>, layout: Layout) -> Vec<&'a Untrusted> {
+    let contest = board.contest;
+    let ranked = board.standings.rows.iter().map(|row| row.bot);
+    let mut seen = BTreeSet::new();
+    let mut names = Vec::new();
+    for bot in ranked.chain(contest.bots().keys()) {
+        let Some(version) = contest.version(bot) else { continue };
+        let has_history = version.number > 1 || contest.bots()[bot].command().is_some();
+        if layout.includes(bot) && version.has_passed() && has_history && seen.insert(&version.bot) {
+            names.push(&version.bot);
+        }
+    }
+    names
 }
 
 impl BotVersions {
-    pub fn new(history: &History<'_>, most: usize, is_open: bool, is_own: bool) -> BotVersions {
-        let shown = || history.versions.iter().rev().take(most);
-        let figures = |version: &VersionHistory<'_>| Some([version.elo?, version.elo_low?, version.elo_high?]);
-        let axis = Axis::around(shown().filter_map(figures).flatten());
-        let row = |version: &VersionHistory<'_>| VersionRow {
-            number: version.version,
-            status: serde_json::json!(version.status).as_str().unwrap_or_default().into(),
-            added: text::escape(version.added.split('T').next().unwrap_or_default()),
-            note: if is_own { version.note.to_string() } else { String::new() },
-            interval: figures(version).map(|elos| Interval::new(elos, &axis)),
-            games: text::thousands(version.games),
-            change: version.change.as_ref().map(|change| change.summary.clone()),
-        };
+    pub fn new(history: &History<'_>, max_rows: usize, audience: &Audience<'_>) -> BotVersions {
+        let shown = history.versions.iter().rev().take(max_rows);
+        let axis = Axis::around(shown.clone().filter_map(elo_and_interval).flatten());
         let total = history.versions.last().map_or(0, |last| last.version as usize);
-        let active = history.versions.iter().find(|version| version.active);
-        let state = active.map_or("none of these plays".into(), |active| format!("version {} plays", active.version));
+        let state = match history.versions.iter().find(|version| version.active) {
+            Some(active) => format!("version {} plays", active.version),
+            None => "none of these plays".into(),
+        };
         BotVersions {
             name: history.bot.to_string(),
             summary: format!("{}; {state}", text::count(total as u64, "version")),
-            is_open,
-            ticks: axis.ticks().map(|elo| (signed(elo), axis.place(elo))).collect(),
-            zero: axis.place(0.0),
-            rows: shown().map(row).collect(),
-            left_out: total.saturating_sub(most),
+            is_open: true,
+            ticks: axis.ticks().map(|elo| (signed(elo), axis.position(elo))).collect(),
+            zero: axis.position(0.0),
+            rows: shown.map(|version| VersionRow::new(version, &axis, audience)).collect(),
+            left_out: total.saturating_sub(max_rows),
         }
     }
+}
+
+impl VersionRow {
+    fn new(version: &VersionHistory<'_>, axis: &Axis, audience: &Audience<'_>) -> VersionRow {
+        let day = version.added.split('T').next().unwrap_or_default();
+        VersionRow {
+            number: version.version,
+            status: version.status,
+            added: text::escape(day),
+            note: audience.note(version.id).map(Untrusted::to_string).unwrap_or_default(),
+            interval: elo_and_interval(version).map(|elos| Interval::new(elos, axis)),
+            games: text::thousands(version.games),
+            change: version.change.as_ref().map(|change| change.summary.clone()),
+        }
+    }
+}
+
+fn elo_and_interval(version: &VersionHistory<'_>) -> Option<[f64; 3]> {
+    Some([version.elo?, version.elo_low?, version.elo_high?])
 }

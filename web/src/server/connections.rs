@@ -31,19 +31,27 @@ pub async fn serve(listener: TcpListener, routes: Router, cancel: &Cancel) {
     let room = Arc::new(Semaphore::new(MAX_CONNECTIONS.min(descriptors / 2) as usize));
     while !cancel.is_set() {
         match timeout(TICK, listener.accept()).await {
-            Ok(Ok((mut stream, _))) => match room.clone().try_acquire_owned() {
-                Ok(place) => {
-                    let routes = routes.clone();
-                    tokio::spawn(async move { (answer(stream, routes).await, place) });
-                }
-                // A new connection's buffer is empty, so this does not wait.
-                Err(_) => drop(timeout(TICK, stream.write_all(BUSY.as_bytes())).await),
-            },
+            Ok(Ok((stream, _))) => admit(stream, &routes, &room).await,
             // The system is short of something, which may pass.
             Ok(Err(_)) => sleep(TICK).await,
+            // Nobody came. It is time to look at `cancel` again.
             Err(_) => {}
         }
     }
+}
+
+/// Answers the connection on a task of its own, or turns it away if there is no room.
+async fn admit(mut stream: TcpStream, routes: &Router, room: &Arc<Semaphore>) {
+    let Ok(permit) = room.clone().try_acquire_owned() else {
+        // A new connection's buffer is empty, so this does not wait.
+        let _ = timeout(TICK, stream.write_all(BUSY.as_bytes())).await;
+        return;
+    };
+    let routes = routes.clone();
+    tokio::spawn(async move {
+        let _permit = permit;
+        answer(stream, routes).await;
+    });
 }
 
 async fn answer(stream: TcpStream, routes: Router) {

@@ -8,9 +8,9 @@ use axum::extract::{Request, State};
 use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE, HOST, ORIGIN, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use referee_engine::text;
-use serde_json::json;
+use serde::Serialize;
 
 use super::failure::Cause;
 use super::pages;
@@ -30,32 +30,48 @@ const MAX_ERROR_BYTES: usize = 64 * 1024;
 /// For everything but an upload, which has limits of its own.
 const MAX_REQUEST_TIME: Duration = Duration::from_secs(60);
 
+#[derive(Serialize)]
+struct ErrorReply {
+    error: String,
+}
+
 pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let (began, method, path) = (Instant::now(), request.method().clone(), request.uri().path().to_owned());
+    let began = Instant::now();
+    let method = text::shorten(request.method().as_str(), 12);
+    let path = request.uri().path().to_owned();
     let wants_page = !path.starts_with("/api/") && header(request.headers(), ACCEPT.as_str()).contains("text/html");
-    let mut response = if !method.is_safe() && !is_same_origin(&site, request.headers()) {
-        (StatusCode::FORBIDDEN, "a request from another site may not change anything here").into_response()
-    } else if path == "/api/v1/versions" {
-        next.run(request).await
-    } else {
-        let late = |_| (StatusCode::SERVICE_UNAVAILABLE, "this took too long; try again").into_response();
-        tokio::time::timeout(MAX_REQUEST_TIME, next.run(request)).await.unwrap_or_else(late)
+
+    let mut response = answer(&site, request, next).await;
+    let cause = match response.extensions().get() {
+        Some(Cause(cause)) => format!(": {}", text::escape(cause)),
+        None => String::new(),
     };
-    let cause =
-        response.extensions().get().map(|Cause(cause)| format!(": {}", text::escape(cause))).unwrap_or_default();
     if response.status().is_client_error() || response.status().is_server_error() {
         response = explain(response, wants_page.then_some(&path), &site).await;
     }
     let headers = response.headers_mut();
-    HEADERS.into_iter().for_each(|(name, value)| drop(headers.insert(name, HeaderValue::from_static(value))));
+    for (name, value) in HEADERS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
     headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    let (status, millis) = (response.status().as_u16(), began.elapsed().as_millis());
-    (site.log)(&format!(
-        "{} {} {status} {millis} ms{cause}",
-        text::shorten(method.as_str(), 12),
-        without_secrets(&path)
-    ));
+
+    let status = response.status().as_u16();
+    let millis = began.elapsed().as_millis();
+    log::info!("{method} {} {status} {millis} ms{cause}", without_secrets(&path));
     response
+}
+
+async fn answer(site: &Site, request: Request, next: Next) -> Response {
+    if !request.method().is_safe() && !is_same_origin(site, request.headers()) {
+        return (StatusCode::FORBIDDEN, "a request from another site may not change anything here").into_response();
+    }
+    if request.uri().path() == "/api/v1/versions" {
+        return next.run(request).await;
+    }
+    match tokio::time::timeout(MAX_REQUEST_TIME, next.run(request)).await {
+        Ok(response) => response,
+        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "this took too long; try again").into_response(),
+    }
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
@@ -64,17 +80,25 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
 
 /// A browser says where a request comes from. A program that says nothing has no cookie that could be misused.
 fn is_same_origin(site: &Site, headers: &HeaderMap) -> bool {
-    let public_url = site.snapshot().ladder_file.as_ref().and_then(|file| file.site.url.clone()).unwrap_or_default();
-    let host_of = |url: &str| url.split('/').nth(2).unwrap_or("?").to_ascii_lowercase();
-    match (header(headers, "sec-fetch-site"), headers.contains_key(ORIGIN)) {
-        ("same-origin" | "none", _) | ("", false) => true,
-        ("", true) => {
-            let origin = host_of(header(headers, ORIGIN.as_str()));
-            header(headers, HOST.as_str()).eq_ignore_ascii_case(&origin)
-                || !public_url.is_empty() && host_of(&public_url) == origin
-        }
+    match header(headers, "sec-fetch-site") {
+        "same-origin" | "none" => true,
+        // An older browser sends only the origin.
+        "" => !headers.contains_key(ORIGIN) || is_own_origin(site, headers),
         _ => false,
     }
+}
+
+/// Whether the origin is the host that was asked, or the site's public address behind a proxy.
+fn is_own_origin(site: &Site, headers: &HeaderMap) -> bool {
+    let origin = host_of(header(headers, ORIGIN.as_str()));
+    let snapshot = site.snapshot();
+    let public_url = snapshot.ladder_file.as_ref().and_then(|file| file.site.url.as_deref());
+    header(headers, HOST.as_str()).eq_ignore_ascii_case(&origin)
+        || public_url.is_some_and(|url| !url.is_empty() && host_of(url) == origin)
+}
+
+fn host_of(url: &str) -> String {
+    url.split('/').nth(2).unwrap_or("?").to_ascii_lowercase()
 }
 
 /// Turns an error's plain text into JSON, or into a page if the path of one is given.
@@ -91,9 +115,13 @@ async fn explain(response: Response, page_path: Option<&String>, site: &Site) ->
     if parts.status == StatusCode::UNAUTHORIZED {
         parts.headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
-    let body = match page_path {
-        Some(path) => pages::problem(&site.snapshot(), path, &why).into_response(),
-        None => Json(json!({"error": why})).into_response(),
+    let body = match page_path.map(|path| pages::problem(&site.snapshot(), path, &why)) {
+        Some(Ok(html)) => Html(html).into_response(),
+        Some(Err(error)) => {
+            log::warn!("{error}");
+            Json(ErrorReply { error: why }).into_response()
+        }
+        None => Json(ErrorReply { error: why }).into_response(),
     };
     (parts.status, parts.headers, body).into_response()
 }
@@ -102,6 +130,6 @@ async fn explain(response: Response, page_path: Option<&String>, site: &Site) ->
 fn without_secrets(path: &str) -> String {
     let is_secret =
         |part: &str| part.split(|character: char| !character.is_ascii_hexdigit()).any(|run| run.len() >= 32);
-    let parts = path.split('/').map(|part| if is_secret(part) { "..." } else { part });
-    text::shorten(&text::escape(&Vec::from_iter(parts).join("/")), 200)
+    let parts: Vec<&str> = path.split('/').map(|part| if is_secret(part) { "..." } else { part }).collect();
+    text::shorten(&text::escape(&parts.join("/")), 200)
 }

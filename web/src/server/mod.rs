@@ -7,12 +7,14 @@
 mod access;
 mod api;
 mod background;
+mod browser_matches;
 mod connections;
-mod duels;
+
 mod failure;
 mod guard;
 mod pages;
 mod person;
+mod refusals;
 mod routes;
 mod sign_in;
 mod site;

@@ -7,11 +7,9 @@ use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use referee_engine::error::{Error, Result};
-use referee_engine::play::{Bot, Match, Player, Timed, TurnError};
-use referee_engine::prepare::frozen::FrozenBot;
-use referee_engine::record::Fixture;
-use referee_engine::spec::Settings;
-use referee_engine::system::{Cancel, Pause};
+use referee_engine::play::{Bot, Match, MatchJob, Player, Timed, TurnError};
+use referee_engine::prepare::Instance;
+use referee_engine::system::{Cancel, Pause, lock};
 use referee_engine::text::Untrusted;
 use referee_game::protocol::{self, End, FleetChoice, Outcome, Place, PlacedShip, Reason, ReplyError, Report, Shoot};
 use referee_game::{Cell, Chart, Fleet, Rules};
@@ -23,7 +21,7 @@ const MAX_IDLE: Duration = Duration::from_secs(10 * 60);
 const TICK: Duration = Duration::from_millis(100);
 
 /// One person's games against one bot, as the requests see them.
-pub struct Duel {
+pub struct BrowserMatch {
     pub actions: SyncSender<Action>,
     pub state: Arc<Mutex<State>>,
     /// The entrant whose own bot is the opponent, if it is one.
@@ -32,8 +30,13 @@ pub struct Duel {
     pub cancel: Cancel,
 }
 
-/// A line such as a bot would send, and where to say that all which follows from it has happened.
-pub type Action = (Bytes, oneshot::Sender<()>);
+/// One thing that the person does.
+pub struct Action {
+    /// A line such as a bot would send.
+    pub line: Bytes,
+    /// The request waits on this until the bot has had its turn too.
+    pub done: oneshot::Sender<()>,
+}
 
 pub struct State {
     pub view: View,
@@ -84,33 +87,29 @@ pub struct Person<'a> {
 
 /// Plays until the person leaves or the match is over. `ready` hears when the first view is there.
 pub fn play(
-    bot: &FrozenBot,
-    settings: &Settings,
+    bot: &Instance,
+    job: &MatchJob,
     state: &Mutex<State>,
     actions: Receiver<Action>,
     ready: oneshot::Sender<()>,
     cancel: &Cancel,
 ) -> Result<()> {
-    let view = state.lock().map(|state| state.view.clone()).unwrap_or_default();
-    let mut person = Person { rules: &settings.rules, cancel, actions, waiting: Some(ready), view, state };
-    let played = bot.lend(&std::env::temp_dir(), settings).and_then(|instance| {
-        let mut opponent = Bot::of_instance(&instance, settings, cancel);
-        let mut series = Match::new(settings, Fixture::single([0, 1], settings.games), [&mut person, &mut opponent]);
-        series.strike_limit = 0;
-        series.play(cancel, &mut |_| Ok(ControlFlow::Continue(()))).map(drop)
-    });
+    let view = lock(state).view.clone();
+    let mut person = Person { rules: &job.conditions.rules, cancel, actions, waiting: Some(ready), view, state };
+    let mut opponent = Bot::in_match(bot, job, cancel);
+    let played = Match::new(job, [&mut person, &mut opponent]).play(cancel, &mut |_| Ok(ControlFlow::Continue(())));
     person.view.phase = Phase::Closed;
     person.show();
-    played
+    played.map(|_score| ())
 }
 
 impl Person<'_> {
     fn show(&mut self) {
-        if let Ok(mut state) = self.state.lock() {
-            *state = State { view: self.view.clone(), last_action: Instant::now() };
+        *lock(self.state) = State { view: self.view.clone(), last_action: Instant::now() };
+        if let Some(request) = self.waiting.take() {
+            // The browser may have gone.
+            let _ = request.send(());
         }
-        // The browser may have gone.
-        let _ = self.waiting.take().map(|request| request.send(()));
     }
 
     /// Shows the view, and waits for the next action. The bot is held still meanwhile.
@@ -120,14 +119,18 @@ impl Person<'_> {
         rival.pause();
         let action = loop {
             match self.actions.recv_timeout(TICK) {
-                Ok(action) => break Some(action),
-                Err(RecvTimeoutError::Timeout) if began.elapsed() < MAX_IDLE && !self.cancel.is_set() => {}
-                Err(_) => break None,
+                Ok(action) => break Ok(action),
+                Err(RecvTimeoutError::Disconnected) => break Err(Error::PersonLeft),
+                Err(RecvTimeoutError::Timeout) if self.cancel.is_set() => break Err(Error::Interrupted),
+                Err(RecvTimeoutError::Timeout) if began.elapsed() >= MAX_IDLE => break Err(Error::PersonIdle),
+                Err(RecvTimeoutError::Timeout) => {}
             }
         };
         rival.resume();
-        let (line, request) = action.ok_or(TurnError::Referee(Error::Interrupted))?;
-        (self.waiting, self.view.error, self.view.news) = (Some(request), None, [0, 0]);
+        let Action { line, done } = action.map_err(TurnError::Referee)?;
+        self.waiting = Some(done);
+        self.view.error = None;
+        self.view.news = [0, 0];
         Ok(line)
     }
 
@@ -148,7 +151,8 @@ impl Pause for Person<'_> {}
 impl Player for Person<'_> {
     fn place(&mut self, request: &mut Place, rival: &mut dyn Pause) -> Timed<FleetChoice> {
         while self.view.phase == Phase::Over && !asks_for(&self.next_action(rival)?, "rematch") {}
-        let (rules, mut seed) = (self.rules, request.seed);
+        let rules = self.rules;
+        let mut seed = request.seed;
         let suggestion = |seed| PlacedShip::list(rules, Some(&Fleet::random(rules, seed)));
         self.view = View {
             opponent: self.view.opponent.clone(),
@@ -179,8 +183,11 @@ impl Player for Person<'_> {
     fn shoot(&mut self, request: &mut Shoot, rival: &mut dyn Pause) -> Timed<Cell> {
         self.hear(&request.results, &request.incoming);
         let view = &mut self.view;
-        (view.phase, view.board, view.afloat) = (Phase::Shooting, request.board.clone(), request.afloat.clone());
-        (view.shots_left, view.error) = (request.shots_left, request.error.clone());
+        view.phase = Phase::Shooting;
+        view.board = request.board.clone();
+        view.afloat = request.afloat.clone();
+        view.shots_left = request.shots_left;
+        view.error = request.error.clone();
         let shot = protocol::parse_shot(&self.next_action(rival)?);
         shot.map(|cell| (cell, Duration::ZERO))
             .map_err(|(ReplyError::Illegal(why) | ReplyError::Malformed(why))| TurnError::Illegal(why))
@@ -190,7 +197,8 @@ impl Player for Person<'_> {
         self.hear(&request.results, &request.incoming);
         let view = &mut self.view;
         view.wins[usize::from(request.outcome == Outcome::Loss)] += 1;
-        (view.phase, view.ending) = (Phase::Over, Some((request.outcome, request.reason)));
+        view.phase = Phase::Over;
+        view.ending = Some((request.outcome, request.reason));
         view.opponent_ships = request.opponent_ships.clone();
         Ok(((), Duration::ZERO))
     }

@@ -8,7 +8,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
 
 use super::site::Site;
-use super::{api, duels, guard, pages, sign_in, uploads};
+use super::{api, browser_matches, guard, pages, sign_in, uploads};
 
 /// For everything but an upload, which counts its own bytes.
 const MAX_BODY_BYTES: usize = 8 * 1024;
@@ -32,8 +32,8 @@ pub fn routes(site: Arc<Site>) -> Router {
         .route("/starters/{file}", get(pages::starter))
         .route("/screen", get(pages::screen))
         .route("/screen/{step}", get(pages::screen_step))
-        .route("/play", get(pages::play).post(duels::begin))
-        .route("/play/{id}", get(duels::look).post(duels::act).delete(duels::leave))
+        .route("/play", get(pages::play).post(browser_matches::begin))
+        .route("/play/{id}", get(browser_matches::look).post(browser_matches::act).delete(browser_matches::leave))
         .route("/join", get(sign_in::join))
         .route("/sign-out", post(sign_in::sign_out))
         .route("/assets/{*name}", get(pages::asset))

@@ -7,6 +7,7 @@ use axum::http::header::{AUTHORIZATION, COOKIE, SET_COOKIE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
+use referee_engine::audience::Viewer;
 use serde::Deserialize;
 
 use super::access::Caller;
@@ -28,14 +29,18 @@ impl FromRequestParts<Arc<Site>> for Caller {
         let mut cookies = texts(COOKIE).flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
         match bearer.or_else(|| cookies.find(|(name, _)| *name == site.cookie_name)) {
             Some((_, token)) => holder_of(site, token.trim().to_owned()).await,
-            None => Ok(Caller::Anyone),
+            None => Ok(Caller(Viewer::Anyone)),
         }
     }
 }
 
 async fn holder_of(site: &Arc<Site>, token: String) -> Reply<Caller> {
     let site = site.clone();
-    blocking(move || Ok(site.with_store(|store| store.entrant(&token))?.map_or(Caller::Anyone, Caller::Entrant))).await
+    blocking(move || {
+        let entrant = site.read_ladder(|ladder| ladder.entrant_with(&token))?;
+        Ok(Caller(entrant.map_or(Viewer::Anyone, Viewer::Entrant)))
+    })
+    .await
 }
 
 #[derive(Deserialize)]
@@ -51,7 +56,7 @@ pub async fn join(
     Query(link): Query<Invitation>,
 ) -> Reply {
     let holder = holder_of(&site, link.token.clone()).await?;
-    if holder == Caller::Anyone {
+    if holder.name().is_none() {
         return refuse(
             StatusCode::UNAUTHORIZED,
             "this invitation is not valid, or has been replaced; ask the organiser for a new one",
@@ -59,7 +64,7 @@ pub async fn join(
     }
     // Otherwise a rival's page could sign an entrant in as that rival, and so receive their next upload.
     let is_from_elsewhere = headers.get("sec-fetch-site").is_some_and(|from| from != "none" && from != "same-origin");
-    if let Some(name) = caller.name().filter(|_| caller != holder && is_from_elsewhere) {
+    if let Some(name) = caller.name().filter(|_| caller.0 != holder.0 && is_from_elsewhere) {
         return refuse(
             StatusCode::FORBIDDEN,
             format!("you are signed in as {name}; sign out first, and then open the link again"),

@@ -2,23 +2,23 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::sync::{Arc, Mutex};
 
+use axum::http::StatusCode;
 use referee_engine::error::{Error, Result};
-use referee_engine::spec::Status;
-use referee_engine::store::ladder::LadderStore;
-use referee_engine::system::Cancel;
-use referee_engine::text::Untrusted;
+use referee_engine::ladder::{CheckStage, Ladder, LadderResult, UploadLog};
+use referee_engine::record::Finding;
+use referee_engine::spec::{ReportedStatus, Status, VersionId};
+use referee_engine::system::{Cancel, lock};
 use tokio::sync::{Semaphore, watch};
 
-use super::failure::{Failure, Reply};
-use super::person::Duel;
+use super::failure::{Failure, Reply, refuse};
+use super::person::BrowserMatch;
+use super::refusals;
 use super::snapshot::Snapshot;
 
 pub struct Site {
     pub path: PathBuf,
-    pub log: fn(&str),
     /// Set when the server is to stop.
     pub cancel: Cancel,
     /// It also changes, without new results, when a version's check moves on.
@@ -26,27 +26,18 @@ pub struct Site {
     /// Held while a snapshot is made, so that an older one cannot replace a newer.
     pub refreshing: Mutex<()>,
     /// For tokens and findings, which must be read afresh. `None` if the site shows a run.
-    pub store: Option<Mutex<LadderStore>>,
+    pub ladder: Option<Mutex<Ladder>>,
     /// Two ladders on one host must not share a cookie.
     pub cookie_name: String,
-    /// The version that is being checked, and whether it is still being built.
-    pub checking: Mutex<Option<(usize, bool)>>,
-    /// Where a file is kept while it comes in.
-    pub uploads_folder: PathBuf,
-    pub uploads: Mutex<HashMap<Untrusted, UploadLog>>,
-    /// The games that people are playing, by their secret ids.
-    pub duels: Mutex<HashMap<String, Arc<Duel>>>,
+    /// The version that is being checked.
+    pub checking: Mutex<Option<(VersionId, CheckStage)>>,
+    pub uploads: UploadLog,
+    /// The matches that people are playing, by their secret ids.
+    pub browser_matches: Mutex<HashMap<String, Arc<BrowserMatch>>>,
     /// One page is put together at a time, and one upload unpacked. That bounds both memory and load.
     pub page_turn: Arc<Semaphore>,
     pub upload_turn: Arc<Semaphore>,
     pub event_streams: Arc<Semaphore>,
-}
-
-/// One entrant's recent uploads.
-#[derive(Default)]
-pub struct UploadLog {
-    pub times: Vec<Instant>,
-    pub is_sending: bool,
 }
 
 impl Site {
@@ -61,20 +52,33 @@ impl Site {
         Ok(())
     }
 
-    pub fn with_store<T: Default>(&self, read: impl FnOnce(&LadderStore) -> Result<T>) -> Result<T> {
-        self.store.as_ref().map_or_else(|| Ok(T::default()), |store| read(&lock(store)))
+    /// Reads something from the ladder. A site that shows a run gives the empty value instead.
+    pub fn read_ladder<T: Default>(&self, read: impl FnOnce(&Ladder) -> Result<T>) -> Result<T> {
+        match &self.ladder {
+            Some(ladder) => read(&lock(ladder)),
+            None => Ok(T::default()),
+        }
     }
 
-    /// A version's status as entrants see it: `queued`, `building`, `checking`, `active`, `replaced` or `rejected`.
-    pub fn stage_of(&self, id: usize, status: Status) -> &'static str {
-        match (status, *lock(&self.checking)) {
-            (Status::Queued, Some((checked, true))) if checked == id => "building",
-            (Status::Queued, Some((checked, false))) if checked == id => "checking",
-            (Status::Queued, _) => "queued",
-            (Status::Active, _) => "active",
-            (Status::Replaced | Status::Retired, _) => "replaced",
-            (Status::Rejected, _) => "rejected",
+    /// Asks the ladder, with its settings as they are now, to do something for an entrant.
+    pub fn ask_ladder<T>(&self, ask: impl FnOnce(&Ladder) -> LadderResult<T>) -> Reply<T> {
+        if self.ladder.is_none() {
+            return refuse(StatusCode::FORBIDDEN, "this site only shows a run, and takes no entries");
         }
+        ask(&Ladder::open(&self.path)?).map_err(|error| refusals::translate(&self.snapshot(), error))
+    }
+
+    pub fn findings(&self, version: VersionId) -> Result<Vec<Finding>> {
+        self.read_ladder(|ladder| ladder.findings(version))
+    }
+
+    pub fn status_of(&self, version: VersionId, status: Status) -> ReportedStatus {
+        let is_being_checked = lock(&self.checking).is_some_and(|(checked, _)| checked == version);
+        if status == Status::Queued && is_being_checked { ReportedStatus::Checking } else { status.into() }
+    }
+
+    pub fn is_building(&self, version: VersionId) -> bool {
+        *lock(&self.checking) == Some((version, CheckStage::Building))
     }
 
     /// Works on the latest snapshot, off the thread that answers requests, when it is this request's turn.
@@ -82,17 +86,18 @@ impl Site {
         self: &Arc<Site>,
         task: impl FnOnce(&Site, &Snapshot) -> Reply<T> + Send + 'static,
     ) -> Reply<T> {
-        let (turn, site) = (self.page_turn.clone().acquire_owned().await, self.clone());
-        // The turn goes with the task, which runs to its end even if the caller has gone.
-        blocking(move || (task(&site, &site.snapshot()), turn).0).await
+        let turn = self.page_turn.clone().acquire_owned().await;
+        let site = self.clone();
+        blocking(move || {
+            // The turn goes with the task, which runs to its end even if the caller has gone.
+            let _turn = turn;
+            task(&site, &site.snapshot())
+        })
+        .await
     }
 }
 
 pub async fn blocking<T: Send + 'static>(task: impl FnOnce() -> Reply<T> + Send + 'static) -> Reply<T> {
     let done = tokio::task::spawn_blocking(task).await;
     done.map_err(|error| Failure::Internal(Error::Failed(error.to_string())))?
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

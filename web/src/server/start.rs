@@ -3,10 +3,10 @@
 use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::{fs, thread};
+use std::thread;
 
 use referee_engine::error::{Error, Result, cause};
-use referee_engine::ladder::{self, Ladder};
+use referee_engine::ladder::{self, Ladder, LadderResult, Serving, UploadLog};
 use referee_engine::pool::Workers;
 use referee_engine::system::Cancel;
 use referee_engine::text;
@@ -23,51 +23,41 @@ pub struct Server {
     site: Arc<Site>,
     listener: TcpListener,
     pub address: SocketAddr,
-    /// Only one server may take a ladder's uploads.
-    _lock: Option<fs::File>,
+    _serving: Option<Serving>,
 }
 
 impl Server {
-    /// Opens the results and the port. Each line for the log goes to `log`.
-    pub fn open(path: &Path, listen: &str, log: fn(&str)) -> Result<Server> {
-        let ladder = ladder::is_ladder(path).then(|| Ladder::open_to_change(path)).transpose()?;
-        let path = ladder.as_ref().map_or(path, |ladder| &ladder.path).to_owned();
+    /// Opens the results and the port.
+    pub fn open(path: &Path, listen: &str) -> LadderResult<Server> {
+        let ladder = if ladder::is_ladder(path) { Some(Ladder::open(path)?) } else { None };
+        let path = ladder.as_ref().map_or(path, Ladder::path).to_owned();
+        let serving = ladder.as_ref().map(Ladder::begin_serving).transpose()?;
         let snapshot = Snapshot::read(&path)?;
-        let lock = ladder.as_ref().map(prepare_ladder).transpose()?;
-        let refuse = |error| {
-            let (listen, cause) = (text::escape(listen), cause(&error));
-            Error::Input(format!(
-                "cannot listen on {listen}: {cause}\nGive another address or port, as in --listen 127.0.0.1:8081"
-            ))
-        };
-        let listener = TcpListener::bind(listen).map_err(refuse)?;
-        let address = listener.set_nonblocking(true).and_then(|()| listener.local_addr()).map_err(refuse)?;
-        ladder.iter().try_for_each(|ladder| ladder.remember_address(&format!("http://{address}")))?;
+        let (listener, address) = listen_on(listen)?;
+        if let Some(ladder) = &ladder {
+            ladder.remember_address(&format!("http://{address}"))?;
+        }
+        let ascii_name = text::file_stem(snapshot.contest.name()).replace(|letter: char| !letter.is_ascii(), "_");
         let site = Site {
             path,
-            log,
             cancel: Cancel::default(),
-            cookie_name: format!(
-                "referee-{}",
-                text::file_stem(&snapshot.settings.name).replace(|it: char| !it.is_ascii(), "_")
-            ),
+            cookie_name: format!("referee-{ascii_name}"),
             latest: watch::Sender::new(snapshot.into()),
             refreshing: Mutex::default(),
-            uploads_folder: ladder.as_ref().map(|ladder| ladder.work("uploads")).unwrap_or_default(),
-            store: ladder.map(|ladder| Mutex::new(ladder.store)),
+            ladder: ladder.map(Mutex::new),
             checking: Mutex::default(),
-            uploads: Mutex::default(),
-            duels: Mutex::default(),
+            uploads: UploadLog::default(),
+            browser_matches: Mutex::default(),
             page_turn: Semaphore::new(1).into(),
             upload_turn: Semaphore::new(1).into(),
             event_streams: Semaphore::new(MAX_EVENT_STREAMS).into(),
         };
-        Ok(Server { site: site.into(), listener, address, _lock: lock })
+        Ok(Server { site: site.into(), listener, address, _serving: serving })
     }
 
     /// Whether entrants can upload to it.
     pub fn takes_uploads(&self) -> bool {
-        self.site.store.is_some() && self.site.snapshot().settings.sandbox.is_some()
+        self.site.ladder.is_some() && self.site.snapshot().contest.conditions().sandbox
     }
 
     /// Serves until there is an interrupt.
@@ -77,13 +67,16 @@ impl Server {
         let runtime = builder.enable_all().max_blocking_threads(MAX_BLOCKING_THREADS).build().map_err(fail)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) }).map_err(fail)?;
         let site = &self.site;
-        let tasks: [&(dyn Fn() + Sync); 3] =
-            [&|| background::read_results(site), &|| background::play_ladder(site, workers), &|| {
-                background::check_uploads(site)
-            }];
         thread::scope(|scope| {
-            let mut tasks = tasks.into_iter().take(if site.store.is_some() { 3 } else { 1 });
-            let started = tasks.try_for_each(|task| thread::Builder::new().spawn_scoped(scope, task).map(drop));
+            let start_threads = || {
+                thread::Builder::new().spawn_scoped(scope, || background::read_results(site))?;
+                if site.ladder.is_some() {
+                    thread::Builder::new().spawn_scoped(scope, move || background::play_ladder(site, workers))?;
+                    thread::Builder::new().spawn_scoped(scope, || background::check_uploads(site))?;
+                }
+                Ok(())
+            };
+            let started = start_threads();
             if started.is_ok() {
                 runtime.block_on(connections::serve(listener, routes::routes(site.clone()), &site.cancel));
             }
@@ -94,16 +87,16 @@ impl Server {
     }
 }
 
-/// Makes sure that this machine can play the ladder, and clears away the uploads that a killed server was receiving.
-fn prepare_ladder(ladder: &Ladder) -> Result<fs::File> {
-    ladder.settings(Vec::new())?;
-    let taken = || {
-        Error::Input(format!("another referee is already serving {}\nStop that one first.", text::path(&ladder.path)))
+fn listen_on(address: &str) -> Result<(TcpListener, SocketAddr)> {
+    let refuse = |error| {
+        Error::Input(format!(
+            "cannot listen on {}: {}\nGive another address or port, as in --listen 127.0.0.1:8081",
+            text::escape(address),
+            cause(&error)
+        ))
     };
-    let lock = ladder.try_lock("serve")?.ok_or_else(taken)?;
-    let uploads = ladder.work("uploads");
-    let _ = fs::remove_dir_all(&uploads);
-    fs::create_dir(&uploads)
-        .map_err(|error| Error::Input(format!("cannot make {}: {}", text::path(&uploads), cause(&error))))?;
-    Ok(lock)
+    let listener = TcpListener::bind(address).map_err(refuse)?;
+    listener.set_nonblocking(true).map_err(refuse)?;
+    let bound = listener.local_addr().map_err(refuse)?;
+    Ok((listener, bound))
 }

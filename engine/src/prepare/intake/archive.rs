@@ -15,7 +15,7 @@ pub const MAX_ARCHIVE_BYTES: u64 = 50 << 20;
 const MAX_TAR_BYTES: u64 = MAX_BYTES + 4096 * MAX_FILES as u64;
 const MAX_LINK_BYTES: u64 = 4096;
 
-/// Also true of the kinds that cannot be unpacked, so that their authors are told.
+/// Whether a file is named like an archive. Kinds that cannot be unpacked count too, so that their authors are told.
 pub fn is_archive(name: &str) -> bool {
     has_suffix(name, &["zip", "tar", "gz", "tgz", "rar", "7z", "xz", "bz2", "zst"])
 }
@@ -47,10 +47,8 @@ pub(super) fn unpack(archive: &[u8], folder: &str, files: &mut Files) -> Result<
 pub fn pack_zip<'a>(files: impl IntoIterator<Item = (String, &'a [u8], bool)>) -> io::Result<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (path, bytes, is_executable) in files {
-        archive.start_file(
-            path,
-            SimpleFileOptions::default().unix_permissions(if is_executable { 0o755 } else { 0o644 }),
-        )?;
+        let mode = if is_executable { 0o755 } else { 0o644 };
+        archive.start_file(path, SimpleFileOptions::default().unix_permissions(mode))?;
         archive.write_all(bytes)?;
     }
     Ok(archive.finish()?.into_inner())
@@ -61,7 +59,8 @@ fn unpack_zip(archive: &[u8], folder: &str, files: &mut Files) -> Result<(), Ref
     for index in 0..archive.len() {
         let header = archive.by_index_data(index).map_err(zip_refusal)?;
         let name = header.name().map_err(zip_refusal)?;
-        let (path, is_folder) = (checked_path(folder, &name)?, name.ends_with(['/', '\\']));
+        let path = checked_path(folder, &name)?;
+        let is_folder = name.ends_with(['/', '\\']);
         if is_leftover(&path) {
             continue;
         }
@@ -94,20 +93,27 @@ fn zip_refusal(error: ZipError) -> Refusal {
 fn unpack_tar(stream: impl Read, folder: &str, files: &mut Files) -> Result<(), Refusal> {
     // Files that are left out must still be decompressed, so the whole stream is bounded too.
     let mut archive = tar::Archive::new(stream.take(MAX_TAR_BYTES));
-    let read = read_tar(&mut archive, folder, files);
+    let mut outcome = read_tar(&mut archive, folder, files);
     let mut rest = archive.into_inner();
     // Gzip's checksum comes at the very end.
-    let read = read.and_then(|()| io::copy(&mut rest, &mut io::sink()).map(drop).map_err(damaged));
-    if rest.limit() == 0 { Err(files::too_large()) } else { read }
+    if outcome.is_ok()
+        && let Err(error) = io::copy(&mut rest, &mut io::sink())
+    {
+        outcome = Err(damaged(error));
+    }
+    // A stream that was cut off at the limit looks damaged, so the limit is reported first.
+    if rest.limit() == 0 { Err(files::too_large()) } else { outcome }
 }
 
 fn read_tar(archive: &mut tar::Archive<impl Read>, folder: &str, files: &mut Files) -> Result<(), Refusal> {
     for entry in archive.entries().map_err(damaged)? {
         let entry = entry.map_err(damaged)?;
         let path = checked_path(folder, &String::from_utf8_lossy(&entry.path_bytes()))?;
+        if is_leftover(&path) {
+            continue;
+        }
         let target = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
         match entry.header().entry_type() {
-            _ if is_leftover(&path) => {}
             EntryType::XGlobalHeader => {}
             EntryType::Directory => files.add_folder(&path)?,
             EntryType::Symlink => files.add_link(&path, files::parent(&path), &target)?,

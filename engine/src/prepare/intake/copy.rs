@@ -18,12 +18,16 @@ pub const COPIES_FOLDER: &str = ".referee";
 pub fn copy_into(copies: &Path, name: &Untrusted, submission: &Submission) -> Result<PathBuf> {
     let unique = blake3::keyed_hash(submission.hash().as_bytes(), name.raw().as_bytes());
     let copy = copies.join(format!("{}-{}", text::file_stem(name), &unique.to_hex()[..16]));
-    write_once(&copy, name, |draft| write_files(draft, submission)).map(|()| copy)
+    write_once(&copy, name, |draft| write_files(draft, submission))?;
+    Ok(copy)
 }
 
 /// Has `fill` write the folder `copy`, unless it is there already.
 pub(super) fn write_once(copy: &Path, name: &Untrusted, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-    let Some(copies) = copy.parent().filter(|_| !copy.is_dir()) else { return Ok(()) };
+    if copy.is_dir() {
+        return Ok(());
+    }
+    let Some(copies) = copy.parent() else { return Ok(()) };
     let write = || {
         fs::create_dir_all(copies)?;
         if copies.ends_with(COPIES_FOLDER) {
@@ -32,16 +36,23 @@ pub(super) fn write_once(copy: &Path, name: &Untrusted, fill: impl FnOnce(&Path)
         // It gets its name only when it is whole, as a shard may be looking for it.
         let draft = tempfile::tempdir_in(copies)?;
         fill(draft.path())?;
-        fs::rename(draft.path(), copy).or_else(|error| if copy.is_dir() { Ok(()) } else { Err(error) })
+        match fs::rename(draft.path(), copy) {
+            // Another process has written the same copy meanwhile.
+            Err(_) if copy.is_dir() => Ok(()),
+            renamed => renamed,
+        }
     };
     write().map_err(|error| {
-        let (copies, cause) = (text::path(copies), cause(&error));
+        let copies = text::path(copies);
+        let cause = cause(&error);
         Error::Input(format!("cannot copy {name} to {copies}: {cause}\nIt needs a writable folder with room."))
     })
 }
 
 fn write_files(folder: &Path, submission: &Submission) -> io::Result<()> {
-    submission.files.folders.iter().try_for_each(|inner| fs::create_dir(folder.join(inner)))?;
+    for inner in &submission.files.folders {
+        fs::create_dir(folder.join(inner))?;
+    }
     for (path, file) in &submission.files.by_path {
         let path = folder.join(path);
         fs::write(&path, &file.bytes)?;

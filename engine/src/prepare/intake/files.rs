@@ -39,7 +39,7 @@ pub(super) struct Files {
     pub(super) folders: BTreeSet<String>,
     /// Each link and the path that it leads to, until `copy_links` replaces them.
     links: Vec<(String, String)>,
-    /// Each path under its form in lower case, where the system takes those for the same.
+    /// Each path, found by its lower-case form. It is filled only on systems that ignore letter case.
     by_lower_case: BTreeMap<String, String>,
     bytes_read: u64,
     files_read: usize,
@@ -80,27 +80,38 @@ impl Files {
     /// `target` is as the link gives it, and is followed from the folder `from`.
     pub(super) fn add_link(&mut self, path: &str, from: &str, target: &str) -> Result<(), Refusal> {
         self.count_file()?;
-        let target = checked_path("", &join(from, target)).ok().filter(|_| !is_absolute(target)).ok_or_else(|| {
-            format!("{} is a link that leads outside the submission\nPut a copy of the file there.", shown(path))
-        })?;
+        let outside =
+            || format!("{} is a link that leads outside the submission\nPut a copy of the file there.", shown(path));
+        if is_absolute(target) {
+            return Err(outside());
+        }
+        let target = checked_path("", &join(from, target)).map_err(|_| outside())?;
         self.links.push((path.to_owned(), target));
         Ok(())
     }
 
     /// Replaces each link with a copy of what it leads to, so that no link is ever written to the disk.
-    /// One that leads to nothing, such as an editor's lock, holds nothing to keep.
+    /// A link that leads to nothing, such as an editor's lock, is left out.
     pub(super) fn copy_links(&mut self) -> Result<(), Refusal> {
         for _ in 0..MAX_LINK_STEPS {
             for (path, target) in std::mem::take(&mut self.links) {
                 let is_loop = relative(&path, &target).is_some();
-                let mut sources: Vec<String> = self.inside(&target).filter(|_| !is_loop).map(str::to_owned).collect();
-                sources.extend(self.by_path.contains_key(&target).then(|| target.clone()));
+                let mut sources: Vec<String> = Vec::new();
+                if !is_loop {
+                    sources.extend(self.inside(&target).map(str::to_owned));
+                }
+                if self.has(&target) {
+                    sources.push(target.clone());
+                }
                 for source in &sources {
                     let File { bytes, is_executable } = self.by_path[source].clone();
                     let copy = checked_path("", &format!("{path}{}", &source[target.len()..]))?;
                     self.add(&copy, &bytes[..], is_executable)?;
                 }
-                self.links.extend((sources.is_empty() && !is_loop).then_some((path, target)));
+                // It may lead to another link, which the next step will find replaced.
+                if sources.is_empty() && !is_loop {
+                    self.links.push((path, target));
+                }
             }
         }
         self.links.clear();
@@ -126,7 +137,9 @@ impl Files {
 
     /// A file as text, to search in. It is empty if there is no such file.
     pub(super) fn text(&self, path: &str) -> std::borrow::Cow<'_, str> {
-        encoding_rs::UTF_8.decode(self.by_path.get(path).map_or(&[], |file| &file.bytes)).0
+        let bytes: &[u8] = self.by_path.get(path).map_or(&[], |file| &file.bytes);
+        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        text
     }
 
     pub(super) fn set_text(&mut self, path: &str, text: String) {
@@ -136,14 +149,21 @@ impl Files {
     /// Does nothing if the new name is taken.
     pub(super) fn rename(&mut self, path: &str, name: &str) {
         let new = join(parent(path), name);
-        if !self.has(&new) && !self.folders.contains(&new) && checked_path("", &new).is_ok_and(|same| same == new) {
-            let file = self.by_path.remove(path);
-            self.by_path.extend(file.map(|file| (new, file)));
+        let is_free = !self.has(&new) && !self.folders.contains(&new);
+        let is_valid = checked_path("", &new).is_ok_and(|checked| checked == new);
+        if is_free
+            && is_valid
+            && let Some(file) = self.by_path.remove(path)
+        {
+            self.by_path.insert(new, file);
         }
     }
 
     fn check_case(&mut self, path: &str) -> Result<(), Refusal> {
-        match sys::IGNORES_CASE.then(|| self.by_lower_case.insert(path.to_lowercase(), path.to_owned())).flatten() {
+        if !sys::IGNORES_CASE {
+            return Ok(());
+        }
+        match self.by_lower_case.insert(path.to_lowercase(), path.to_owned()) {
             Some(other) if other != path => Err(format!(
                 "{} and {} differ only in letter case, so this system cannot keep both\nRename one of them.",
                 shown(&other),
@@ -170,7 +190,9 @@ pub(super) fn checked_path(folder: &str, written: &str) -> Result<String, Refusa
     for part in written.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop().ok_or_else(|| refuse("leads outside the submission"))?),
+            ".." => {
+                parts.pop().ok_or_else(|| refuse("leads outside the submission"))?;
+            }
             _ if part.contains('\0') => return Err(refuse("is no file name")),
             _ if !sys::allows_name(part) => {
                 return Err(format!("this system allows no file named `{}`\nRename it, or leave it out.", shown(part)));
@@ -235,7 +257,8 @@ pub(super) fn shown(path: &str) -> String {
 /// The first few paths, for a message.
 pub(super) fn listed(paths: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut paths = paths.into_iter();
-    let first = Vec::from_iter(paths.by_ref().take(6).map(|path| shown(path.as_ref()))).join(", ");
+    let first: Vec<String> = paths.by_ref().take(6).map(|path| shown(path.as_ref())).collect();
+    let first = first.join(", ");
     match paths.count() {
         0 => first,
         more => format!("{first} and {more} more"),

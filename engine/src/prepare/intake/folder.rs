@@ -24,9 +24,11 @@ pub(super) fn read_folder(folder: &Path, to: &str, files: &mut Files) -> Result<
             let path = error.path().unwrap_or(folder).to_owned();
             unreadable(&path, &error.into())
         })?;
-        let path = checked_path(to, &entry.path().strip_prefix(&real).unwrap_or(entry.path()).to_string_lossy())?;
+        let inner = entry.path().strip_prefix(&real).unwrap_or(entry.path());
+        let path = checked_path(to, &inner.to_string_lossy())?;
         let kind = entry.file_type();
-        if is_leftover(&path) || kind.is_dir() && entry.path().join("pyvenv.cfg").exists() {
+        let is_virtual_environment = kind.is_dir() && entry.path().join("pyvenv.cfg").exists();
+        if is_leftover(&path) || is_virtual_environment {
             if kind.is_dir() {
                 entries.skip_current_dir();
             }
@@ -54,10 +56,11 @@ pub(super) fn read_file(file: &Path, to: &str, files: &mut Files) -> Result<(), 
 }
 
 pub(super) fn read_archive(file: &Path, files: &mut Files) -> Result<(), Refusal> {
-    let ((content, about), mut bytes) = (open(file)?, Vec::new());
+    let (content, about) = open(file)?;
     if about.len() > MAX_ARCHIVE_BYTES {
         return Err(archive::too_large());
     }
+    let mut bytes = Vec::new();
     content.take(MAX_ARCHIVE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| unreadable(file, &error))?;
     archive::unpack(&bytes, "", files)
 }
@@ -86,7 +89,8 @@ fn open(file: &Path) -> Result<(File, fs::Metadata), Refusal> {
     if !about.is_file() {
         return Err(files::not_a_file(&file.file_name().unwrap_or_default().to_string_lossy()));
     }
-    Ok((File::open(file).map_err(|error| unreadable(file, &error))?, about))
+    let content = File::open(file).map_err(|error| unreadable(file, &error))?;
+    Ok((content, about))
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Refusal {

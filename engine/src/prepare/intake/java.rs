@@ -11,61 +11,97 @@ const CLASSES: &str = "classes.out";
 /// Undoes what `javac` would refuse: a byte-order mark, a comment that is not UTF-8, and a file that an upload
 /// or a download has renamed.
 pub(super) fn repair(files: &mut Files) {
-    for path in Vec::from_iter(files.own().filter(|path| has_suffix(path, &["java"])).map(str::to_owned)) {
+    let sources: Vec<String> = files.own().filter(|path| has_suffix(path, &["java"])).map(str::to_owned).collect();
+    for path in sources {
+        // Decoding the text and storing it again leaves plain UTF-8.
         let text = files.text(&path).into_owned();
         files.set_text(&path, text.clone());
-        let public = declared_types(&text).find(|(is_public, _)| *is_public);
-        public.into_iter().for_each(|(_, name)| files.rename(&path, &format!("{name}.java")));
+        if let Some((_, name)) = declared_types(&text).find(|(is_public, _)| *is_public) {
+            files.rename(&path, &format!("{name}.java"));
+        }
     }
 }
 
+/// How to build and run the bot that starts from `main`. `compile` and `run` are the starts of the two commands.
 pub(super) fn choice(files: &Files, main: &str, compile: &str, run: &str) -> Choice {
     let text = files.text(main);
-    let package = package(&text);
-    // The folders of a package are optional for `javac`, which is given every file.
-    let root =
-        parent(main).strip_suffix(&package.replace('.', "/")).filter(|root| root.is_empty() || root.ends_with('/'));
-    let root = root.map_or(parent(main), |root| root.trim_end_matches('/'));
+    let root = source_root(main, &package(&text));
+    let folder = project_folder(root);
+    let class_path = class_path(files, folder);
+
+    let mut build = command(compile, ["-d", CLASSES, "-cp", &class_path].map(str::to_owned));
+    for path in sources(files, main, root) {
+        build.push(argument(path, folder));
+    }
+    let argv = command(run, ["-cp".into(), class_path, main_class(main, &text)]);
+    Choice::runs(folder, Some(build), argv)
+}
+
+/// The folder that the packages start from. Their folders are optional for `javac`, which is given every file.
+fn source_root<'a>(main: &'a str, package: &str) -> &'a str {
+    match parent(main).strip_suffix(&package.replace('.', "/")) {
+        Some(root) if root.is_empty() || root.ends_with('/') => root.trim_end_matches('/'),
+        _ => parent(main),
+    }
+}
+
+/// The folder to run in: the one above `src/main/java` or `src`, or else the root of the sources.
+fn project_folder(root: &str) -> &str {
     let above = ["src/main/java", "src"].iter().find_map(|usual| root.strip_suffix(usual));
-    let folder = above.filter(|above| above.is_empty() || above.ends_with('/')).unwrap_or(root).trim_end_matches('/');
+    let folder = above.filter(|above| above.is_empty() || above.ends_with('/')).unwrap_or(root);
+    folder.trim_end_matches('/')
+}
 
+/// The files to compile, with `main` first. Tests and other programs are left out, unless `main` uses them.
+fn sources<'a>(files: &'a Files, main: &'a str, root: &str) -> Vec<&'a str> {
     let used = source::references(files, main);
-    let belongs = |path: &&str| {
-        let is_extra = |inner| {
-            source::is_test(inner)
-                || files.text(path).contains("import org.junit")
-                || source::has_main(&files.text(path))
-        };
-        has_suffix(path, &["java"])
-            && relative(path, root).is_some_and(|inner| !is_extra(inner) || used.contains(stem(path)))
-    };
-    let mut sources: Vec<&str> = files.own().filter(belongs).collect();
-    // Of two copies of one class, the one in a folder such as `old` is the deeper.
+    let mut sources = Vec::new();
+    for path in files.own().filter(|path| has_suffix(path, &["java"])) {
+        let Some(inner) = relative(path, root) else { continue };
+        let text = files.text(path);
+        let is_extra = source::is_test(inner) || text.contains("import org.junit") || source::has_main(&text);
+        if !is_extra || used.contains(stem(path)) {
+            sources.push(path);
+        }
+    }
+    // Of two copies of one class, keep the higher. The deeper is in a folder such as `old`.
     sources.sort_by_key(|path| path.matches('/').count());
+    sources.insert(0, main);
     let mut classes = BTreeSet::new();
-    let sources = [main].into_iter().chain(sources);
-    let sources = sources.filter(|path| classes.insert((self::package(&files.text(path)), stem(path))));
+    sources.retain(|&path| classes.insert((package(&files.text(path)), stem(path))));
+    sources
+}
 
-    let jars = files.own().filter(|path| has_suffix(path, &["jar"])).filter_map(|path| relative(path, folder));
-    let class_path = Vec::from_iter([CLASSES].into_iter().chain(jars)).join(if cfg!(windows) { ";" } else { ":" });
-    let options = ["-d", CLASSES, "-cp", &class_path].map(str::to_owned);
-    let build = command(compile, options.into_iter().chain(sources.map(|path| argument(path, folder))));
+/// The compiled classes, and every jar in the bot's folder.
+fn class_path(files: &Files, folder: &str) -> String {
+    let jars = files.own().filter(|path| has_suffix(path, &["jar"]));
+    let mut parts = vec![CLASSES];
+    parts.extend(jars.filter_map(|path| relative(path, folder)));
+    parts.join(if cfg!(windows) { ";" } else { ":" })
+}
+
+/// The full name of the class that has the `main` method.
+fn main_class(path: &str, text: &str) -> String {
     let before_main = &text[..text.find("void main").unwrap_or(text.len())];
-    let class = declared_types(before_main).last().map_or(stem(main), |(_, name)| name);
-    let class = if package.is_empty() { class.to_owned() } else { format!("{package}.{class}") };
-    Choice::runs(folder, Some(build), command(run, ["-cp".into(), class_path, class]))
+    let class = declared_types(before_main).last().map_or(stem(path), |(_, name)| name);
+    let package = package(text);
+    if package.is_empty() { class.to_owned() } else { format!("{package}.{class}") }
 }
 
 fn package(text: &str) -> String {
     let declared = text.lines().find_map(|line| line.trim().strip_prefix("package ")?.split_once(';'));
-    declared.map_or(String::new(), |(name, _)| Vec::from_iter(words(name)).join("."))
+    let Some((name, _)) = declared else { return String::new() };
+    let parts: Vec<&str> = words(name).collect();
+    parts.join(".")
 }
 
 /// The names of the outermost types, which are declared without indentation, and whether each is public.
 fn declared_types(text: &str) -> impl Iterator<Item = (bool, &str)> {
     text.lines().filter(|line| line.starts_with(char::is_alphabetic)).filter_map(|line| {
         let mut words = words(line).skip_while(|word| matches!(*word, "public" | "final" | "abstract" | "sealed"));
-        let is_type = matches!(words.next()?, "class" | "interface" | "enum" | "record");
-        Some((line.starts_with("public"), words.next()?)).filter(|_| is_type)
+        let keyword = words.next()?;
+        let name = words.next()?;
+        let is_type = matches!(keyword, "class" | "interface" | "enum" | "record");
+        is_type.then_some((line.starts_with("public"), name))
     })
 }

@@ -7,7 +7,7 @@ use super::recipe::{Choice, PROGRAM, argument, command, program};
 use super::{java, source};
 use crate::prepare::languages::Usual;
 
-/// The files that could be the bot, after all that the evidence rules out.
+/// The files that could be the bot, once those that the evidence speaks against are left out.
 pub(super) struct Mains {
     pub(super) paths: Vec<String>,
     /// Whether they read standard input, as every bot must.
@@ -18,75 +18,146 @@ fn usual(path: &str) -> Option<&'static Usual> {
     source::language(path)?.usual.as_ref().filter(|usual| has_suffix(path, usual.sources))
 }
 
+/// Which source files import, include or open which.
+struct Imports<'a> {
+    /// The names that each file refers to.
+    references: BTreeMap<&'a str, BTreeSet<String>>,
+    /// The files that refer to each name. With this, no question needs a search through all the files.
+    users: BTreeMap<String, Vec<&'a str>>,
+}
+
+impl<'a> Imports<'a> {
+    fn new(files: &Files, sources: &[&'a str]) -> Imports<'a> {
+        let mut imports = Imports { references: BTreeMap::new(), users: BTreeMap::new() };
+        for &path in sources {
+            let names = source::references(files, path);
+            for name in &names {
+                imports.users.entry(name.clone()).or_default().push(path);
+            }
+            imports.references.insert(path, names);
+        }
+        imports
+    }
+
+    /// The files that refer to this one, with or without its suffix.
+    fn users_of(&self, path: &str) -> impl Iterator<Item = &'a str> {
+        [stem(path), file_name(path)].into_iter().filter_map(|name| self.users.get(name)).flatten().copied()
+    }
+
+    fn imports_python(&self, user: &str, used: &str) -> bool {
+        has_suffix(used, &["py"]) && source::is_named(used, &self.references[user])
+    }
+}
+
 pub(super) fn find(files: &Files) -> Mains {
-    let sources: Vec<(&str, &Usual)> = files.own().filter_map(|path| Some((path, usual(path)?))).collect();
-    let references: BTreeMap<&str, BTreeSet<String>> =
-        sources.iter().map(|&(path, _)| (path, source::references(files, path))).collect();
-    // Who uses each name, so that every step below takes one pass over the files.
-    let mut users: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (&path, names) in &references {
-        names.iter().for_each(|name| users.entry(name).or_default().push(path));
-    }
-    let users_of = |path: &str| [stem(path), file_name(path)].map(|name| users.get(name).map_or(&[][..], |it| it));
-
-    let reads_input = |&&(path, usual): &&(&str, &Usual)| {
-        let text = files.text(path);
-        usual.input.iter().any(|sign| text.contains(sign))
-    };
-    let mut pending: Vec<&str> = sources.iter().filter(reads_input).map(|&(path, _)| path).collect();
-    let (mut readers, mut seen_names) = (BTreeSet::from_iter(pending.clone()), BTreeSet::new());
-    while let Some(path) = pending.pop() {
-        let new_users = users_of(path).into_iter().flatten().filter(|_| !seen_names.contains(file_name(path)));
-        pending.extend(new_users.filter(|user| readers.insert(**user)));
-        seen_names.insert(file_name(path));
-    }
-
-    let can_start = |&&(path, usual): &&(&str, &Usual)| match usual.build {
-        Some(_) => source::has_main(&files.text(path)),
-        None => !matches!(file_name(path), "__init__.py" | "setup.py") && !files.text(path).trim().is_empty(),
-    };
-    let mut paths: Vec<&str> = sources.iter().filter(can_start).map(|&(path, _)| path).collect();
-    let tests: BTreeSet<&str> = references.keys().copied().filter(|path| source::is_test(path)).collect();
-    // A script that is imported can still be meant to run, if it says so.
+    let sources: Vec<&str> = files.own().filter(|path| usual(path).is_some()).collect();
+    let imports = Imports::new(files, &sources);
+    let readers = readers_of_input(files, &sources, &imports);
+    let tests: BTreeSet<&str> = sources.iter().copied().filter(|path| source::is_test(path)).collect();
     let is_library = |path: &str| {
-        let is_used = users_of(path).into_iter().flatten().any(|user| *user != path && !tests.contains(user));
-        let runs_itself =
-            usual(path).is_some_and(|usual| usual.build.is_some()) || files.text(path).contains("__main__");
+        let is_used = imports.users_of(path).any(|user| user != path && !tests.contains(user));
+        // A script that is imported can still be meant to run, if it says so.
+        let runs_itself = is_compiled(path) || files.text(path).contains("__main__");
         is_used && !runs_itself
     };
-    let evidence: [&dyn Fn(&str) -> bool; 3] =
-        [&|path| readers.contains(path), &|path| !tests.contains(path), &|path| !is_library(path)];
-    for fits in evidence {
-        let fitting: Vec<&str> = paths.iter().copied().filter(|path| fits(path)).collect();
-        paths = if fitting.is_empty() { paths } else { fitting };
-    }
-    if let [first, second] = paths[..] {
-        let imports = |[user, used]: &[&str; 2]| has_suffix(used, &["py"]) && source::is_named(used, &references[user]);
-        let pair = [[first, second], [second, first]].into_iter().find(imports);
-        paths = pair.and_then(|[user, used]| importer_or_imported(files, user, used)).map_or(paths, |main| vec![main]);
+
+    let mut paths: Vec<&str> = sources.iter().copied().filter(|path| can_start(files, path)).collect();
+    prefer(&mut paths, |path| readers.contains(path));
+    prefer(&mut paths, |path| !tests.contains(path));
+    prefer(&mut paths, |path| !is_library(path));
+    if let [first, second] = paths[..]
+        && let Some(main) = main_of_pair(files, &imports, first, second)
+    {
+        paths = vec![main];
     }
     let read_input = paths.iter().any(|path| readers.contains(path));
     Mains { paths: paths.into_iter().map(str::to_owned).collect(), read_input }
 }
 
-/// For two Python scripts of which one imports the other: the importer if it starts the other's loop, and otherwise,
-/// as with a script that only analyses the bot, the imported one. `None` if the importer has a loop of its own.
+/// Keeps only the paths that fit, unless none does.
+fn prefer(paths: &mut Vec<&str>, fits: impl Fn(&str) -> bool) {
+    let fitting: Vec<&str> = paths.iter().copied().filter(|path| fits(path)).collect();
+    if !fitting.is_empty() {
+        *paths = fitting;
+    }
+}
+
+/// The files that read standard input, themselves or through a file that they use.
+fn readers_of_input<'a>(files: &Files, sources: &[&'a str], imports: &Imports<'a>) -> BTreeSet<&'a str> {
+    let mut pending: Vec<&str> = sources.iter().copied().filter(|path| reads_input(files, path)).collect();
+    let mut readers: BTreeSet<&str> = pending.iter().copied().collect();
+    let mut seen_names = BTreeSet::new();
+    while let Some(path) = pending.pop() {
+        // Files of one name have the same users.
+        if !seen_names.insert(file_name(path)) {
+            continue;
+        }
+        for user in imports.users_of(path) {
+            if readers.insert(user) {
+                pending.push(user);
+            }
+        }
+    }
+    readers
+}
+
+fn reads_input(files: &Files, path: &str) -> bool {
+    let text = files.text(path);
+    usual(path).is_some_and(|usual| usual.input.iter().any(|sign| text.contains(sign)))
+}
+
+fn is_compiled(path: &str) -> bool {
+    usual(path).is_some_and(|usual| usual.build.is_some())
+}
+
+fn can_start(files: &Files, path: &str) -> bool {
+    if is_compiled(path) {
+        source::has_main(&files.text(path))
+    } else {
+        !matches!(file_name(path), "__init__.py" | "setup.py") && !files.text(path).trim().is_empty()
+    }
+}
+
+/// Picks between two Python scripts, if one imports the other.
+fn main_of_pair<'a>(files: &Files, imports: &Imports<'_>, first: &'a str, second: &'a str) -> Option<&'a str> {
+    if imports.imports_python(first, second) {
+        importer_or_imported(files, first, second)
+    } else if imports.imports_python(second, first) {
+        importer_or_imported(files, second, first)
+    } else {
+        None
+    }
+}
+
+/// The importer is the bot if it starts the other's input loop. Otherwise it only analyses the bot, or the like.
+/// `None` if the importer has a loop of its own.
 fn importer_or_imported<'a>(files: &Files, user: &'a str, used: &'a str) -> Option<&'a str> {
-    let (of_user, of_used, signs) = (files.text(user), files.text(used), usual(used)?.input);
-    let before_loop = &of_used[..signs.iter().filter_map(|sign| of_used.find(sign)).min()?];
-    let function = before_loop
-        .lines()
-        .rev()
-        .find_map(|line| source::words(line.strip_prefix("def ").or(line.strip_prefix("class "))?).next());
-    let defines_main = of_user.contains("def main(") && !of_user.contains(".main(");
-    let starts_loop = source::words(&of_user)
-        .any(|word| (Some(word) == function || word == "main") && !(word == "main" && defines_main));
-    (!signs.iter().any(|sign| of_user.contains(sign))).then_some(if starts_loop { user } else { used })
+    let of_user = files.text(user);
+    let of_used = files.text(used);
+    let signs = usual(used)?.input;
+    if signs.iter().any(|sign| of_user.contains(sign)) {
+        return None;
+    }
+    let loop_start = signs.iter().filter_map(|sign| of_used.find(sign)).min()?;
+    let around_loop = of_used[..loop_start].lines().rev().find_map(defined_name);
+    let has_own_main = of_user.contains("def main(") && !of_user.contains(".main(");
+    let starts_loop = source::words(&of_user).any(|word| match word {
+        "main" => !has_own_main,
+        _ => Some(word) == around_loop,
+    });
+    Some(if starts_loop { user } else { used })
+}
+
+/// The function or class that a line of Python begins to define, at the outermost level.
+fn defined_name(line: &str) -> Option<&str> {
+    let rest = line.strip_prefix("def ").or(line.strip_prefix("class "))?;
+    source::words(rest).next()
 }
 
 /// How to build and run the bot that starts from `main`, which `find` returned.
 pub(super) fn choice(files: &mut Files, main: &str) -> Option<Choice> {
-    let (usual, folder) = (usual(main)?, project_folder(files, parent(main)).to_owned());
+    let usual = usual(main)?;
+    let folder = project_folder(files, parent(main)).to_owned();
     let script = || command(usual.command, [argument(main, &folder)]);
     Some(match (source::language(main)?.names[0], usual.build) {
         ("java", Some(build)) => java::choice(files, main, build, usual.command),
@@ -138,7 +209,7 @@ fn python_module(files: &Files, main: &str, usual: &Usual) -> Option<Choice> {
     let has_namesake = files.has(&join(parent(main), &format!("{name}.py")));
     let is_import = |line: &str| {
         imports.iter().any(|start| line.starts_with(start))
-            || !has_namesake && line.starts_with(&format!("from {name} "))
+            || (!has_namesake && line.starts_with(&format!("from {name} ")))
     };
     let module = relative(main, parent(package))?.strip_suffix(".py")?.replace('/', ".");
     let is_module = files.text(main).lines().any(is_import);

@@ -15,13 +15,40 @@ struct Rule {
     recipe: Vec<String>,
 }
 
+struct Makefile {
+    rules: HashMap<String, Rule>,
+    /// The target that plain `make` builds.
+    goal: Option<String>,
+}
+
 pub(super) fn programs(text: &str) -> Vec<String> {
+    let Makefile { rules, goal } = parse(text);
+    let mut pending: Vec<String> = goal.into_iter().collect();
+    let mut seen = BTreeSet::new();
+    let mut programs = BTreeSet::new();
+    while let Some(target) = pending.pop() {
+        let Some(rule) = rules.get(&target) else { continue };
+        if !seen.insert(target.clone()) {
+            continue;
+        }
+        if let Some(program) = program(&target, rule) {
+            programs.insert(program);
+        } else {
+            pending.extend(rule.needs.clone());
+        }
+    }
+    programs.into_iter().collect()
+}
+
+fn parse(text: &str) -> Makefile {
     let text = text[..text.floor_char_boundary(MAX_BYTES)].replace("\r\n", "\n").replace("\\\n", " ");
-    let (mut variables, mut rules, mut current) = (HashMap::new(), HashMap::<String, Rule>::new(), String::new());
-    let mut pending = Vec::new();
-    for line in text.lines().map(|line| line.split('#').next().unwrap_or_default()) {
+    let mut variables = HashMap::new();
+    let mut rules: HashMap<String, Rule> = HashMap::new();
+    let mut goal = None;
+    let mut current = String::new();
+    for line in text.lines() {
+        let line = line.split('#').next().unwrap_or_default();
         let expanded = expand(line, &variables);
-        let words = |text: &str| Vec::from_iter(text.split_whitespace().map(str::to_owned));
         if line.starts_with('\t') {
             rules.entry(current.clone()).or_default().recipe.extend(words(&expanded));
         } else if let Some((name, value)) = expanded.split_once('=') {
@@ -32,43 +59,46 @@ pub(super) fn programs(text: &str) -> Vec<String> {
             let rule = rules.entry(current.clone()).or_default();
             rule.needs.extend(words(needs));
             rule.recipe.extend(words(recipe));
-            let is_goal = pending.is_empty() && !current.starts_with('.') && !current.contains('%');
-            pending.extend(is_goal.then(|| current.clone()));
+            if goal.is_none() && !current.starts_with('.') && !current.contains('%') {
+                goal = Some(current.clone());
+            }
         }
     }
-    let (mut seen, mut programs) = (BTreeSet::new(), BTreeSet::new());
-    while let Some(target) = pending.pop() {
-        let Some(rule) = rules.get(&target).filter(|_| seen.insert(target.clone())) else { continue };
-        match program(&target, rule) {
-            Some(program) => drop(programs.insert(program)),
-            None => pending.extend(rule.needs.clone()),
-        }
-    }
-    programs.into_iter().collect()
+    Makefile { rules, goal }
 }
 
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split_whitespace().map(str::to_owned)
+}
+
+/// The program that a rule makes, if it makes one.
 fn program(target: &str, rule: &Rule) -> Option<String> {
-    let outputs = rule.recipe.windows(2).filter(|pair| pair[0] == "-o").map(|pair| pair[1].replace("$@", target));
-    let is_compiled = |need: &String| has_suffix(need, &["c", "cc", "cpp", "o"]);
+    let flagged = rule.recipe.windows(2).filter(|pair| pair[0] == "-o");
+    let mut outputs: Vec<String> = flagged.map(|pair| pair[1].replace("$@", target)).collect();
     // Make has a rule of its own for linking.
-    let makes_target =
-        rule.recipe.is_empty() && rule.needs.iter().any(is_compiled) || rule.recipe.contains(&"$@".into());
-    let is_program = |name: &String| {
-        let name = name.trim_start_matches("./");
-        !name.contains(['$', '%', ' '])
-            && !name.starts_with('/')
-            && (!name.contains('.') || has_suffix(name, &["out", "exe"]))
-    };
-    outputs.chain(makes_target.then(|| target.to_owned())).find(is_program)
+    let is_linked_by_make =
+        rule.recipe.is_empty() && rule.needs.iter().any(|need| has_suffix(need, &["c", "cc", "cpp", "o"]));
+    if is_linked_by_make || rule.recipe.contains(&"$@".into()) {
+        outputs.push(target.to_owned());
+    }
+    outputs.into_iter().find(|name| is_program_name(name))
+}
+
+fn is_program_name(name: &str) -> bool {
+    let name = name.trim_start_matches("./");
+    let is_plain_path = !name.contains(['$', '%', ' ']) && !name.starts_with('/');
+    is_plain_path && (!name.contains('.') || has_suffix(name, &["out", "exe"]))
 }
 
 /// Replaces the variables that are known so far.
 fn expand(line: &str, variables: &HashMap<String, String>) -> String {
-    let (mut expanded, mut rest) = (String::new(), line);
+    let mut expanded = String::new();
+    let mut rest = line;
     for _ in 0..MAX_EXPANSIONS {
         let Some((before, after)) = rest.split_once("$(").or_else(|| rest.split_once("${")) else { break };
         let Some((name, after)) = after.split_once([')', '}']) else { break };
-        expanded.extend([before, variables.get(name).map_or("$?", String::as_str)]);
+        expanded += before;
+        expanded += variables.get(name).map_or("$?", String::as_str);
         rest = after;
     }
     expanded += rest;

@@ -11,9 +11,12 @@ const MAX_BYTES: usize = 256 * 1024;
 
 /// The programs that a file says its project has, each with a name for messages. Other files name none.
 pub(super) fn programs(files: &Files, path: &str) -> Vec<(String, Choice)> {
-    let (folder, text) = (parent(path), || files.text(path));
+    if files.by_path[path].bytes.len() > MAX_BYTES {
+        return Vec::new();
+    }
+    let folder = parent(path);
+    let text = || files.text(path);
     let mut programs: Vec<(String, Choice)> = match file_name(path) {
-        _ if files.by_path[path].bytes.len() > MAX_BYTES => Vec::new(),
         "Makefile" | "makefile" | "GNUmakefile" => {
             // What was built on another machine must not count as up to date.
             let choice = |name: &str| Choice::runs(folder, Some(command("make -B", [])), vec![program(name)]);
@@ -44,10 +47,13 @@ fn cargo_programs(files: &Files, folder: &str, text: &str) -> Vec<String> {
         return vec!["bot".into()];
     };
     let name = |table: &toml::Value| Some(table.get("name")?.as_str()?.to_owned());
-    let declared = manifest.get("bin").and_then(toml::Value::as_array).into_iter().flatten().filter_map(name);
-    let mut names = Vec::from_iter(declared);
-    if names.is_empty() {
-        names.extend(manifest.get("package").and_then(name).filter(|_| files.has(&join(folder, "src/main.rs"))));
+    let declared = manifest.get("bin").and_then(toml::Value::as_array);
+    let mut names: Vec<String> = declared.into_iter().flatten().filter_map(name).collect();
+    if names.is_empty()
+        && files.has(&join(folder, "src/main.rs"))
+        && let Some(package) = manifest.get("package").and_then(name)
+    {
+        names.push(package);
     }
     if names.is_empty() {
         names.extend(files.inside(&join(folder, "src/bin")).map(|path| stem(path).to_owned()));

@@ -31,7 +31,7 @@ pub(super) fn choose(files: &mut Files, given: Option<&Command>) -> Result<Choic
 /// An archive is opened only if no bot lies beside it, as it may be a backup or data.
 fn unpack_inner_archives(files: &mut Files) -> Result<(), Refusal> {
     for depth in 0.. {
-        let archives = Vec::from_iter(files.own().filter(|path| archive::is_archive(path)).map(str::to_owned));
+        let archives: Vec<String> = files.own().filter(|path| archive::is_archive(path)).map(str::to_owned).collect();
         if archives.is_empty() || files.own().any(is_bot_file) || !sure_bots(files).is_empty() {
             break;
         }
@@ -51,37 +51,42 @@ fn unpack_inner_archives(files: &mut Files) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The programs that read their input, in a submission whose code knows of the protocol's `shot`.
+/// The programs that are surely bots: they read their input, and the code around them mentions the protocol's `shot`.
 fn sure_bots(files: &Files) -> Vec<String> {
     let found = mains::find(files);
+    if !found.read_input {
+        return Vec::new();
+    }
     let knows_protocol = |main: &String| {
         let mut code = files.inside(parent(main)).filter(|path| source::language(path).is_some());
         code.any(|path| files.text(path).contains("shot"))
     };
-    found.paths.into_iter().take(MAX_ARCHIVES).filter(|main| found.read_input && knows_protocol(main)).collect()
+    found.paths.into_iter().take(MAX_ARCHIVES).filter(knows_protocol).collect()
 }
 
-/// Notepad adds `.txt` unseen, and Windows ignores letter case.
+/// `Bot.toml.txt` counts too, as Notepad adds a hidden `.txt` and Windows ignores letter case.
 fn is_bot_file(path: &str) -> bool {
     file_name(path).to_lowercase().trim_end_matches(".txt") == BOT_FILE
 }
 
 fn find_bot_file(files: &Files) -> Result<Option<Choice>, Refusal> {
-    let found = outermost(files.own().filter(|path| is_bot_file(path)).collect());
-    let exact = Vec::from_iter(found.iter().copied().filter(|path| file_name(path) == BOT_FILE));
-    match if exact.is_empty() { &found[..] } else { &exact[..] } {
-        [] => Ok(None),
-        // A starter that was left in a subfolder must not play in place of the student's own bot.
-        [path]
-            if let Some(other) = sure_bots(files)
-                .into_iter()
-                .find(|it| relative(it, parent(path)).is_none() && files.text(it).contains("shot")) =>
-        {
-            Err(format!("it holds several bots: {}\nHand in only one.", listed([*path, &other])))
-        }
-        [path] => Ok(Some(Choice { folder: parent(path).into(), recipe: Recipe::BotFile(file_name(path).into()) })),
-        several => Err(format!("it holds several bots: {}\nHand in only one.", listed(several))),
+    let mut found = outermost(files.own().filter(|path| is_bot_file(path)).collect());
+    if found.iter().any(|path| file_name(path) == BOT_FILE) {
+        found.retain(|path| file_name(path) == BOT_FILE);
     }
+    let path = match found[..] {
+        [] => return Ok(None),
+        [path] => path,
+        _ => return Err(several_bots(&found)),
+    };
+    // A starter that was left in a subfolder must not play instead of the student's own bot.
+    let folder = parent(path);
+    for other in sure_bots(files) {
+        if relative(&other, folder).is_none() && files.text(&other).contains("shot") {
+            return Err(several_bots(&[path, &other]));
+        }
+    }
+    Ok(Some(Choice { folder: folder.into(), recipe: Recipe::BotFile(file_name(path).into()) }))
 }
 
 /// Leaves out the files that lie in a folder below one of the others.
@@ -93,21 +98,24 @@ fn outermost(mut paths: Vec<&str>) -> Vec<&str> {
 
 /// The folder that holds the source file which the organiser's command names, or else the folder that holds it all.
 fn folder_for(files: &mut Files, given: &Command) -> Result<String, Refusal> {
-    let words = given.build.iter().flatten().chain(&given.argv).map(|word| word.trim_start_matches("./"));
-    let Some(named) = words.clone().find(|word| source::language(word).is_some()) else {
+    let mut words = given.build.iter().flatten().chain(&given.argv).map(|word| word.trim_start_matches("./"));
+    let Some(named) = words.find(|word| source::language(word).is_some()) else {
         return Ok(common_folder(files));
     };
-    if let [only] = &Vec::from_iter(files.own().map(str::to_owned))[..]
-        && source::language(only).map(|language| language.names)
-            == source::language(named).map(|language| language.names)
+    // A single file in the right language is the bot, whatever its name.
+    let own: Vec<String> = files.own().map(str::to_owned).collect();
+    let language_of = |path: &str| source::language(path).map(|language| language.names);
+    if let [only] = &own[..]
+        && language_of(only) == language_of(named)
     {
         files.rename(only, named);
     }
     let is_named = |path: &&str| path.strip_suffix(named).is_some_and(|above| above.is_empty() || above.ends_with('/'));
-    match outermost(files.own().filter(is_named).collect())[..] {
+    let found = outermost(files.own().filter(is_named).collect());
+    match found[..] {
         [] => Ok(common_folder(files)),
         [path] => Ok(path[..path.len() - named.len()].trim_end_matches('/').to_owned()),
-        ref several => Err(format!("it holds several bots: {}\nHand in only one.", listed(several))),
+        _ => Err(several_bots(&found)),
     }
 }
 
@@ -133,30 +141,43 @@ fn recognise(files: &mut Files) -> Result<Choice, Refusal> {
     let mut programs: Vec<(String, Choice)> = projects.iter().flat_map(|path| project::programs(files, path)).collect();
     if programs.is_empty() {
         let mains = mains::find(files).paths;
-        if let [main] = &mains[..] {
-            programs.extend(mains::choice(files, main).map(|choice| (main.clone(), choice)));
-        } else if !mains.is_empty() {
+        if mains.len() > 1 {
             return Err(several_candidates(&mains));
+        }
+        if let [main] = &mains[..]
+            && let Some(choice) = mains::choice(files, main)
+        {
+            programs.push((main.clone(), choice));
         }
     }
     if programs.is_empty() {
         programs.extend(files.own().filter_map(|path| Some((path.to_owned(), ready_to_run(files, path)?))));
     }
-    match programs.len() {
-        0 | 1 => programs.pop().map(|(_, choice)| choice).ok_or_else(|| nothing_to_run(files)),
-        _ => Err(several_candidates(&Vec::from_iter(programs.into_iter().map(|(name, _)| name)))),
+    if programs.len() > 1 {
+        let names: Vec<String> = programs.into_iter().map(|(name, _)| name).collect();
+        return Err(several_candidates(&names));
+    }
+    match programs.pop() {
+        Some((_, choice)) => Ok(choice),
+        None => Err(nothing_to_run(files)),
     }
 }
 
 /// A jar, a script with a `#!` line, or a binary for this system.
 fn ready_to_run(files: &Files, path: &str) -> Option<Choice> {
-    let (bytes, folder) = (&files.by_path[path].bytes, parent(path));
+    let bytes = &files.by_path[path].bytes;
+    let folder = parent(path);
     if has_suffix(path, &["jar"]) {
         return Some(Choice::runs(folder, None, command("java -jar", [argument(path, folder)])));
     }
     let is_library = has_suffix(path, &["o", "so", "dll", "pyd", "dylib"]);
     let is_binary = binary::is_native(bytes) && !is_library && binary::foreign(bytes).is_none();
-    (is_binary || bytes.starts_with(b"#!")).then(|| Choice::runs(folder, None, vec![program(file_name(path))]))
+    let can_run = is_binary || bytes.starts_with(b"#!");
+    can_run.then(|| Choice::runs(folder, None, vec![program(file_name(path))]))
+}
+
+fn several_bots(paths: &[&str]) -> Refusal {
+    format!("it holds several bots: {}\nHand in only one.", listed(paths))
 }
 
 fn several_candidates(names: &[String]) -> Refusal {

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 
 use super::copy::write_once;
 use crate::error::{Error, Result, cause};
@@ -12,10 +12,13 @@ use crate::text::{self, Untrusted};
 pub fn copy_revision(copies: &Path, name: &Untrusted, bot: &Path, revision: &str) -> Result<PathBuf> {
     let refuse = |why: &str| Error::Input(format!("cannot use {}@{}: {why}", text::path(bot), text::escape(revision)));
     let file = bot.file_name().filter(|_| bot.is_file());
-    let folder = Path::new(".").join(bot.parent().filter(|_| file.is_some()).unwrap_or(bot));
+    let folder = match bot.parent() {
+        Some(parent) if file.is_some() => Path::new(".").join(parent),
+        _ => Path::new(".").join(bot),
+    };
     let git = |arguments: &[&str]| {
         let mut git = Command::new("git");
-        // A hook has these set, relative to another folder.
+        // Inside a git hook these are set, and are relative to another folder.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         git.current_dir(&folder).args(arguments).stdin(Stdio::null());
         git
@@ -23,9 +26,11 @@ pub fn copy_revision(copies: &Path, name: &Untrusted, bot: &Path, revision: &str
     let resolve = |object: &str, missing: &str| {
         let output = git(&["rev-parse", "--verify", "--quiet", "--end-of-options", object]).output();
         let output = output.map_err(|error| refuse(&format!("git cannot be run: {}\nInstall git.", cause(&error))))?;
-        let [id, complaint] = [output.stdout, output.stderr].map(|bytes| text::from_bytes(&bytes));
-        match text::escape_lines(&complaint).next() {
-            _ if output.status.success() => Ok(id.trim().to_owned()),
+        if output.status.success() {
+            return Ok(text::from_bytes(&output.stdout).trim().to_owned());
+        }
+        let stderr = text::from_bytes(&output.stderr);
+        match text::escape_lines(&stderr).next() {
             Some(complaint) => Err(refuse(&format!("git says: {complaint}\nThe bot must be in a git repository."))),
             None => Err(refuse(missing)),
         }
@@ -39,12 +44,21 @@ pub fn copy_revision(copies: &Path, name: &Untrusted, bot: &Path, revision: &str
     let copy = copies.join(format!("{}-{tree:.16}", text::file_stem(name)));
     write_once(&copy, name, |draft| {
         let mut archive = git(&["archive", "--format=tar", &commit]).stdout(Stdio::piped()).spawn()?;
-        let unpacked = archive.stdout.take().map_or(Ok(()), |mut stream| {
-            tar::Archive::new(&mut stream).unpack(draft)?;
-            io::copy(&mut stream, &mut io::sink()).map(drop)
-        });
+        let unpacked = archive.stdout.take().map_or(Ok(()), |stream| unpack(stream, draft));
+        // Wait for git even if unpacking failed, so that no process is left behind.
         let status = archive.wait()?;
-        unpacked.and(if status.success() { Ok(()) } else { Err(io::Error::other("git archive failed")) })
+        unpacked?;
+        if status.success() { Ok(()) } else { Err(io::Error::other("git archive failed")) }
     })?;
-    Ok(file.map_or(copy.clone(), |file| copy.join(file)))
+    Ok(match file {
+        Some(file) => copy.join(file),
+        None => copy,
+    })
+}
+
+fn unpack(mut stream: ChildStdout, folder: &Path) -> io::Result<()> {
+    tar::Archive::new(&mut stream).unpack(folder)?;
+    // Git fails if the padding at the end of the archive is not read.
+    io::copy(&mut stream, &mut io::sink())?;
+    Ok(())
 }

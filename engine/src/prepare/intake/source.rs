@@ -16,17 +16,23 @@ pub(super) fn references(files: &Files, path: &str) -> BTreeSet<String> {
     if language(path).is_none() || has_suffix(path, &["class", "jar", "so", "wasm", "dll", "exe"]) {
         return names;
     }
-    let (text, is_java) = (files.text(path), has_suffix(path, &["java"]));
+    let text = files.text(path);
+    let is_java = has_suffix(path, &["java"]);
     for line in text.lines().map(str::trim_start) {
-        // Java uses the classes of its own package without importing them.
         let is_import = ["import ", "from ", "mod ", "pub mod "].iter().any(|start| line.starts_with(start));
-        let is_code = !line.starts_with(['/', '*']);
-        names.extend(words(line).filter(|_| is_import || is_java && is_code).map(str::to_owned));
-        let quoted = line.split(['"', '\'']).skip(1).step_by(2).filter(|quoted| quoted.contains(['.', '/']));
-        for part in quoted.flat_map(|quoted| quoted.split('/')) {
+        let is_comment = line.starts_with(['/', '*']);
+        // Java uses the classes of its own package without importing them.
+        if is_import || (is_java && !is_comment) {
+            names.extend(words(line).map(str::to_owned));
+        }
+        let quoted = line.split(['"', '\'']).skip(1).step_by(2);
+        let quoted_paths = quoted.filter(|quoted| quoted.contains(['.', '/']));
+        for part in quoted_paths.flat_map(|quoted| quoted.split('/')) {
+            names.insert(part.to_owned());
             // A header comes with the file that implements it.
-            let header = has_suffix(part, &["h", "hpp"]).then(|| stem(part));
-            names.extend([part].into_iter().chain(header).map(str::to_owned));
+            if has_suffix(part, &["h", "hpp"]) {
+                names.insert(stem(part).to_owned());
+            }
         }
     }
     names
@@ -34,11 +40,12 @@ pub(super) fn references(files: &Files, path: &str) -> BTreeSet<String> {
 
 /// Whether a file or folder is among the `references`. Code is imported without its suffix.
 pub(super) fn is_named(path: &str, references: &BTreeSet<String>) -> bool {
-    references.contains(file_name(path)) || language(path).is_some() && references.contains(stem(path))
+    references.contains(file_name(path)) || (language(path).is_some() && references.contains(stem(path)))
 }
 
 pub(super) fn is_test(path: &str) -> bool {
-    let (name, lower) = (stem(path), path.to_lowercase());
+    let name = stem(path);
+    let lower = path.to_lowercase();
     let is_test_word = |word: &str| matches!(word, "test" | "tests" | "conftest" | "spec");
     lower.split(['/', '_', '-', '.']).any(is_test_word) || name.starts_with("Test") || name.ends_with("Test")
 }
@@ -47,7 +54,9 @@ pub(super) fn is_test(path: &str) -> bool {
 pub(super) fn has_main(text: &str) -> bool {
     let defines_main = |line: &str| {
         let before = line.split_once('(').map_or("", |(before, _)| before).trim();
-        !before.starts_with(['/', '*']) && words(before).last() == Some("main") && !line.trim_end().ends_with(");")
+        let is_comment = before.starts_with(['/', '*']);
+        let is_call = line.trim_end().ends_with(");");
+        words(before).last() == Some("main") && !is_comment && !is_call
     };
     text.lines().any(defines_main)
 }

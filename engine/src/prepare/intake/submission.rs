@@ -29,18 +29,17 @@ impl Submission {
     /// `given` is the command for a submission that has no `bot.toml`, in place of what would be recognised.
     pub fn read(original: &Original, given: Option<&Command>) -> Result<Submission, Explanation> {
         let mut files = read_files(original)?;
-        let named = match original {
-            Original::InContext(path) if given.is_none() && path.is_file() => Some(file_name(path)),
-            _ => None,
-        };
-        // The neighbours of a file that was asked for by name are no candidates.
-        let choice = match named
-            .filter(|name| files.by_path.len() > 1 && files.has(name))
-            .and_then(|name| mains::choice(&mut files, &name))
+        // A file that was asked for by name is the bot, whatever neighbours it has brought along.
+        if let Original::InContext(path) = original
+            && given.is_none()
+            && path.is_file()
+            && files.by_path.len() > 1
+            && files.has(&file_name(path))
+            && let Some(choice) = mains::choice(&mut files, &file_name(path))
         {
-            Some(choice) => choice,
-            None => recognise::choose(&mut files, given)?,
-        };
+            return Ok(Submission { files, choice });
+        }
+        let choice = recognise::choose(&mut files, given)?;
         Ok(Submission { files, choice })
     }
 
@@ -48,7 +47,7 @@ impl Submission {
         &self.choice.recipe
     }
 
-    /// The bot's own folder, from the top of the submission.
+    /// The bot's own folder, relative to the top of the submission.
     pub fn folder(&self) -> &str {
         &self.choice.folder
     }
@@ -72,8 +71,9 @@ impl Submission {
 
     /// What a copy of it would take on a disk.
     pub fn disk_bytes(&self) -> u64 {
-        let lengths = self.files.by_path.values().map(|file| file.bytes.len() as u64);
-        lengths.chain(self.files.folders.iter().map(|_| 0)).map(files::disk_bytes).sum()
+        let of_files: u64 = self.files.by_path.values().map(|file| files::disk_bytes(file.bytes.len() as u64)).sum();
+        let of_folders = self.files.folders.len() as u64 * files::disk_bytes(0);
+        of_files + of_folders
     }
 
     /// Whether it is surely a bot, and not merely something that can be run.
@@ -115,7 +115,9 @@ fn read_files(original: &Original) -> Result<Files, Refusal> {
     let mut files = Files::default();
     match original {
         Original::Loose(parts) => {
-            parts.iter().try_for_each(|(name, path)| folder::read_file(path, name, &mut files))?
+            for (name, path) in parts {
+                folder::read_file(path, name, &mut files)?;
+            }
         }
         Original::Alone(path) | Original::InContext(path) if path.is_dir() => {
             folder::read_folder(path, "", &mut files)?
@@ -124,10 +126,13 @@ fn read_files(original: &Original) -> Result<Files, Refusal> {
             folder::read_archive(path, &mut files)?;
         }
         Original::Alone(path) => {
-            // A download has its author's name in the file's, and a stack trace would publish it.
-            let name = file_name(path);
-            let suffix = name.rsplit_once('.').filter(|_| source::language(&name).is_some());
-            let name = suffix.map_or(name.clone(), |(_, suffix)| format!("bot.{}", suffix.to_lowercase()));
+            // A downloaded file is named after its author, and a stack trace would publish that name.
+            let mut name = file_name(path);
+            if source::language(&name).is_some()
+                && let Some((_, suffix)) = name.rsplit_once('.')
+            {
+                name = format!("bot.{}", suffix.to_lowercase());
+            }
             folder::read_file(path, &name, &mut files)?;
         }
         Original::InContext(path) => {
@@ -150,8 +155,11 @@ pub fn is_submission(file: &Path) -> bool {
 
 /// A folder's name, or a file's without its suffix.
 pub fn name_of(path: &Path) -> Untrusted {
-    let name = if path.is_dir() { path.file_name() } else { path.file_stem() }.unwrap_or_default().to_string_lossy();
-    Untrusted::name(name.strip_suffix(".tar").filter(|_| !path.is_dir()).unwrap_or(&name))
+    if path.is_dir() {
+        return Untrusted::name(&file_name(path));
+    }
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    Untrusted::name(stem.strip_suffix(".tar").unwrap_or(&stem))
 }
 
 fn file_name(path: &Path) -> String {

@@ -21,7 +21,8 @@ const JAVA: &str = "public class Player {\n public static void main(String[] a) 
 type Tree<'a> = &'a [(&'a str, &'a str)];
 
 fn zip(tree: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
-    let (mut archive, options) = (zip::ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::default());
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default();
     for (path, content) in tree {
         // The writer refuses a name that it already has.
         if let Some(target) = content.as_ref().strip_prefix(b"->") {
@@ -47,7 +48,8 @@ fn header(path: &str, link: Option<&str>, size: u64) -> tar::Header {
 fn tar_gz(tree: Tree<'_>) -> Vec<u8> {
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
     for (path, content) in tree {
-        let (link, content) = content.strip_prefix("->").map_or((None, *content), |target| (Some(target), ""));
+        let link = content.strip_prefix("->");
+        let content = if link.is_some() { "" } else { content };
         archive.append(&header(path, link, content.len() as u64), content.as_bytes()).unwrap();
     }
     archive.into_inner().unwrap().finish().unwrap()
@@ -61,15 +63,16 @@ fn read(archive: &[u8], given: Option<&Command>) -> Result<Submission, String> {
 
 /// `folder: build; command`, or the refusal.
 fn outcome(archive: &[u8]) -> String {
-    read(archive, None).map_or_else(
-        |why| why,
-        |submission| match submission.recipe() {
-            Recipe::Recognised { build, argv } => {
-                format!("{}: {}; {}", submission.folder(), build.clone().unwrap_or_default().join(" "), argv.join(" "))
-            }
-            other => format!("{}: {other:?}", submission.folder()),
-        },
-    )
+    let submission = match read(archive, None) {
+        Ok(submission) => submission,
+        Err(why) => return why,
+    };
+    match submission.recipe() {
+        Recipe::Recognised { build, argv } => {
+            format!("{}: {}; {}", submission.folder(), build.clone().unwrap_or_default().join(" "), argv.join(" "))
+        }
+        other => format!("{}: {other:?}", submission.folder()),
+    }
 }
 
 #[track_caller]
@@ -164,7 +167,8 @@ fn archives_inside_archives_are_opened_to_a_depth() {
 
 #[test]
 fn an_archive_is_opened_unless_a_bot_lies_beside_it() {
-    let (bot, report) = (zip(&[("bot.py", PYTHON)]), zip(&[("report.pdf", "")]));
+    let bot = zip(&[("bot.py", PYTHON)]);
+    let report = zip(&[("report.pdf", "")]);
     assert!(outcome(&zip(&[("v1.zip", &bot[..]), ("report.zip", &report)])).contains("v1.zip: ; python3 bot.py"));
     assert!(outcome(&zip(&[("v1.zip", &bot[..]), ("v2.zip", &bot)])).contains("v1.zip/bot.py, v2.zip/bot.py"));
     assert!(outcome(&zip(&[("v1.zip", &bot[..]), ("new.py", PYTHON.as_bytes())])).contains("python3 new.py"));
@@ -177,10 +181,13 @@ fn encrypted_and_damaged_archives_are_refused() {
     let mut encrypted = zip(&tree);
     let directory = encrypted.windows(4).position(|start| start == b"PK\x01\x02").unwrap();
     // These are the flags in the file's own header and in the directory.
-    (encrypted[6], encrypted[directory + 8]) = (1, 1);
+    encrypted[6] = 1;
+    encrypted[directory + 8] = 1;
     assert!(outcome(&encrypted).contains("encrypted"));
     for whole in [zip(&tree), tar_gz(&tree)] {
-        (0..whole.len()).for_each(|length| assert!(outcome(&whole[..length]).contains("damaged"), "{length}"));
+        for length in 0..whole.len() {
+            assert!(outcome(&whole[..length]).contains("damaged"), "{length}");
+        }
     }
 }
 
@@ -197,7 +204,8 @@ fn the_limits_are_counted_while_unpacking() {
     // A gzip file may be made of several, so a small piece can be repeated.
     let compress = |mut content: &mut dyn Read| {
         let mut piece = GzEncoder::new(Vec::new(), Compression::fast());
-        io::copy(&mut content, &mut piece).map(|_| piece.finish().unwrap()).unwrap()
+        io::copy(&mut content, &mut piece).unwrap();
+        piece.finish().unwrap()
     };
     let zeros = compress(&mut io::repeat(0).take(1 << 20)).repeat(4000);
     for path in ["data", ".git/left out"] {
@@ -219,9 +227,12 @@ proptest! {
         is_zip: bool,
         damage in prop::option::weighted(0.3, any::<(prop::sample::Index, u8)>()),
     ) {
-        let tree = Vec::from_iter(entries.iter().map(|(path, content)| (&**path, &**content)).chain([("bot.py", PYTHON)]));
+        let mut tree: Vec<(&str, &str)> = entries.iter().map(|(path, content)| (&**path, &**content)).collect();
+        tree.push(("bot.py", PYTHON));
         let mut archive = if is_zip { zip(&tree) } else { tar_gz(&tree) };
-        damage.into_iter().for_each(|(index, byte)| *index.get_mut(&mut archive) = byte);
+        if let Some((index, byte)) = damage {
+            *index.get_mut(&mut archive) = byte;
+        }
         let Ok(submission) = read(&archive, None) else { return Ok(()) };
         prop_assert!(damage.is_some() || !entries.iter().any(|(path, _)| path.starts_with('/') || path.starts_with("..")));
 

@@ -1,19 +1,20 @@
 //! Whether a version is better than the one before it, and against whom.
 
-use super::placing::LadderRatings;
+use super::ratings::LadderRatings;
 use super::strengths::variance;
+use crate::spec::VersionId;
 use crate::stats::ratings::{NORMAL_95, Rating};
 
 pub struct Comparison {
-    pub new: usize,
-    pub old: usize,
+    pub new: VersionId,
+    pub old: VersionId,
     pub lead: Rating,
     /// The opponents that both have met, with the greatest gain first.
     pub matchups: Vec<Matchup>,
 }
 
 pub struct Matchup {
-    pub opponent: usize,
+    pub opponent: VersionId,
     /// The share of its games that the old version won, and that the new one did.
     pub shares: [f64; 2],
     /// Whether the change is more than chance, allowing for how many opponents are looked at.
@@ -27,26 +28,52 @@ impl Comparison {
     }
 }
 
+impl Matchup {
+    fn gain(&self) -> f64 {
+        self.shares[1] - self.shares[0]
+    }
+}
+
+/// How a version did against one opponent.
+struct Showing {
+    share: f64,
+    games: f64,
+}
+
 impl LadderRatings {
     /// Compares a version with the last one before it that has a rating.
-    pub fn compare_with_previous(&self, new: usize) -> Option<Comparison> {
-        let earlier = self.ladder.versions_of(&self.ladder.versions[new].bot).rev().filter(|&old| old < new);
-        let (old, lead) = earlier.into_iter().find_map(|old| Some((old, self.difference(new, old)?)))?;
-        let result = |version: usize, opponent: usize| {
-            let pair = self.field.strengths.pair(version, opponent)?;
-            Some((if pair.ends[0] == version { pair.share } else { 1.0 - pair.share }, pair.games))
-        };
-        let met = (0..self.ladder.versions.len()).filter_map(|it| Some((it, result(old, it)?, result(new, it)?)));
-        let met = Vec::from_iter(met);
+    pub fn compare_with_previous(&self, new: VersionId) -> Option<Comparison> {
+        let mut earlier = self.versions_of_same_bot(new).rev().filter(|&old| old < new);
+        let (old, lead) = earlier.find_map(|old| Some((old, self.difference(new, old)?)))?;
+
+        let mut met_by_both = Vec::new();
+        for opponent in self.records.keys() {
+            if let Some(before) = self.showing(old, opponent)
+                && let Some(after) = self.showing(new, opponent)
+            {
+                met_by_both.push((opponent, before, after));
+            }
+        }
         // Among many opponents, some would look changed by chance alone. This is close to Bonferroni's correction.
-        let threshold = (NORMAL_95.powi(2) + 1.8 * (met.len() as f64).ln()).sqrt();
-        let matchup = |&(opponent, (before, old_games), (after, new_games)): &(usize, (f64, f64), (f64, f64))| {
-            let pooled = (before * old_games + after * new_games) / (old_games + new_games);
-            let error = (variance(pooled) * (1.0 / old_games + 1.0 / new_games)).sqrt();
-            Matchup { opponent, shares: [before, after], is_clear: (after - before).abs() > threshold * error }
-        };
-        let mut matchups = Vec::from_iter(met.iter().map(matchup));
-        matchups.sort_by(|a, b| (b.shares[1] - b.shares[0]).total_cmp(&(a.shares[1] - a.shares[0])));
+        let threshold = (NORMAL_95.powi(2) + 1.8 * (met_by_both.len() as f64).ln()).sqrt();
+        let mut matchups = Vec::new();
+        for (opponent, before, after) in met_by_both {
+            let is_clear = (after.share - before.share).abs() > threshold * error_of_change(&before, &after);
+            matchups.push(Matchup { opponent, shares: [before.share, after.share], is_clear });
+        }
+        matchups.sort_by(|a, b| b.gain().total_cmp(&a.gain()));
         Some(Comparison { new, old, lead, matchups })
     }
+
+    fn showing(&self, version: VersionId, opponent: VersionId) -> Option<Showing> {
+        let pair = self.field.strengths.pair(version, opponent)?;
+        let share = if pair.ends[0] == version.0 { pair.share } else { 1.0 - pair.share };
+        Some(Showing { share, games: pair.games })
+    }
+}
+
+/// The standard error of the difference between the two shares, if nothing has really changed.
+fn error_of_change(before: &Showing, after: &Showing) -> f64 {
+    let pooled = (before.share * before.games + after.share * after.games) / (before.games + after.games);
+    (variance(pooled) * (1.0 / before.games + 1.0 / after.games)).sqrt()
 }

@@ -7,7 +7,7 @@
 mod comparison;
 mod field;
 mod pairs;
-mod placing;
+mod ratings;
 #[cfg(any(test, feature = "testing"))]
 pub mod simulation;
 mod strengths;
@@ -15,4 +15,4 @@ mod strengths;
 mod tests;
 
 pub use comparison::{Comparison, Matchup};
-pub use placing::LadderRatings;
+pub use ratings::LadderRatings;

@@ -11,7 +11,7 @@ const OWN_REPEATS: f64 = 8.0;
 const MIN_EACH_WAY: f64 = 3.0;
 
 pub(super) struct Pair {
-    /// The lower index comes first.
+    /// The indexes of the two versions, the lower first.
     pub(super) ends: [usize; 2],
     /// The share of the rated games that the first won.
     pub(super) share: f64,
@@ -19,36 +19,80 @@ pub(super) struct Pair {
     pub(super) games: f64,
 }
 
+/// The rated games of one match, as the version with the lower index saw them.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Meeting {
+    ends: [usize; 2],
+    wins: u32,
+    games: u32,
+}
+
+impl Meeting {
+    fn of(score: &MatchScore) -> Meeting {
+        let [first, second] = score.bots.map(usize::from);
+        let wins = if first > second { score.wins[1] } else { score.wins[0] };
+        Meeting { ends: [first.min(second), first.max(second)], wins, games: score.rated_games() }
+    }
+}
+
+/// How much repeated matches of the same two versions differ from each other.
+#[derive(Clone, Copy, Default)]
+struct Scatter {
+    /// Pearson's statistic. If games are independent, it is about the number of repeats.
+    pearson: f64,
+    repeats: f64,
+}
+
+impl Scatter {
+    /// `share` is the share of all the games of these matches that the first version won.
+    fn of(meetings: &[Meeting], share: f64) -> Scatter {
+        let mut squares = 0.0;
+        for meeting in meetings {
+            let games = f64::from(meeting.games);
+            squares += (f64::from(meeting.wins) - games * share).powi(2) / games;
+        }
+        Scatter { pearson: squares / (share * (1.0 - share)), repeats: (meetings.len() - 1) as f64 }
+    }
+
+    fn add(&mut self, other: Scatter) {
+        self.pearson += other.pearson;
+        self.repeats += other.repeats;
+    }
+
+    /// How many times more the matches vary than independent games would. `guess` counts as `guess_repeats` repeats.
+    fn dispersion(self, guess: f64, guess_repeats: f64) -> f64 {
+        (self.pearson + guess * guess_repeats) / (self.repeats + guess_repeats)
+    }
+}
+
 /// The pairs, in the order of their ends. The order of the scores makes no difference.
 pub(super) fn add_up(versions: usize, scores: &[MatchScore]) -> Vec<Pair> {
-    let ordered = |score: &MatchScore| {
-        let first = usize::from(score.bots[0] > score.bots[1]);
-        ([score.bots[first], score.bots[1 - first]], score.wins[first], score.rated_games())
-    };
-    let mut matches: Vec<_> = scores.iter().filter(|score| score.rated_games() > 0).map(ordered).collect();
-    matches.sort_unstable();
+    let mut all_meetings: Vec<Meeting> =
+        scores.iter().filter(|score| score.rated_games() > 0).map(Meeting::of).collect();
+    all_meetings.sort_unstable();
 
-    // Pearson's statistic and its degrees of freedom: of each version, and of all.
-    let (mut own, mut all, mut pairs) = (vec![[0.0, 0.0]; versions], [0.0, 0.0], Vec::new());
-    for matches in matches.chunk_by(|a, b| a.0 == b.0) {
-        let (ends, figures) =
-            (matches[0].0, matches.iter().map(|&(_, wins, games)| (f64::from(wins), f64::from(games))));
-        let (wins, games) = figures.clone().fold((0.0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+    let mut pairs = Vec::new();
+    let mut by_version = vec![Scatter::default(); versions];
+    let mut overall = Scatter::default();
+    for meetings in all_meetings.chunk_by(|a, b| a.ends == b.ends) {
+        let ends = meetings[0].ends;
+        let wins: f64 = meetings.iter().map(|meeting| f64::from(meeting.wins)).sum();
+        let games: f64 = meetings.iter().map(|meeting| f64::from(meeting.games)).sum();
         let share = wins / games;
         if wins.min(games - wins) >= MIN_EACH_WAY {
-            let spread: f64 = figures.map(|(wins, games)| (wins - games * share).powi(2) / games).sum();
-            let [first, second] = own.get_disjoint_mut(ends).map_or([None, None], |both| both.map(Some));
-            for [pearson, repeats] in [first, second, Some(&mut all)].into_iter().flatten() {
-                *pearson += spread / (share * (1.0 - share));
-                *repeats += (matches.len() - 1) as f64;
+            let scatter = Scatter::of(meetings, share);
+            overall.add(scatter);
+            for end in ends {
+                by_version[end].add(scatter);
             }
         }
         pairs.push(Pair { ends, share, games });
     }
-    let usual = (all[0] + PRIOR_DISPERSION * PRIOR_REPEATS) / (all[1] + PRIOR_REPEATS);
-    let dispersion = |version: usize| (own[version][0] + usual * OWN_REPEATS) / (own[version][1] + OWN_REPEATS);
+
+    let usual = overall.dispersion(PRIOR_DISPERSION, PRIOR_REPEATS);
     for pair in &mut pairs {
-        pair.games /= pair.ends.map(dispersion).into_iter().fold(1.0, f64::max);
+        let [first, second] = pair.ends.map(|end| by_version[end].dispersion(usual, OWN_REPEATS));
+        pair.games /= first.max(second).max(1.0);
     }
     pairs
 }

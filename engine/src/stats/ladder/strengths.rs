@@ -6,6 +6,7 @@
 use ndarray::Array1;
 
 use super::pairs::Pair;
+use crate::spec::VersionId;
 use crate::stats::linear::{self, Link};
 use crate::stats::ratings::{ELO_PER_UNIT, PRIOR_PRECISION, chance};
 
@@ -48,7 +49,9 @@ pub(super) fn variance(chance: f64) -> f64 {
 impl Strengths {
     pub(super) fn fit(versions: usize, pairs: Vec<Pair>) -> Strengths {
         let mut has_played = vec![false; versions];
-        pairs.iter().flat_map(|pair| pair.ends).for_each(|version| has_played[version] = true);
+        for version in pairs.iter().flat_map(|pair| pair.ends) {
+            has_played[version] = true;
+        }
         let unknowns = has_played.iter().filter(|&&has| has).count().saturating_sub(1);
         // The strengths take up this share of the pairs' deviations, and the rest shows the matchups.
         let free_share = (1.0 - unknowns as f64 / pairs.len().max(1) as f64).max(0.0);
@@ -61,14 +64,15 @@ impl Strengths {
         };
         for _ in 0..MAX_STEPS {
             let moved = fit.improve_strengths();
+            // Until the strengths have nearly stopped moving, their errors would look like matchups.
             if moved < 0.1 {
                 // A tournament's prior counts as one more version, which keeps the pull weak in a small field.
                 let squares = fit.by_version.dot(&fit.by_version) + 1.0 / PRIOR_PRECISION;
                 fit.prior_precision = ((unknowns + 1) as f64 / squares).clamp(PRIOR_PRECISION, MAX_PRECISION);
-            }
-            // Until the strengths have nearly settled, their errors would look like matchups.
-            if moved < 0.1 && fit.improve_matchup_variance(free_share) < 0.01 && moved < 1e-3 {
-                break;
+                let variance_change = fit.improve_matchup_variance(free_share);
+                if variance_change < 0.01 && moved < 1e-3 {
+                    break;
+                }
             }
         }
         fit
@@ -76,8 +80,8 @@ impl Strengths {
 
     /// One step of Newton's method. Returns the largest change that it called for.
     fn improve_strengths(&mut self) -> f64 {
-        let (mut gradient, mut links) =
-            (&self.by_version * -self.prior_precision, Vec::with_capacity(self.pairs.len()));
+        let mut gradient = &self.by_version * -self.prior_precision;
+        let mut links = Vec::with_capacity(self.pairs.len());
         for pair in &self.pairs {
             let (predicted, unknown) = self.predict(pair);
             let excess = pair.games * unknown * (pair.share - predicted);
@@ -86,7 +90,7 @@ impl Strengths {
             links.push(Link { ends: pair.ends, weight: pair.games * unknown * variance(predicted) });
         }
         let step = linear::solve(&links, self.prior_precision, gradient, 1e-3);
-        let longest = step.iter().fold(0.0, |longest: f64, change| longest.max(change.abs()));
+        let longest = linear::largest_magnitude(&step);
         // A long step can overshoot where a version has a perfect score.
         self.by_version += &(step / (longest / 1.5).max(1.0));
         self.links = links;
@@ -96,8 +100,8 @@ impl Strengths {
     /// One step towards the variance at which the pairs deviate as much as expected. Returns the relative change.
     fn improve_matchup_variance(&mut self, free_share: f64) -> f64 {
         let old = self.matchup_variance;
-        let (mut excess, mut slope) =
-            (PRIOR_PAIRS * (PRIOR_MATCHUP / old - 1.0), PRIOR_PAIRS * PRIOR_MATCHUP / (old * old));
+        let mut excess = PRIOR_PAIRS * (PRIOR_MATCHUP / old - 1.0);
+        let mut slope = PRIOR_PAIRS * PRIOR_MATCHUP / (old * old);
         for pair in &self.pairs {
             let (predicted, unknown) = self.predict(pair);
             let information = pair.games * variance(predicted);
@@ -119,18 +123,19 @@ impl Strengths {
         (predicted, 1.0 / (1.0 + pair.games * variance(predicted) * self.matchup_variance))
     }
 
-    pub(super) fn pair(&self, version: usize, other: usize) -> Option<&Pair> {
-        let ends = [version.min(other), version.max(other)];
+    pub(super) fn pair(&self, version: VersionId, other: VersionId) -> Option<&Pair> {
+        let ends = [version.min(other).0, version.max(other).0];
         self.pairs.binary_search_by_key(&ends, |pair| pair.ends).ok().map(|index| &self.pairs[index])
     }
 
     /// Their own games count for as much as they have shown, and the strengths for the rest.
-    pub(super) fn expect(&self, version: usize, other: usize) -> Expectation {
+    pub(super) fn expect(&self, version: VersionId, other: VersionId) -> Expectation {
         let Some(pair) = self.pair(version, other) else {
-            return Expectation { share: chance(self.by_version[version] - self.by_version[other]), unknown: 1.0 };
+            let share = chance(self.by_version[version.0] - self.by_version[other.0]);
+            return Expectation { share, unknown: 1.0 };
         };
         let (predicted, unknown) = self.predict(pair);
         let share = unknown * predicted + (1.0 - unknown) * pair.share;
-        Expectation { share: if version == pair.ends[0] { share } else { 1.0 - share }, unknown }
+        Expectation { share: if version.0 == pair.ends[0] { share } else { 1.0 - share }, unknown }
     }
 }

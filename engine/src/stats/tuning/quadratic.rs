@@ -1,5 +1,7 @@
 //! A quadratic surface, fitted to weighted samples.
 
+use std::ops::Range;
+
 use ndarray::{Array1, Array2, Axis};
 
 use crate::stats::linear::invert_by_blocks;
@@ -35,15 +37,20 @@ impl Quadratic {
         let mean = |value: &dyn Fn(&[f64]) -> f64| {
             samples.iter().zip(weights).map(|(sample, weight)| weight * value(&sample.point)).sum::<f64>() / total
         };
-        let centre = Vec::from_iter((0..size).map(|axis| mean(&|point| point[axis])));
-        let spread = (0..size).map(|axis| mean(&|point| (point[axis] - centre[axis]).powi(2)).sqrt().max(1e-3));
-        let (spread, count) = (Vec::from_iter(spread), term_count(size));
-        let (coefficients, covariance) = (Array1::zeros(count), Array2::zeros((count, count)));
+        let centre: Vec<f64> = (0..size).map(|axis| mean(&|point| point[axis])).collect();
+        let variance_along = |axis: usize| mean(&|point| (point[axis] - centre[axis]).powi(2));
+        let spread = (0..size).map(|axis| variance_along(axis).sqrt().max(1e-3)).collect();
+        let count = term_count(size);
+        let coefficients = Array1::zeros(count);
+        let covariance = Array2::zeros((count, count));
         let mut fit = Quadratic { centre, spread, coefficients, covariance, noise: 0.0 };
 
         let (terms, scores) = fit.differences(samples, weights);
-        let (products, moments, squares) = (terms.t().dot(&terms), terms.t().dot(&scores), scores.dot(&scores));
-        let (freedom, mut penalties) = (degrees_of_freedom(samples, weights), Array1::from_elem(count, 10.0));
+        let products = terms.t().dot(&terms);
+        let moments = terms.t().dot(&scores);
+        let squares = scores.dot(&scores);
+        let freedom = degrees_of_freedom(samples, weights);
+        let mut penalties = Array1::from_elem(count, 10.0);
         for _ in 0..REFINEMENTS {
             let inverse = invert_by_blocks((&products + &Array2::from_diag(&penalties)).view());
             fit.coefficients = inverse.dot(&moments);
@@ -51,12 +58,16 @@ impl Quadratic {
             let decided = 1.0 - &penalties * &inverse.diag();
             let residual = squares - fit.coefficients.dot(&(2.0 * &moments - products.dot(&fit.coefficients)));
             let variance = (residual / (freedom - decided.sum()).max(1.0)).max(1e-12);
+            // The linear terms, the squares, and the products of two coordinates.
             for kind in [0..size, size..2 * size, 2 * size..count] {
                 let length: f64 = kind.clone().map(|term| fit.coefficients[term].powi(2)).sum();
                 let penalty = variance * kind.clone().map(|term| decided[term]).sum::<f64>() / length.max(1e-24);
-                kind.for_each(|term| penalties[term] = penalty.clamp(0.01, 4.0 * total + 1.0));
+                for term in kind {
+                    penalties[term] = penalty.clamp(0.01, 4.0 * total + 1.0);
+                }
             }
-            (fit.noise, fit.covariance) = (variance.sqrt(), inverse * variance);
+            fit.noise = variance.sqrt();
+            fit.covariance = inverse * variance;
         }
         fit
     }
@@ -76,9 +87,15 @@ impl Quadratic {
         let size = point.len();
         let mut terms = Vec::with_capacity(term_count(size));
         terms.extend((0..size).map(|axis| (point[axis] - self.centre[axis]) / self.spread[axis]));
-        let crossed = (0..size).flat_map(|axis| (0..axis).map(move |other| (axis, other)));
-        for (axis, other) in (0..size).map(|axis| (axis, axis)).chain(crossed).take(term_count(size) - size) {
-            terms.push(terms[axis] * terms[other]);
+        for axis in 0..size {
+            terms.push(terms[axis] * terms[axis]);
+        }
+        if size <= MAX_INTERACTING {
+            for axis in 0..size {
+                for other in 0..axis {
+                    terms.push(terms[axis] * terms[other]);
+                }
+            }
         }
         terms.into()
     }
@@ -86,13 +103,14 @@ impl Quadratic {
     /// Each sample's terms and score less the mean of its group, scaled for its weight.
     fn differences(&self, samples: &[Sample], weights: &[f64]) -> (Array2<f64>, Array1<f64>) {
         let mut terms = Array2::zeros((samples.len(), self.coefficients.len()));
-        let mut scores = Array1::from_iter(samples.iter().map(|sample| sample.score));
+        let mut scores: Array1<f64> = samples.iter().map(|sample| sample.score).collect();
         for (mut row, sample) in terms.axis_iter_mut(Axis(0)).zip(samples) {
             row.assign(&self.terms(&sample.point));
         }
         for rows in groups(samples) {
             let total = weights[rows.clone()].iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            let (mut mean_terms, mut mean_score) = (Array1::zeros(terms.ncols()), 0.0);
+            let mut mean_terms = Array1::zeros(terms.ncols());
+            let mut mean_score = 0.0;
             for row in rows.clone() {
                 mean_terms.scaled_add(weights[row] / total, &terms.row(row));
                 mean_score += weights[row] / total * scores[row];
@@ -117,12 +135,16 @@ pub(super) fn degrees_of_freedom(samples: &[Sample], weights: &[f64]) -> f64 {
         let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         total - weights.iter().map(|weight| weight * weight).sum::<f64>() / total
     };
-    groups(samples).map(|rows| of_group(&weights[rows])).sum()
+    groups(samples).into_iter().map(|rows| of_group(&weights[rows])).sum()
 }
 
-fn groups(samples: &[Sample]) -> impl Iterator<Item = std::ops::Range<usize>> {
-    samples.chunk_by(|a, b| a.group == b.group).scan(0, |end, group| {
-        *end += group.len();
-        Some(*end - group.len()..*end)
-    })
+/// The indexes of the samples of each group.
+fn groups(samples: &[Sample]) -> Vec<Range<usize>> {
+    let mut groups = Vec::new();
+    let mut start = 0;
+    for group in samples.chunk_by(|a, b| a.group == b.group) {
+        groups.push(start..start + group.len());
+        start += group.len();
+    }
+    groups
 }

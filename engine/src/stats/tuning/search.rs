@@ -46,17 +46,17 @@ pub struct Effect {
 impl Search {
     /// `size` is the number of coordinates.
     pub fn new(samples: &[Sample], size: usize) -> Search {
-        let (mut weights, mut cuts) = (vec![1.0; samples.len()], Vec::new());
+        let mut weights = vec![1.0; samples.len()];
+        let mut cuts = Vec::new();
         let least_freedom = (term_count(size) + 12) as f64;
         let local = loop {
-            let (surface, total) = (Quadratic::fit(samples, &weights, size), weights.iter().sum::<f64>());
+            let surface = Quadratic::fit(samples, &weights, size);
+            let total: f64 = weights.iter().sum();
             let heights = samples.iter().zip(&weights).map(|(sample, weight)| weight * surface.at(&sample.point));
             let mean = heights.sum::<f64>() / total;
             let mut cut = Cut { mean, scale: TOLERANCE * surface.noise / total.sqrt(), surface };
-            let narrowed = |cut: &Cut| {
-                Vec::from_iter(samples.iter().zip(&weights).map(|(sample, old)| cut.weight(&sample.point).min(*old)))
-            };
-            let kept = narrowed(&cut);
+            let kept: Vec<f64> =
+                samples.iter().zip(&weights).map(|(sample, &old)| cut.weight(&sample.point).min(old)).collect();
             let is_done = kept.iter().sum::<f64>() > 0.99 * total || cuts.len() == MAX_CUTS;
             if is_done || degrees_of_freedom(samples, &kept) < least_freedom {
                 break cut.surface;
@@ -76,9 +76,12 @@ impl Search {
     pub fn next_points(&self, count: usize, rng: &mut impl Rng) -> Vec<Vec<f64>> {
         let mut point = self.local.centre.clone();
         let mut weight = self.weight(&point);
-        let next = |_| {
+        let mut points = Vec::with_capacity(count);
+        for _ in 0..count {
             for axis in (0..SWEEPS).flat_map(|_| 0..self.local.centre.len()) {
-                let (old, step) = (point[axis], rng.random_range(-1.0..1.0));
+                let old = point[axis];
+                let step = rng.random_range(-1.0..1.0);
+                // Half of the moves jump anywhere, and the rest stay near.
                 point[axis] = if rng.random() { step } else { old + 2.0 * self.local.spread[axis] * step };
                 let new_weight = if point[axis].abs() <= 1.0 { self.weight(&point) } else { -1.0 };
                 if rng.random::<f64>() * weight <= new_weight {
@@ -87,25 +90,27 @@ impl Search {
                     point[axis] = old;
                 }
             }
-            point.clone()
-        };
-        (0..count).map(next).collect()
+            points.push(point.clone());
+        }
+        points
     }
 
     /// The highest point of the local surface, less a charge for how little is known of it there.
     pub fn best(&self) -> Vec<f64> {
-        let (surface, mut point) = (&self.local, self.local.centre.clone());
+        let surface = &self.local;
+        let mut point = surface.centre.clone();
         let worth = |point: &[f64]| surface.at(point) - CAUTION * surface.error_between(point, &surface.centre);
         for axis in (0..SWEEPS).flat_map(|_| 0..surface.centre.len()) {
-            let (centre, reach) = (surface.centre[axis], 2.0 * surface.spread[axis]);
+            let centre = surface.centre[axis];
+            let reach = 2.0 * surface.spread[axis];
             point = highest_along(&point, axis, [(centre - reach).max(-1.0), (centre + reach).min(1.0)], worth);
         }
         point
     }
 
     pub fn effect(&self, point: &[f64], axis: usize) -> Effect {
-        let [best, worst] =
-            [1.0, -1.0].map(|sign| highest_along(point, axis, [-1.0, 1.0], |point| sign * self.whole.at(point)));
+        let best = highest_along(point, axis, [-1.0, 1.0], |point| self.whole.at(point));
+        let worst = highest_along(point, axis, [-1.0, 1.0], |point| -self.whole.at(point));
         let size = self.whole.at(&best) - self.whole.at(&worst);
         Effect { size, is_clear: size > SIGNIFICANT * self.whole.error_between(&best, &worst) }
     }
@@ -118,5 +123,6 @@ fn highest_along(point: &[f64], axis: usize, [low, high]: [f64; 2], height: impl
         moved[axis] = low + (high - low) * f64::from(step) / f64::from(STEPS);
         (height(&moved), moved)
     };
-    (0..=STEPS).map(moved).max_by(|a, b| a.0.total_cmp(&b.0)).map_or_else(|| point.to_vec(), |(_, moved)| moved)
+    let highest = (0..=STEPS).map(moved).max_by(|(a, _), (b, _)| a.total_cmp(b));
+    highest.map_or_else(|| point.to_vec(), |(_, moved)| moved)
 }

@@ -14,7 +14,8 @@ type Loss = fn(&[f64]) -> f64;
 
 /// Returns the values that the search ends on, against an opponent that has the defaults.
 fn tune(loss: Loss, size: usize, seed: u64) -> Vec<f64> {
-    let (mut rng, mut samples) = (ChaCha8Rng::seed_from_u64(seed), Vec::new());
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut samples = Vec::new();
     while samples.len() < MATCHES {
         for point in Search::new(&samples, size).next_points(BATCH.min(MATCHES - samples.len()), &mut rng) {
             let chance = 1.0 / (1.0 + 10f64.powf((loss(&point) - loss(&vec![0.0; size])) / 400.0));
@@ -56,7 +57,7 @@ fn the_search_ends_near_the_optimum_of_many_kinds_of_surface() {
 
 #[test]
 fn a_parameter_that_does_nothing_keeps_its_default() {
-    let ends = Vec::from_iter((0..10).map(|seed| tune(|x| 100.0 * (x[0] - 0.6).powi(2), 2, seed)));
+    let ends: Vec<_> = (0..10).map(|seed| tune(|x| 100.0 * (x[0] - 0.6).powi(2), 2, seed)).collect();
     assert!(ends.iter().all(|end| (end[0] - 0.6).abs() < 0.2), "{ends:?}");
     assert!(ends.iter().filter(|end| end[1] == 0.0).count() >= 8, "{ends:?}");
 }
@@ -65,7 +66,7 @@ fn a_parameter_that_does_nothing_keeps_its_default() {
 fn scores_that_never_differ_show_no_effect() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let points = Search::new(&[], 3).next_points(40, &mut rng);
-    let samples = Vec::from_iter(points.into_iter().map(|point| Sample { point, score: 7.0, group: 0 }));
+    let samples: Vec<_> = points.into_iter().map(|point| Sample { point, score: 7.0, group: 0 }).collect();
     let search = Search::new(&samples, 3);
     assert!(search.next_points(5, &mut rng).concat().iter().chain(&search.best()).all(|x| x.abs() <= 1.0));
     assert!(!search.effect(&search.best(), 0).is_clear);

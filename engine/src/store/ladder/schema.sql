@@ -1,4 +1,4 @@
--- Ladder format 1. docs/ladder.md describes it.
+-- Ladder format 2. docs/ladder.md describes it.
 
 CREATE TABLE ladder (
     referee_version TEXT NOT NULL,
@@ -17,8 +17,8 @@ CREATE TABLE versions (
     program  TEXT,  -- JSON, with a `dir` from the top of `source`; null if the submission could not be read
     source   TEXT,  -- its folder in sources/
     passed   INTEGER,  -- null until it has been checked
-    reason   TEXT,  -- why it was rejected
-    findings TEXT NOT NULL DEFAULT '[]',  -- JSON, as `referee check` gives a bot's steps
+    refusal  TEXT,  -- JSON: why it was rejected
+    findings TEXT NOT NULL DEFAULT '[]',  -- JSON: what its check found at each step
     UNIQUE (bot, number)
 ) STRICT;
 

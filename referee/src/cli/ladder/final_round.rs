@@ -2,18 +2,19 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use referee_engine::config::{self, Draft, choose};
-use referee_engine::error::{Error, Result};
+use clap::{Args, value_parser};
+use referee_engine::config::{NewRun, ScheduleChoices, choose};
+use referee_engine::error::Result;
 use referee_engine::ladder::{FinalPlan, Ladder};
-use referee_engine::prepare::Builds;
-use referee_engine::spec::ScheduleKind;
-use referee_engine::stats::Standings;
-use referee_engine::text::{self, Untrusted};
+use referee_engine::results::Contest;
+use referee_engine::spec::{MAX_STAGES, ScheduleKind};
+use referee_engine::system::catch_interrupts;
+use referee_engine::text::Untrusted;
 
+use super::refusals::Explained;
 use crate::cli::options::{Length, Output, WorkerFlags, parse_seed};
-use crate::cli::run::Start;
-use crate::print::console;
+use crate::cli::playing::play;
+use crate::print::{console, plan};
 
 #[derive(Args)]
 pub struct Final {
@@ -29,7 +30,7 @@ pub struct Final {
     #[arg(long, value_name = "NAME", value_parser = |text: &str| choose(text, ScheduleKind::NAMED))]
     schedule: Option<ScheduleKind>,
     /// The stages of a Swiss
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_STAGES)))]
     stages: Option<u32>,
     /// A bot on a gauntlet's panel; may be repeated
     #[arg(long, value_name = "NAME")]
@@ -47,30 +48,26 @@ pub struct Final {
 
 impl Final {
     pub fn run(self) -> Result<()> {
-        let ladder = Ladder::open_to_change(&self.dir)?;
-        let results = ladder.results()?;
-        let ranking =
-            Vec::from_iter(Standings::new(results.settings(), &results.summary()?).rows.iter().map(|row| row.bot));
-        if ranking.len() < 2 {
-            return Err(Error::Input("a final needs two active bots\nAdd or restore one.".into()));
-        }
-        let Draft { games, rounds, .. } = self.length.apply(Draft::default());
-        let plan = FinalPlan {
-            schedule: self.schedule,
-            games,
-            rounds,
+        let ladder = Ladder::open(&self.dir)?;
+        let schedule = ScheduleChoices {
+            kind: self.schedule,
+            rounds: self.length.rounds,
             stages: self.stages,
-            panel: self.panel,
-            seed: self.seed,
+            panel: self.panel.iter().map(|name| Untrusted::name(name)).collect(),
+            shard: None,
         };
-        let file = ladder.write_final(plan, &ranking)?;
-        let settings = config::load(&file, Draft { no_pin: self.workers.no_pin, ..Draft::default() })?;
-        console::note(format_args!("Wrote {}", text::path(&file)));
-        let start = Start { out: self.out.as_deref(), output: self.output, workers: self.workers, watch: None };
+        let final_plan = FinalPlan {
+            schedule,
+            games: self.length.games,
+            seed: self.seed,
+            out: self.out,
+            workers: self.workers.pool(),
+        };
+        catch_interrupts()?;
         if self.dry_run {
-            return start.dry_run(settings, Builds::None);
+            let NewRun { run, host } = ladder.write_final(&final_plan).explained(ladder.path())?;
+            return console::print(|out| plan::write(out, &Contest::Run(run), host.sandbox(), self.output.format));
         }
-        // Entries close only once it is certain that the final can begin.
-        start.play(settings, Builds::None, || ladder.close())
+        play(ladder.begin_final(&final_plan).explained(ladder.path())?, None, self.output.format, None)
     }
 }

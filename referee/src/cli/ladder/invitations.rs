@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use referee_engine::error::{Error, Result};
+use referee_engine::error::Result;
 use referee_engine::export::json;
 use referee_engine::ladder::{Invitation, Ladder};
 use referee_engine::text::Untrusted;
 
+use super::refusals::Explained;
 use crate::cli::options::Output;
 use crate::print::console::{self, STRONG, paint};
 use crate::print::table::{Cell, Format, Table};
@@ -25,13 +26,14 @@ pub struct Invite {
 
 impl Invite {
     pub fn run(self) -> Result<()> {
-        let invitations = Ladder::open_to_change(&self.dir)?.invite(&self.names)?;
+        let ladder = Ladder::open(&self.dir)?;
+        let invitations = ladder.invite(&self.names).explained(ladder.path())?;
         console::print(|out| match self.output.format {
             Format::Json => json::write_line(out, &invitations),
             // A table would cut the links to fit the screen.
-            Format::Table => {
-                invitations.iter().try_for_each(|it| writeln!(out, "{}\n  {}", paint(STRONG, &it.bot), it.link))
-            }
+            Format::Table => invitations
+                .iter()
+                .try_for_each(|Invitation { bot, link, .. }| writeln!(out, "{}\n  {link}", paint(STRONG, bot))),
             format => {
                 let mut table = Table::new(["bot", "token", "link"]);
                 table.rows.extend(
@@ -62,9 +64,7 @@ pub struct Revoke {
 impl Revoke {
     pub fn run(self) -> Result<()> {
         let bot = Untrusted::name(&self.name);
-        if !Ladder::open(&self.dir)?.store.revoke(&bot)? {
-            return Err(Error::Input(format!("{bot} has no invitation\nGive the name as it was invited.")));
-        }
+        Ladder::open(&self.dir)?.revoke(&bot).explained(&self.dir)?;
         console::note(format_args!("{bot} is signed out everywhere. Their bot plays on, unless you retire it."));
         let revoked = serde_json::json!([{"bot": bot, "token": null, "link": null}]);
         console::print(|out| if self.output.format == Format::Json { json::write_line(out, &revoked) } else { Ok(()) })

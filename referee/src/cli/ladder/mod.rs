@@ -3,11 +3,14 @@
 mod final_round;
 mod invitations;
 mod new;
+mod refusals;
 mod run;
 mod versions;
 
 use clap::Subcommand;
 use referee_engine::error::Result;
+
+pub use self::refusals::Explained;
 
 #[derive(Subcommand)]
 pub enum LadderCommand {

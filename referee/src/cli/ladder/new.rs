@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use referee_engine::config::{Draft, LadderFile};
+use referee_engine::config::LadderFile;
 use referee_engine::error::Result;
 use referee_engine::ladder::Ladder;
 use referee_engine::spec::LADDER_FILE;
-use referee_engine::{describe, store, text};
+use referee_engine::{describe, results, text};
 
-use crate::cli::options::Conditions;
+use crate::cli::options::ConditionFlags;
 use crate::print::console;
 
 #[derive(Args)]
@@ -23,22 +23,23 @@ pub struct New {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     games: Option<u32>,
     #[command(flatten)]
-    conditions: Conditions,
+    conditions: ConditionFlags,
 }
 
 impl New {
     pub fn run(self) -> Result<()> {
-        store::check_no_tilde(&self.dir)?;
-        let flags = Draft { games: self.games, ..self.conditions.draft() };
+        results::check_no_tilde(&self.dir)?;
+        let flags = self.conditions.conditions(self.games);
         let file = match &self.from {
             Some(template) => LadderFile::from_template(template, flags)?,
             None => LadderFile::new(flags),
         };
-        let results = Ladder::create(&self.dir, file)?.results()?;
-        let settings = results.settings();
-        let bots = Vec::from_iter((0..settings.bots.len()).map(|bot| settings.plain_name(bot).raw()));
-        let (bots, rules) = (text::list(bots, "and"), describe::rules(&settings.rules));
-        let (length, file) = (text::count(settings.games.into(), "game"), text::path(&self.dir.join(LADDER_FILE)));
+        let results = Ladder::create(&self.dir, file, self.conditions.seed)?.results()?;
+        let contest = results.contest();
+        let bots = text::list(contest.bots().keys().map(|bot| contest.plain_name(bot).raw()), "and");
+        let rules = describe::rules(contest.rules());
+        let length = text::count(contest.conditions().games.into(), "game");
+        let file = text::path(&self.dir.join(LADDER_FILE));
         console::print(|out| {
             let made = format!(
                 "Made a ladder with {bots} on it: {rules}, in matches of {length}. Its settings are in {file}."

@@ -8,9 +8,12 @@ use referee_engine::describe::Leaderboard;
 use referee_engine::error::{Error, Result};
 use referee_engine::export::History;
 use referee_engine::ladder::{Goal, Ladder};
-use referee_engine::system::{Cancel, catch_interrupts, set_exit_message};
+use referee_engine::results::View;
+use referee_engine::spec::Version;
+use referee_engine::system::{catch_interrupts, set_exit_message};
 use referee_engine::text;
 
+use super::refusals::Explained;
 use crate::cli::options::{Output, WorkerFlags};
 use crate::print::progress::Progress;
 use crate::print::table::Format;
@@ -37,12 +40,12 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<()> {
-        let ladder = Ladder::open_to_change(&self.dir)?;
-        let goal = self.games.map(Goal::Games).or(self.time.map(Goal::Time)).unwrap_or(Goal::AllPlaced);
+        let ladder = Ladder::open(&self.dir)?;
+        let goal = self.games.map(Goal::Games).or(self.time.map(Goal::Time)).unwrap_or(Goal::AllSettled);
         let interrupted = "Interrupted. Every finished match is kept.";
         set_exit_message(format!("{interrupted}\n"));
         catch_interrupts()?;
-        let outcome = ladder.run(goal, self.workers.pool(), &Cancel::default(), &mut Progress::of_ladder(goal));
+        let outcome = ladder.run(goal, self.workers.pool(), &mut Progress::of_ladder(goal)).explained(ladder.path());
         let outcome = outcome.inspect_err(|error| {
             if matches!(error, Error::Interrupted) {
                 console::note(interrupted);
@@ -50,8 +53,10 @@ impl Run {
         })?;
 
         let results = ladder.results()?;
-        let (settings, summary) = (results.settings(), results.summary()?);
-        let board = Leaderboard::new(results.path(), settings, &summary);
+        let contest = results.contest();
+        let summary = results.summary()?;
+        let view = View::usual(contest);
+        let board = Leaderboard::new(results.path(), contest, &summary, &view);
         console::note(match outcome.games {
             0 if board.standings.rows.len() < outcome.left_out.len() + 2 => "It takes two active bots to play.".into(),
             0 => "Every active version is placed already. --games or --for plays more.".into(),
@@ -59,16 +64,17 @@ impl Run {
         });
         let mut histories = Vec::new();
         if let Some(ratings) = board.standings.ladder().filter(|_| self.output.format == Format::Table) {
-            let has_earlier = |&id: &usize| settings.version(id).is_some_and(|version| version.number > 1);
-            let later = Vec::from_iter(board.standings.rows.iter().map(|row| row.bot).filter(has_earlier));
-            let is_news = |id: &&usize| outcome.newcomers.contains(id) || later.len() <= MAX_CHARTS;
-            histories.extend(
-                later.iter().filter(is_news).map(|&id| History::new(settings, ratings, settings.plain_name(id))),
-            );
+            let active = board.standings.rows.iter().filter_map(|row| contest.version(row.bot));
+            let with_earlier: Vec<&Version> = active.filter(|version| version.number > 1).collect();
+            for version in &with_earlier {
+                if with_earlier.len() <= MAX_CHARTS || outcome.newcomers.contains(&version.id) {
+                    histories.push(History::new(contest, ratings, &version.bot));
+                }
+            }
         }
         console::print(|out| {
             leaderboard::write(&board, out, self.output.format)?;
-            histories.iter().try_for_each(|it| history::write_news(out, it, histories.len() <= MAX_CHARTS))
+            histories.iter().try_for_each(|news| history::write_news(out, news, histories.len() <= MAX_CHARTS))
         })?;
         match outcome.left_out.len() {
             0 => Ok(()),

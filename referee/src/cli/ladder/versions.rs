@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use referee_engine::error::{Error, Result};
 use referee_engine::ladder::Ladder;
-use referee_engine::prepare::Builds;
 use referee_engine::spec::Status;
 use referee_engine::stats::LadderRatings;
-use referee_engine::store::ladder::Added;
 use referee_engine::system::catch_interrupts;
 use referee_engine::{config, export, text};
 
+use super::refusals::{Explained, explain};
 use crate::cli::options::{Anchor, Output, WorkerFlags};
 use crate::print::additions::{self, Outcome};
 use crate::print::progress::Progress;
@@ -38,24 +37,22 @@ pub struct Add {
 
 impl Add {
     pub fn run(self) -> Result<()> {
-        let ladder = Ladder::open_to_change(&self.dir)?;
+        let ladder = Ladder::open(&self.dir)?;
         let skip = |path: &Path, why: &str| console::warn(format_args!("{} is skipped: {why}", text::path(path)));
-        let candidates = config::candidates(&self.bots, self.name.as_deref(), &ladder.file, &skip)?;
-        let preparation = self.workers.preparation(&ladder.settings(Vec::new())?, Builds::All);
+        let candidates = config::candidates(&self.bots, self.name.as_deref(), ladder.file(), &skip)?;
         catch_interrupts()?;
-        let added = ladder.add(&candidates, &self.note.trim().into())?;
-        let new =
-            Vec::from_iter(added.iter().filter_map(|it| if let Ok(Added::New(id)) = it { Some(*id) } else { None }));
-        ladder.check(&new, &preparation, &mut Progress::counting("version", 0, new.len() as u64))?;
+        let mut progress = Progress::counting("version", 0, candidates.len() as u64);
+        let added = ladder.add(&candidates, &self.note.trim().into(), self.workers.pool(), &mut progress);
+        drop(progress);
 
-        let (stored, mut outcomes) = (ladder.store.versions()?, Vec::new());
-        for (candidate, added) in candidates.iter().zip(added) {
+        let mut outcomes = Vec::new();
+        for (candidate, added) in candidates.iter().zip(added.explained(ladder.path())?) {
             outcomes.push(match added {
-                Ok(added) => Outcome::new(added, &stored[added.id()], ladder.store.findings(added.id())?),
-                Err(why) => Outcome::refused(&candidate.name, why),
+                Ok(addition) => Outcome::new(addition),
+                Err(refusal) => Outcome::refused(&candidate.name, explain(&refusal, ladder.path()).into()),
             });
         }
-        let written = console::print(|out| additions::write(out, &outcomes, Some(&ladder.path), self.output.format));
+        let written = console::print(|out| additions::write(out, &outcomes, Some(ladder.path()), self.output.format));
         // The exit code must give the verdict even if the output could not be written.
         if outcomes.iter().any(Outcome::is_rejected) { Err(Error::Unmet) } else { written }
     }
@@ -76,15 +73,18 @@ pub struct History {
 impl History {
     pub fn run(self) -> Result<()> {
         let ladder = Ladder::open(&self.dir)?;
-        let mut results = ladder.results()?;
-        self.anchor.apply(results.settings_mut())?;
-        let (settings, summary) = (results.settings(), results.summary()?);
-        let bot = settings.plain_name(results.bot_named(&self.name)?);
-        let Some(ratings) = LadderRatings::of(settings, &summary.scores) else { return Ok(()) };
-        let versions = export::History::new(settings, &ratings, bot);
-        let rejected = versions.versions.last().filter(|last| last.status == Status::Rejected);
-        let findings = rejected.map(|last| ladder.store.findings(last.id)).transpose()?.unwrap_or_default();
-        let anchor = ratings.anchor.map(|anchor| &settings.bots[anchor].name);
+        let results = ladder.results()?;
+        let contest = results.contest();
+        let view = self.anchor.view_of(contest)?;
+        let bot = contest.plain_name(results.bot_named(&self.name)?);
+        let Some(state) = contest.ladder() else { return Ok(()) };
+        let ratings = LadderRatings::of(state, &results.summary()?.scores, &view);
+        let versions = export::History::new(contest, &ratings, bot);
+        let findings = match versions.versions.last() {
+            Some(last) if last.status == Status::Rejected => ladder.findings(last.id)?,
+            _ => Vec::new(),
+        };
+        let anchor = ratings.anchor.map(|anchor| &contest.bots()[anchor.as_bot()].name);
         console::print(|out| history::write(out, &versions, anchor, &findings, self.output.format))
     }
 }
@@ -99,11 +99,11 @@ pub struct Retire {
 
 impl Retire {
     pub fn run(self) -> Result<()> {
-        let ladder = Ladder::open_to_change(&self.dir)?;
-        console::note(match ladder.retire(&self.name)? {
-            Some(stored) => {
-                let name = stored.version.name();
-                let restore = console::results_command("ladder restore", &ladder.path, &text::shell_word(name.raw()));
+        let ladder = Ladder::open(&self.dir)?;
+        console::note(match ladder.retire(&self.name).explained(ladder.path())? {
+            Some(version) => {
+                let name = version.name();
+                let restore = console::results_command("ladder restore", ladder.path(), &text::shell_word(name.raw()));
                 console::suggestion(&format!("{name} is retired, and keeps its games. To bring it back:"), &restore)
             }
             None => format!("{} had no active version.", text::escape(&self.name)),
@@ -123,8 +123,9 @@ pub struct Restore {
 
 impl Restore {
     pub fn run(self) -> Result<()> {
-        let stored = Ladder::open_to_change(&self.dir)?.restore(&self.version)?;
-        console::note(format_args!("{} is active, with the games that it had.", stored.version.name()));
+        let ladder = Ladder::open(&self.dir)?;
+        let version = ladder.restore(&self.version).explained(ladder.path())?;
+        console::note(format_args!("{} is active, with the games that it had.", version.name()));
         Ok(())
     }
 }

@@ -41,6 +41,13 @@ pub struct Pointer {
     pub is_legal: bool,
 }
 
+/// The left or the right edge of a cell.
+#[derive(Clone, Copy)]
+enum Edge {
+    Left,
+    Right,
+}
+
 pub(super) struct Grid<'a> {
     pub board: &'a BoardView,
     pub last_shot: Option<Cell>,
@@ -55,53 +62,84 @@ pub(super) struct Grid<'a> {
 impl Grid<'_> {
     pub(super) fn lines(&self) -> Vec<Line<'static>> {
         let has_seams = self.scale.has_seams();
-        let body = self.scale.height - usize::from(has_seams);
-        let (mut lines, mut above) = (vec![self.letters()], None);
+        let lines_per_row = self.scale.height - usize::from(has_seams);
+        let mut lines = vec![self.column_letters()];
+        let mut row_above = None;
         for row in self.rows.clone() {
-            lines.extend(has_seams.then(|| self.seam(above, Some(row))));
-            let padding = || self.band(|column| (" ", self.appearance(row, column).1));
-            lines.extend((0..body).map(|line| if line == body / 2 { self.row(row) } else { padding() }));
-            above = Some(row);
+            if has_seams {
+                lines.push(self.seam(row_above, Some(row)));
+            }
+            for line in 0..lines_per_row {
+                let is_middle = line == lines_per_row / 2;
+                lines.push(if is_middle { self.symbols(row) } else { self.padding(row) });
+            }
+            row_above = Some(row);
         }
-        lines.extend(has_seams.then(|| self.seam(above, None)));
+        if has_seams {
+            lines.push(self.seam(row_above, None));
+        }
         lines
     }
 
-    fn letters(&self) -> Line<'static> {
-        let (up, down) = (self.rows.start > 0, self.rows.end < self.board.tiles.len());
-        let more = [(up, self.theme.pick("↑", "^")), (down, self.theme.pick("↓", "v"))];
-        let more: String = more.into_iter().filter_map(|(is_more, arrow)| is_more.then_some(arrow)).collect();
-        let letters = self.columns.clone().map(|column| {
-            let letter = format!("{:^1$}", char::from(b'A' + column as u8), self.scale.width);
-            Span::styled(letter, self.label_style(|cell| cell.column() == column))
-        });
-        [Span::styled(format!("{more:>2} "), STRONG)].into_iter().chain(letters).collect()
+    /// The top line. Its arrows say that there are more rows than are in view.
+    fn column_letters(&self) -> Line<'static> {
+        let mut arrows = String::new();
+        if self.rows.start > 0 {
+            arrows.push(self.theme.pick('↑', '^'));
+        }
+        if self.rows.end < self.board.tiles.len() {
+            arrows.push(self.theme.pick('↓', 'v'));
+        }
+        let mut line = Line::from(Span::styled(format!("{arrows:>2} "), STRONG));
+        let width = self.scale.width;
+        for column in self.columns.clone() {
+            let letter = char::from(b'A' + column as u8);
+            line.push_span(Span::styled(format!("{letter:^width$}"), self.label_style(|cell| cell.column() == column)));
+        }
+        line
     }
 
-    fn row(&self, row: usize) -> Line<'static> {
-        let width = self.scale.width;
-        // Narrow cells have no room of their own on the left, so they borrow the gap before them.
-        let borrowed = |column| self.bracket(row, column, 0).filter(|_| width == 2 && self.columns.contains(&column));
-        let number = format!("{:>2}{}", row + 1, borrowed(self.columns.start).unwrap_or(' '));
-        let cells = self.columns.clone().map(|column| {
-            let (symbol, style) = self.appearance(row, column);
-            let [open, close] = [0, 1].map(|end| self.bracket(row, column, end));
-            let text = match width {
-                1 => symbol.to_string(),
-                2 => format!("{symbol}{}", close.or(borrowed(column + 1)).unwrap_or(' ')),
-                _ => format!("{:^width$}", format!("{}{symbol}{}", open.unwrap_or(' '), close.unwrap_or(' '))),
-            };
-            Span::styled(text, style)
-        });
-        [Span::styled(number, self.label_style(|cell| cell.row() == row))].into_iter().chain(cells).collect()
+    /// The middle line of a row, with its number and its cells' symbols.
+    fn symbols(&self, row: usize) -> Line<'static> {
+        let bracket = self.borrowed_bracket(row, self.columns.start).unwrap_or(' ');
+        let number = format!("{:>2}{bracket}", row + 1);
+        let mut line = Line::from(Span::styled(number, self.label_style(|cell| cell.row() == row)));
+        line.extend(self.columns.clone().map(|column| self.cell(row, column)));
+        line
+    }
+
+    fn cell(&self, row: usize, column: usize) -> Span<'static> {
+        let (symbol, style) = self.appearance(row, column);
+        let left = self.bracket(row, column, Edge::Left);
+        let right = self.bracket(row, column, Edge::Right);
+        let text = match self.scale.width {
+            1 => symbol.to_string(),
+            2 => {
+                let gap = right.or(self.borrowed_bracket(row, column + 1)).unwrap_or(' ');
+                format!("{symbol}{gap}")
+            }
+            width => {
+                let bracketed = format!("{}{symbol}{}", left.unwrap_or(' '), right.unwrap_or(' '));
+                format!("{bracketed:^width$}")
+            }
+        };
+        Span::styled(text, style)
+    }
+
+    /// A line of a tall row that has only its cells' colours.
+    fn padding(&self, row: usize) -> Line<'static> {
+        self.filled_line(|column| (" ", self.style(row, column)))
     }
 
     /// The line between two rows: its upper half has the colours of one, and its lower half those of the other.
     fn seam(&self, above: Option<usize>, below: Option<usize>) -> Line<'static> {
-        self.band(|column| {
-            let [upper, lower] = [above, below].map(|row| row.and_then(|row| self.appearance(row, column).1.bg));
+        self.filled_line(|column| {
+            let upper = above.and_then(|row| self.style(row, column).bg);
+            let lower = below.and_then(|row| self.style(row, column).bg);
+            if !self.theme.has_unicode {
+                return (" ", Style { bg: upper, ..Style::new() });
+            }
             match (upper, lower) {
-                _ if !self.theme.has_unicode => (" ", Style { bg: upper, ..Style::new() }),
                 (Some(upper), _) => ("▀", Style { fg: Some(upper), bg: lower, ..Style::new() }),
                 (None, Some(lower)) => ("▄", Style::new().fg(lower)),
                 (None, None) => (" ", Style::new()),
@@ -109,43 +147,81 @@ impl Grid<'_> {
         })
     }
 
-    fn band(&self, paint: impl Fn(usize) -> (&'static str, Style)) -> Line<'static> {
-        let cells =
-            self.columns.clone().map(paint).map(|(fill, style)| Span::styled(fill.repeat(self.scale.width), style));
-        [Span::raw(" ".repeat(GUTTER))].into_iter().chain(cells).collect()
+    /// A line in which each column is filled with one character, in one style.
+    fn filled_line(&self, fill_of: impl Fn(usize) -> (&'static str, Style)) -> Line<'static> {
+        let mut line = Line::from(Span::raw(" ".repeat(GUTTER)));
+        for column in self.columns.clone() {
+            let (fill, style) = fill_of(column);
+            line.push_span(Span::styled(fill.repeat(self.scale.width), style));
+        }
+        line
+    }
+
+    fn style(&self, row: usize, column: usize) -> Style {
+        let (_, style) = self.appearance(row, column);
+        style
     }
 
     fn appearance(&self, row: usize, column: usize) -> (char, Style) {
-        let (tile, highlight) = (self.board.tiles[row][column], self.highlight(row, column));
-        let pointed = self.pointer.filter(|_| matches!(highlight, Some(Highlight::Pointer { .. })));
-        let symbol = self.theme.symbol(pointed.and_then(|pointer| pointer.symbol).map_or(tile, Tile::Ship));
-        let style = self.theme.style(tile, highlight, (row + column) % 2 == 1);
-        let level = self.board.heat.as_ref().map_or(0, |levels| levels[row * self.board.tiles[row].len() + column]);
-        match self.theme.heated(tile, level) {
-            Some((symbol, heated)) => (symbol, if highlight.is_some() { style } else { heated }),
-            None => (symbol, style),
+        let tile = self.board.tiles[row][column];
+        let highlight = self.highlight(row, column);
+        let is_light_square = (row + column) % 2 == 1;
+        let style = self.theme.style(tile, highlight, is_light_square);
+        if let Some((symbol, heated_style)) = self.theme.heated(tile, self.heat_level(row, column)) {
+            return (symbol, if highlight.is_some() { style } else { heated_style });
         }
+        let preview = match highlight {
+            Some(Highlight::Pointer { .. }) => self.pointer.and_then(|pointer| pointer.symbol),
+            _ => None,
+        };
+        (self.theme.symbol(preview.map_or(tile, Tile::Ship)), style)
+    }
+
+    fn heat_level(&self, row: usize, column: usize) -> u8 {
+        let Some(levels) = &self.board.heat else { return 0 };
+        let columns = self.board.tiles[row].len();
+        levels[row * columns + column]
     }
 
     fn highlight(&self, row: usize, column: usize) -> Option<Highlight> {
         let cell = Cell::new(row, column)?;
-        match self.pointer.filter(|pointer| pointer.cells.contains(&cell)) {
-            Some(pointer) => Some(Highlight::Pointer { is_legal: pointer.is_legal }),
-            None => (self.last_shot == Some(cell)).then_some(Highlight::LastShot),
+        match self.pointer {
+            Some(pointer) if pointer.cells.contains(&cell) => Some(Highlight::Pointer { is_legal: pointer.is_legal }),
+            _ if self.last_shot == Some(cell) => Some(Highlight::LastShot),
+            _ => None,
         }
     }
 
-    /// The opening (`end` 0) or closing (1) bracket of a cell. Adjacent highlighted cells share one pair.
-    fn bracket(&self, row: usize, column: usize, end: usize) -> Option<char> {
+    /// The bracket at one edge of a highlighted cell. Highlighted cells side by side share one pair.
+    fn bracket(&self, row: usize, column: usize, edge: Edge) -> Option<char> {
         let highlight = self.highlight(row, column)?;
-        let neighbour = (column + 2 * end).checked_sub(1).and_then(|column| self.highlight(row, column));
-        let brackets = if highlight == Highlight::LastShot { ['[', ']'] } else { ['(', ')'] };
-        (neighbour != Some(highlight)).then_some(brackets[end])
+        let neighbour = match edge {
+            Edge::Left => column.checked_sub(1),
+            Edge::Right => Some(column + 1),
+        };
+        if neighbour.and_then(|column| self.highlight(row, column)) == Some(highlight) {
+            return None;
+        }
+        Some(match (highlight, edge) {
+            (Highlight::LastShot, Edge::Left) => '[',
+            (Highlight::LastShot, Edge::Right) => ']',
+            (Highlight::Pointer { .. }, Edge::Left) => '(',
+            (Highlight::Pointer { .. }, Edge::Right) => ')',
+        })
     }
 
+    /// A cell that is two characters wide has no room for its left bracket, so it borrows the gap before it.
+    fn borrowed_bracket(&self, row: usize, column: usize) -> Option<char> {
+        if self.scale.width != 2 || !self.columns.contains(&column) {
+            return None;
+        }
+        self.bracket(row, column, Edge::Left)
+    }
+
+    /// A row's number or a column's letter stands out if the pointer, or else the last shot, is in line with it.
     fn label_style(&self, is_in_line: impl Fn(Cell) -> bool) -> Style {
-        let marked = self.pointer.and_then(|pointer| pointer.cells.first().copied()).or(self.last_shot);
-        if marked.is_some_and(is_in_line) { STRONG } else { FAINT }
+        let pointed = self.pointer.and_then(|pointer| pointer.cells.first().copied());
+        if pointed.or(self.last_shot).is_some_and(is_in_line) { STRONG } else { FAINT }
     }
 }
 
@@ -159,8 +235,11 @@ pub fn pan(row: usize, is_down: bool, rules: &Rules) -> usize {
 /// pages, as a board that shifted with every shot could not be followed.
 pub(super) fn window(total: usize, visible: usize, focus: usize) -> Range<usize> {
     let shown = visible.clamp(1, total);
-    let last = total - shown;
-    let starts = (0..last).step_by((shown * 2 / 3).max(1)).chain([last]);
-    let start = starts.min_by_key(|start| (2 * start + shown - 1).abs_diff(2 * focus)).unwrap_or(0);
+    let last_start = total - shown;
+    let step = (shown * 2 / 3).max(1);
+    let starts = (0..last_start).step_by(step).chain([last_start]);
+    // Both sides are doubled, as the middle of a page may lie between two cells.
+    let distance_from_middle = |start: &usize| (2 * start + shown - 1).abs_diff(2 * focus);
+    let start = starts.min_by_key(distance_from_middle).unwrap_or(0);
     start..start + shown
 }

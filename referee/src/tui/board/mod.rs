@@ -2,6 +2,7 @@
 //!
 //! A [`Position`] knows everything, a [`Scene`] only what may be shown, and [`Boards`] draws only scenes.
 
+mod align;
 mod draw;
 mod fleet;
 mod grid;
@@ -11,7 +12,8 @@ mod scene;
 mod tests;
 mod theme;
 
-pub use draw::{Boards, centred, legend};
+pub use align::{centred, padded};
+pub use draw::{Boards, legend};
 pub use grid::{Pointer, pan};
 pub use position::{Position, Viewpoint};
 pub use scene::{BoardView, Scene, Tile, letters};

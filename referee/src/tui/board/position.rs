@@ -35,8 +35,15 @@ impl<'a> Position<'a> {
     /// The position after this many shots, or after the last one if there are fewer.
     pub fn new(rules: &'a Rules, game: &'a GameRecord, shots: usize) -> Position<'a> {
         let mut duel = game.opening(rules);
-        let is_legal = |shot: &&Shot| duel.as_mut().is_some_and(|duel| duel.fire(shot.cell).is_ok());
-        let fired = game.shots.iter().take(shots).take_while(is_legal).count();
+        let mut fired = 0;
+        if let Some(duel) = &mut duel {
+            for shot in game.shots.iter().take(shots) {
+                if duel.fire(shot.cell).is_err() {
+                    break;
+                }
+                fired += 1;
+            }
+        }
         Position { rules, game, shots: &game.shots[..fired], duel }
     }
 
@@ -51,20 +58,25 @@ impl<'a> Position<'a> {
 
     pub fn scene(&self, viewpoint: Viewpoint) -> Scene {
         let Some(duel) = &self.duel else {
-            let placed = |owner| self.game.fleets[owner].as_ref().map(Fleet::placements).unwrap_or_default();
-            return Scene::before_first_shot(self.rules, BySide::from_fn(|it| viewpoint.sees(it).then(|| placed(it))));
+            let placed = BySide::from_fn(|owner| {
+                let placements = self.game.fleets[owner].as_ref().map(Fleet::placements).unwrap_or_default();
+                viewpoint.sees(owner).then_some(placements)
+            });
+            return Scene::before_first_shot(self.rules, placed);
         };
         let boards = BySide::from_fn(|owner| {
-            let view = match viewpoint.sees(owner) {
-                true => BoardView::revealed(self.rules, duel.board(owner), viewpoint == Viewpoint::Everything),
-                false => BoardView::as_attacker_sees(self.rules, duel.board(owner)),
+            let view = if viewpoint.sees(owner) {
+                BoardView::revealed(self.rules, duel.board(owner), viewpoint == Viewpoint::Everything)
+            } else {
+                BoardView::as_attacker_sees(self.rules, duel.board(owner))
             };
-            BoardView { latest_shot: self.shots.iter().rfind(|shot| shot.by != owner).map(|shot| shot.cell), ..view }
+            let latest_shot = self.shots.iter().rfind(|shot| shot.by != owner).map(|shot| shot.cell);
+            BoardView { latest_shot, ..view }
         });
         Scene { boards, last_target: self.last_shot().map(|shot| !shot.by) }
     }
 
-    /// The same, with the heat map of each side's latest shot. One side never saw the other's.
+    /// The scene with the heat map of each side's latest shot. A side sees only its own heat maps.
     pub fn scene_with_heat(&self, viewpoint: Viewpoint) -> Scene {
         let mut scene = self.scene(viewpoint);
         for by in Side::BOTH.into_iter().filter(|&by| viewpoint.sees(by)) {
@@ -76,13 +88,15 @@ impl<'a> Position<'a> {
 
     /// Whether the last shot is part of a volley whose results are not yet told.
     pub fn is_mid_volley(&self) -> bool {
-        let is_pending = |shot: &Shot, duel: &Duel| duel.board(!shot.by).chart().get(shot.cell) == Some(Mark::Pending);
-        self.last_shot().zip(self.duel.as_ref()).is_some_and(|(shot, duel)| is_pending(shot, duel))
+        let Some(duel) = &self.duel else { return false };
+        let Some(shot) = self.last_shot() else { return false };
+        duel.board(!shot.by).chart().get(shot.cell) == Some(Mark::Pending)
     }
 
     /// What the last shot revealed, such as `B3: hit`. A volley's results all come with its last shot.
     pub fn shot_results(&self, viewpoint: Viewpoint) -> Vec<Span<'static>> {
-        let (Some(duel), Some(shot)) = (&self.duel, self.last_shot()) else { return Vec::new() };
+        let Some(duel) = &self.duel else { return Vec::new() };
+        let Some(shot) = self.last_shot() else { return Vec::new() };
         let target = duel.board(!shot.by);
         if viewpoint == Viewpoint::Everything {
             let ship = target.fleet().ship_at(shot.cell).map(|ship| &self.rules.ships[ship]);
@@ -91,16 +105,30 @@ impl<'a> Position<'a> {
         if self.is_mid_volley() {
             return vec![Span::styled(shot.cell.to_string(), STRONG), Span::styled(": in the air", FAINT)];
         }
-        let turn = self.shots.iter().rev().take_while(|earlier| earlier.by == shot.by).count();
+        let announcements = target.announcements();
+        let volley_start = announcements.len().saturating_sub(self.last_volley_length(shot.by));
+        let mut spans = Vec::new();
+        for told in &announcements[volley_start..] {
+            if !spans.is_empty() {
+                spans.push(Span::raw(", "));
+            }
+            spans.extend(describe_shot(told.cell, told.result, told.ship.as_deref().zip(told.length)));
+        }
+        spans
+    }
+
+    /// How many shots were in the volley that `by` has just finished. Without salvo rules, a volley is one shot.
+    fn last_volley_length(&self, by: Side) -> usize {
+        if !self.rules.salvo {
+            return 1;
+        }
+        let in_a_row = self.shots.iter().rev().take_while(|shot| shot.by == by).count();
         // In a solo game all the shots are one side's, and a volley has one for each ship.
-        let turn = if self.game.is_solo { (turn - 1) % self.rules.ships.len() + 1 } else { turn };
-        let reports = target.announcements();
-        let volley = &reports[reports.len().saturating_sub(if self.rules.salvo { turn } else { 1 })..];
-        let results = volley.iter().map(|it| describe_shot(it.cell, it.result, it.ship.as_deref().zip(it.length)));
-        results.map(Vec::from).collect::<Vec<_>>().join(&Span::raw(", "))
+        if self.game.is_solo { (in_a_row - 1) % self.rules.ships.len() + 1 } else { in_a_row }
     }
 }
 
+/// `ship` is the name and the length of the ship that was hit, if they may be told.
 fn describe_shot(cell: Cell, result: ShotResult, ship: Option<(&str, usize)>) -> [Span<'static>; 3] {
     let ship = match ship {
         Some((name, length)) if is_numbered(name) => format!(" {name} ({})", text::count(length as u64, "cell")),

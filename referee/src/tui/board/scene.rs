@@ -49,12 +49,13 @@ impl Scene {
 }
 
 impl BoardView {
-    /// The board with its ships. The results of an unfinished volley show only if `resolves_pending`.
-    pub(super) fn revealed(rules: &Rules, board: &Board, resolves_pending: bool) -> BoardView {
+    /// The board with its ships. The results of an unfinished volley show only if `shows_pending_results`.
+    pub(super) fn revealed(rules: &Rules, board: &Board, shows_pending_results: bool) -> BoardView {
         BoardView::with_ships(rules, board.fleet().placements(), |cell| match board.chart().get(cell)? {
             Mark::Open => None,
-            Mark::Pending if !resolves_pending => Some(Tile::Pending),
-            _ => Some(if board.fleet().ship_at(cell).is_some() { Tile::Hit } else { Tile::Miss }),
+            Mark::Pending if !shows_pending_results => Some(Tile::Pending),
+            _ if board.fleet().ship_at(cell).is_some() => Some(Tile::Hit),
+            _ => Some(Tile::Miss),
         })
     }
 
@@ -91,34 +92,45 @@ impl BoardView {
     }
 
     fn with_ships(rules: &Rules, placed: &[Placement], shot_at: impl Fn(Cell) -> Option<Tile>) -> BoardView {
-        let (mut view, letters) = (BoardView::new(rules, &shot_at), letters(rules));
+        let mut view = BoardView::new(rules, &shot_at);
+        let letters = letters(rules);
         let is_sunk = |ship: &Placement| ship.cells().all(|cell| shot_at(cell) == Some(Tile::Hit));
+        let wrecks: Vec<Placement> = placed.iter().copied().filter(is_sunk).collect();
         for (ship, damage) in view.fleet.iter_mut().enumerate() {
             let Some(placement) = placed.get(ship) else {
                 damage.fill(Tile::Water);
                 continue;
             };
-            let touches_wreck = |other: &Placement| {
-                other != placement && other.clashes(*placement, Touching::Corners) && is_sunk(other)
-            };
-            let wreck = if placed.iter().any(touches_wreck) { Tile::SunkShip(letters[ship]) } else { Tile::Sunk };
-            let is_sunk = is_sunk(placement);
-            for (cell, part) in placement.cells().zip(damage) {
-                *part = if is_sunk { Tile::Sunk } else { shot_at(cell).unwrap_or(*part) };
-                view.tiles[cell.row()][cell.column()] = if is_sunk { wreck } else { *part };
+            if is_sunk(placement) {
+                damage.fill(Tile::Sunk);
+                let tile =
+                    if touches_another(*placement, &wrecks) { Tile::SunkShip(letters[ship]) } else { Tile::Sunk };
+                for cell in placement.cells() {
+                    view.tiles[cell.row()][cell.column()] = tile;
+                }
+            } else {
+                for (cell, part) in placement.cells().zip(damage) {
+                    *part = shot_at(cell).unwrap_or(Tile::Ship(letters[ship]));
+                    view.tiles[cell.row()][cell.column()] = *part;
+                }
             }
         }
         view
     }
 }
 
-/// Each ship's letter: the first of its name that is still free, or for `ship-1`, `ship-2`, ... A, B, ...
+fn touches_another(ship: Placement, ships: &[Placement]) -> bool {
+    ships.iter().any(|&other| other != ship && other.clashes(ship, Touching::Corners))
+}
+
+/// Each ship's letter: the first letter of its name that is still free. `ship-1`, `ship-2`, ... get A, B, ...
 pub fn letters(rules: &Rules) -> Vec<char> {
     let mut taken = Vec::new();
     for ship in &rules.ships {
         let name = if is_numbered(&ship.name) { "" } else { &ship.name };
-        let wanted = name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase());
-        taken.push(wanted.chain('A'..='Z').find(|letter| !taken.contains(letter)).unwrap_or('Z'));
+        let from_name = name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase());
+        let free = from_name.chain('A'..='Z').find(|letter| !taken.contains(letter));
+        taken.push(free.unwrap_or('Z'));
     }
     taken
 }

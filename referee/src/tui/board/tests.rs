@@ -2,7 +2,6 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use proptest::prelude::*;
-use ratatui::text::Line;
 use referee_engine::config::ANNOUNCE_NAMES;
 use referee_engine::testing::{any_game, played_game, seeded};
 use referee_game::{BySide, Fleet, Preset, Rules, Ship, Side};
@@ -12,35 +11,45 @@ use super::position::{Position, Viewpoint};
 use super::scene::{Tile, letters};
 use super::theme::{STRONG, Theme};
 
-/// If all that a side is told is alike for two enemy fleets, so is all that it is shown.
+/// If a side is told the same about two enemy fleets, it must also be shown the same.
 #[test]
 fn a_sides_view_follows_from_what_it_was_told_alone() {
-    for (&(_, announce), salvo) in ANNOUNCE_NAMES.iter().flat_map(|announce| [(announce, false), (announce, true)]) {
-        let mut draft = Preset::Classic.draft(3, 4);
-        (draft.ships, draft.announce, draft.salvo) = (Ship::from_lengths(&[3, 2]), announce, salvo);
-        let rules = draft.validate().unwrap();
-        let (mut game, mut views, mut compared) = (played_game(&rules, 1, 0.0), HashMap::new(), 0);
-        let shots = game.shots.clone();
-        for enemy in (0..200).map(|seed| Fleet::random(&rules, seed)).collect::<HashSet<_>>() {
-            game.fleets[Side::Second] = Some(enemy);
-            // It stops where these shots no longer suit this fleet.
-            let _ = game.replay(&rules, shots.iter().map(|shot| (shot.cell, Duration::ZERO)));
-            let mut duel = game.opening(&rules).unwrap();
-            for (step, shot) in (1..).zip(&game.shots) {
-                duel.fire(shot.cell).unwrap();
-                let turns: Vec<Side> = game.shots[..step].iter().map(|shot| shot.by).chain([duel.turn()]).collect();
-                let told = format!("{turns:?} {:?}", Side::BOTH.map(|side| duel.board(side).announcements()));
-                let position = Position::new(&rules, &game, step);
-                let view = [Viewpoint::Side(Side::First), Viewpoint::Public]
-                    .map(|it| (position.scene(it), position.shot_results(it)));
-                if let Some(earlier) = views.insert(told, view.clone()) {
-                    assert_eq!(view, earlier);
-                    compared += 1;
-                }
+    for &(_, announce) in ANNOUNCE_NAMES {
+        for salvo in [false, true] {
+            let mut draft = Preset::Classic.draft(3, 4);
+            draft.ships = Ship::from_lengths(&[3, 2]);
+            draft.announce = announce;
+            draft.salvo = salvo;
+            compare_views_of_many_fleets(&draft.validate().unwrap());
+        }
+    }
+}
+
+fn compare_views_of_many_fleets(rules: &Rules) {
+    let mut game = played_game(rules, 1, 0.0);
+    let shots = game.shots.clone();
+    let enemies: HashSet<Fleet> = (0..200).map(|seed| Fleet::random(rules, seed)).collect();
+    let mut views = HashMap::new();
+    let mut compared = 0;
+    for enemy in enemies {
+        game.fleets[Side::Second] = Some(enemy);
+        // It stops where these shots no longer suit this fleet.
+        let _ = game.replay(rules, shots.iter().map(|shot| (shot.cell, Duration::ZERO)));
+        let mut duel = game.opening(rules).unwrap();
+        for (step, shot) in (1..).zip(&game.shots) {
+            duel.fire(shot.cell).unwrap();
+            let turns: Vec<Side> = game.shots[..step].iter().map(|shot| shot.by).chain([duel.turn()]).collect();
+            let told = format!("{turns:?} {:?}", Side::BOTH.map(|side| duel.board(side).announcements()));
+            let position = Position::new(rules, &game, step);
+            let view = [Viewpoint::Side(Side::First), Viewpoint::Public]
+                .map(|viewpoint| (position.scene(viewpoint), position.shot_results(viewpoint)));
+            if let Some(earlier) = views.insert(told, view.clone()) {
+                assert_eq!(view, earlier);
+                compared += 1;
             }
         }
-        assert!(compared > 100, "only {compared} views were compared");
     }
+    assert!(compared > 100, "only {compared} views were compared");
 }
 
 #[test]
@@ -62,9 +71,11 @@ proptest! {
         (step, width, height) in (0..200usize, 40..200usize, 7..60usize),
     ) {
         let position = Position::new(&rules, &game, step);
-        let (scene, titles) = (position.scene(Viewpoint::Everything), BySide::new("a".into(), "b".repeat(100)));
+        let scene = position.scene(Viewpoint::Everything);
+        let titles = BySide::new("a".into(), "b".repeat(100));
         let lines = Boards::new(&rules, &scene, &titles, Side::First).fit(Theme::PLAIN, width, height);
-        prop_assert!(lines.len() <= height && lines.iter().map(Line::width).all(|line| line <= width));
+        prop_assert!(lines.len() <= height);
+        prop_assert!(lines.iter().all(|line| line.width() <= width));
         let highlighted = lines.iter().flatten().any(|span| span.style == STRONG.reversed());
         prop_assert_eq!(highlighted, position.last_shot().is_some());
     }

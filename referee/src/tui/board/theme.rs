@@ -30,7 +30,7 @@ const PINK: u8 = 217;
 const PURPLE: u8 = 141;
 const GREEN: u8 = 83;
 const RED: u8 = 196;
-/// Heat from 1 to 9: greens that grow lighter, as no tile is green.
+/// Heat from 1 to 9, from dark to light. It is green because no tile is.
 const HEAT: [u8; 9] = [23, 22, 28, 29, 35, 41, 77, 119, 193];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,10 +71,15 @@ impl Theme {
         }
     }
 
-    /// A cell that is not yet shot, under a heat map. Without colour, a digit takes the place of water.
+    /// How a cell looks under a heat map, or `None` if the map does not change it.
+    /// Without colour, a digit takes the place of water.
     pub(super) fn heated(self, tile: Tile, level: u8) -> Option<(char, Style)> {
-        let background = *HEAT.get(usize::from(level.checked_sub(1)?))?;
-        let style = STRONG.fg(Color::Indexed(if level > 4 { BLACK } else { WHITE })).bg(Color::Indexed(background));
+        if level == 0 {
+            return None;
+        }
+        let background = *HEAT.get(usize::from(level - 1))?;
+        let foreground = if level > 4 { BLACK } else { WHITE };
+        let style = STRONG.fg(Color::Indexed(foreground)).bg(Color::Indexed(background));
         match tile {
             Tile::Water | Tile::Ship(_) if self.has_colour => Some((self.symbol(tile), style)),
             Tile::Water => Some((char::from(b'0' + level), Style::new())),

@@ -14,7 +14,8 @@ pub const HELP: &[(&str, &str)] = &[
 
 /// Whether the entry is this word or its first letter. No cell is a letter alone.
 pub fn is_word(entry: &str, word: &str) -> bool {
-    [word, &word[..1]].iter().any(|spelling| spelling.eq_ignore_ascii_case(entry.trim()))
+    let entry = entry.trim();
+    entry.eq_ignore_ascii_case(word) || entry.eq_ignore_ascii_case(&word[..1])
 }
 
 pub fn is_help(entry: &str) -> bool {
@@ -35,25 +36,31 @@ pub struct TypedPlacement {
 
 impl TypedPlacement {
     pub fn read(entry: &str, rules: &Rules) -> Result<TypedPlacement, String> {
-        let cell_end = entry.rfind(|letter: char| letter.is_ascii_digit()).map_or(entry.len(), |at| at + 1);
-        let (from, way) = (cell(&entry[..cell_end], rules)?, entry[cell_end..].trim_start_matches([' ', ',']).trim());
+        let last_digit = entry.rfind(|letter: char| letter.is_ascii_digit());
+        let (cell_text, rest) = entry.split_at(last_digit.map_or(entry.len(), |at| at + 1));
+        let from = cell(cell_text, rules)?;
+        let way = rest.trim_start_matches([' ', ',']).trim();
         let is_one_of = |words: &[&str]| words.iter().any(|word| is_word(way, word));
-        let direction = match Direction::parse(way) {
-            _ if is_one_of(&["left", "right", "across"]) => Some(Direction::Horizontal),
-            _ if is_one_of(&["up", "down"]) => Some(Direction::Vertical),
-            None if !way.is_empty() => {
-                return Err(format!("{} is not a direction: use h, v, up, down, left or right", quote(way)));
-            }
-            direction => direction,
+        let direction = if is_one_of(&["left", "right", "across"]) {
+            Some(Direction::Horizontal)
+        } else if is_one_of(&["up", "down"]) {
+            Some(Direction::Vertical)
+        } else {
+            Direction::parse(way)
         };
+        if direction.is_none() && !way.is_empty() {
+            return Err(format!("{} is not a direction: use h, v, up, down, left or right", quote(way)));
+        }
         Ok(TypedPlacement { from, direction, is_backwards: is_one_of(&["left", "up"]) })
     }
 
     /// The cell this many steps along the ship, unless it is off even the largest board.
     pub fn step(self, steps: usize) -> Option<Cell> {
         let steps = if self.is_backwards { -(steps as isize) } else { steps as isize };
-        let (down, right) = if self.direction == Some(Direction::Vertical) { (steps, 0) } else { (0, steps) };
-        self.from.offset(down, right)
+        match self.direction {
+            Some(Direction::Vertical) => self.from.offset(steps, 0),
+            Some(Direction::Horizontal) | None => self.from.offset(0, steps),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use referee_game::{BySide, Rules, Side};
 use super::placement::FleetEditor;
 use crate::tui::board::{Boards, Scene};
 
-/// All that whoever is at the keyboard may be shown.
+/// Everything that the person at the keyboard may see.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlayerView {
     pub rules: Rules,
@@ -32,7 +32,7 @@ impl PlayerView {
 
 #[derive(Clone, Copy)]
 pub enum Question<'a> {
-    /// Where the next ship goes, or with all of them placed, whether they stay.
+    /// Where the next ship goes. Once all are placed, whether to begin with this fleet.
     Fleet(Side, &'a FleetEditor),
     /// Where to shoot. In a salvo game, `volley` is how many shots are left in this turn.
     Shot { by: Side, volley: Option<usize> },

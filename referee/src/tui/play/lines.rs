@@ -1,4 +1,4 @@
-//! Playing line by line, for pipes and screen readers. Every change is told in words; boards are drawn seldom.
+//! Playing line by line, for pipes and screen readers. Every change is told in words, and the boards are seldom drawn.
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
@@ -8,7 +8,7 @@ use ratatui::text::Text;
 use referee_engine::error::{Error, Result};
 use referee_engine::system::Cancel;
 use referee_engine::text;
-use referee_game::{Direction, Placement, Side};
+use referee_game::{Direction, Placement, Rules, Side};
 
 use super::entry::{self, is_word};
 use super::frontend::{Frontend, PlayerView, Question};
@@ -18,6 +18,8 @@ use crate::tui::page::help_table;
 use crate::tui::terminal::TICK;
 
 const MAX_LINE_LENGTH: u64 = 1024;
+/// Some Windows programs write this at the start of their output.
+const BYTE_ORDER_MARK: char = '\u{feff}';
 /// Enough blank lines to push one player's ships off any screen.
 const BLANK_LINES: usize = 200;
 const BOARD_COMMANDS: &[(&str, &str)] =
@@ -41,21 +43,26 @@ impl Lines {
     }
 
     fn print_news(&mut self, out: &mut dyn Write, view: &PlayerView) -> io::Result<()> {
-        let printed = std::mem::replace(&mut self.news_printed, view.news.len());
-        view.news.iter().skip(printed).try_for_each(|line| writeln!(out, "{line}"))
+        for line in view.news.iter().skip(self.news_printed) {
+            writeln!(out, "{line}")?;
+        }
+        self.news_printed = view.news.len();
+        Ok(())
     }
 
     /// Prints what comes before a question, the first time that it is asked.
     fn introduce(&mut self, out: &mut dyn Write, view: &PlayerView, question: Question<'_>) -> io::Result<()> {
         if matches!(question, Question::HandOver(_)) && io::stdout().is_terminal() {
             write!(out, "{}", "\n".repeat(BLANK_LINES))?;
+            // The latest news has just been pushed off the screen, so it is printed again.
             self.news_printed = view.news.len().saturating_sub(1);
         }
         self.print_news(out, view)?;
         match question {
             Question::Fleet(_, editor) => self.print_placements(out, view, editor),
             Question::Rematch | Question::MatchOver => {
-                let (left, right) = (&view.names[view.left], &view.names[!view.left]);
+                let left = &view.names[view.left];
+                let right = &view.names[!view.left];
                 draw(out, view)?;
                 writeln!(out, "Score: {left} {}, {right} {}.", view.wins[0], view.wins[1])
             }
@@ -84,23 +91,30 @@ impl Lines {
         Ok(())
     }
 
+    /// Asks for one line. Returns `None` if the input has ended.
     fn prompt(&self, out: &mut dyn Write, words: &str) -> Result<Option<String>> {
         write!(out, "{words}: ")?;
         out.flush()?;
-        let entry = loop {
-            match (self.entries.recv_timeout(TICK), self.cancel.check()) {
-                (_, Err(interrupt)) => break Err(interrupt.into()),
-                (Err(RecvTimeoutError::Timeout), _) => {}
-                (entry, _) => break Ok(entry.ok()),
-            }
-        };
+        let entry = self.next_entry();
         match &entry {
             Ok(Some(_)) if io::stdin().is_terminal() && io::stdout().is_terminal() => {}
-            // What no terminal has echoed is echoed here, so that the output reads as a dialogue.
+            // No terminal has echoed the entry, so it is echoed here, and the output reads as a dialogue.
             Ok(Some(entry)) => writeln!(out, "{}", text::shorten(&text::escape(entry), 40))?,
-            _ => writeln!(out)?,
+            Ok(None) | Err(_) => writeln!(out)?,
         }
         entry
+    }
+
+    fn next_entry(&self) -> Result<Option<String>> {
+        loop {
+            let received = self.entries.recv_timeout(TICK);
+            self.cancel.check()?;
+            match received {
+                Ok(entry) => return Ok(Some(entry)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
     }
 }
 
@@ -118,7 +132,10 @@ impl Frontend for Lines {
         let words = match question {
             // A script's next line is its first shot, so a whole fleet is not asked about.
             Question::Fleet(_, editor) if editor.next_ship().is_none() => return Ok(Some(String::new())),
-            Question::MatchOver => return Ok(writeln!(out, "{}.", question.text(view)).map(|()| None)?),
+            Question::MatchOver => {
+                writeln!(out, "{}.", question.text(view))?;
+                return Ok(None);
+            }
             Question::HandOver(_) => format!("{}, then press Enter", question.text(view)),
             _ => question.text(view),
         };
@@ -141,39 +158,56 @@ fn draw(out: &mut dyn Write, view: &PlayerView) -> io::Result<()> {
 /// Describes both boards in words, for someone who cannot see them.
 fn describe(out: &mut dyn Write, view: &PlayerView) -> io::Result<()> {
     for owner in [view.left, !view.left] {
-        let BoardView { tiles, fleet, .. } = &view.scene.boards[owner];
-        let cells = |tile: Tile| {
-            let cells = view.rules.cells().filter(|cell| tiles[cell.row()][cell.column()] == tile);
-            cells.map(|cell| format!(" {cell}")).collect::<String>()
-        };
+        let board = &view.scene.boards[owner];
         writeln!(out, "{}:", view.titles[owner])?;
-        for ((ship, damage), letter) in view.rules.ships.iter().zip(fleet).zip(board::letters(&view.rules)) {
-            let state = match (damage.first(), cells(Tile::Ship(letter))) {
-                (Some(Tile::Sunk), _) => "sunk".into(),
-                (Some(Tile::Water), _) => "not placed".into(),
-                (_, whole) if whole.is_empty() => "not known to be sunk".into(),
-                (_, whole) => format!("whole at{whole}"),
+        for ((ship, damage), letter) in view.rules.ships.iter().zip(&board.fleet).zip(board::letters(&view.rules)) {
+            let undamaged = cells_with(Tile::Ship(letter), board, &view.rules);
+            let state = match damage.first() {
+                Some(Tile::Sunk) => "sunk".into(),
+                Some(Tile::Water) => "not placed".into(),
+                _ if undamaged.is_empty() => "not known to be sunk".into(),
+                _ => format!("whole at {undamaged}"),
             };
             writeln!(out, "  {} ({}): {state}", ship.name, text::count(ship.length as u64, "cell"))?;
         }
         let shots = [(Tile::Hit, "hits"), (Tile::Sunk, "sunk"), (Tile::Miss, "misses"), (Tile::Pending, "in the air")];
-        for (tile, label) in shots.into_iter().filter(|&(tile, _)| !cells(tile).is_empty()) {
-            writeln!(out, "  {label}:{}", cells(tile))?;
+        for (tile, label) in shots {
+            let cells = cells_with(tile, board, &view.rules);
+            if !cells.is_empty() {
+                writeln!(out, "  {label}: {cells}")?;
+            }
         }
     }
     Ok(())
 }
 
-/// Sends each line of stdin, cut to a maximum length, until the input ends or cannot be read.
+/// The cells that show this tile, such as `A1 B1 C1`.
+fn cells_with(tile: Tile, board: &BoardView, rules: &Rules) -> String {
+    let cells = rules.cells().filter(|cell| board.tiles[cell.row()][cell.column()] == tile);
+    let names: Vec<String> = cells.map(|cell| cell.to_string()).collect();
+    names.join(" ")
+}
+
+/// Sends each line of stdin, until the input ends or cannot be read.
 fn read_lines(entries: &SyncSender<String>) {
-    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-    while (&mut input).take(MAX_LINE_LENGTH).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        if !line.ends_with(b"\n") && line.len() as u64 == MAX_LINE_LENGTH && input.skip_until(b'\n').is_err() {
+    let mut input = io::stdin().lock();
+    while let Ok(Some(entry)) = read_line(&mut input) {
+        if entries.send(entry).is_err() {
             return;
         }
-        if entries.send(text::from_bytes(&line).trim_start_matches('\u{feff}').trim().to_owned()).is_err() {
-            return;
-        }
-        line.clear();
     }
+}
+
+/// The next line, cut to a maximum length. `None` at the end of the input.
+fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
+    let mut line = Vec::new();
+    let length = input.by_ref().take(MAX_LINE_LENGTH).read_until(b'\n', &mut line)?;
+    if length == 0 {
+        return Ok(None);
+    }
+    let is_cut = length as u64 == MAX_LINE_LENGTH && !line.ends_with(b"\n");
+    if is_cut {
+        input.skip_until(b'\n')?;
+    }
+    Ok(Some(text::from_bytes(&line).trim_start_matches(BYTE_ORDER_MARK).trim().to_owned()))
 }

@@ -4,8 +4,10 @@
 //! only the player's view of the game, and returns what was typed.
 
 mod entry;
+mod form;
 mod frontend;
 mod lines;
+mod person;
 mod placement;
 mod screen;
 mod session;
@@ -14,5 +16,6 @@ mod tests;
 
 pub use frontend::Frontend;
 pub use lines::Lines;
+pub use person::Person;
 pub use screen::Screen;
-pub use session::{Person, Session};
+pub use session::Session;

@@ -7,9 +7,14 @@ use super::entry::{TypedPlacement, is_word};
 pub struct FleetEditor {
     rules: Rules,
     builder: FleetBuilder,
-    /// For undo: the fleet before each step, and whether that step was random.
-    history: Vec<(FleetBuilder, bool)>,
+    history: Vec<Step>,
     seed: u64,
+}
+
+/// Something that the person did, kept so that it can be undone.
+struct Step {
+    fleet_before: FleetBuilder,
+    was_random: bool,
 }
 
 impl FleetEditor {
@@ -17,7 +22,7 @@ impl FleetEditor {
         FleetEditor { rules: rules.clone(), builder: FleetBuilder::new(rules), history: Vec::new(), seed }
     }
 
-    /// Ships are placed in the rules' order, so the length is also the index of the next one.
+    /// The ships placed so far. They are placed in the rules' order.
     pub fn placed(&self) -> Vec<Placement> {
         self.builder.placed().iter().flatten().copied().collect()
     }
@@ -27,19 +32,22 @@ impl FleetEditor {
     }
 
     /// Somewhere that the next ship may go, for its preview to start from.
-    pub fn first_free_place(&self) -> Option<(Cell, Direction)> {
-        let places = Placement::all(&self.rules, self.next_ship()?.length).map(|place| (place.at, place.direction));
-        let is_free = |&(from, direction): &(Cell, Direction)| {
-            self.with_next_ship(TypedPlacement { from, direction: Some(direction), is_backwards: false }).is_ok()
+    pub fn first_free_placement(&self) -> Option<Placement> {
+        let is_free = |placement: &Placement| {
+            let typed =
+                TypedPlacement { from: placement.at, direction: Some(placement.direction), is_backwards: false };
+            self.with_next_ship(typed).is_ok()
         };
-        // The left edge first, so that ships that are not moved line up.
-        places.filter(is_free).min_by_key(|&(cell, direction)| (direction == Direction::Vertical, cell.column()))
+        let free = Placement::all(&self.rules, self.next_ship()?.length).filter(is_free);
+        // Horizontal and at the left edge first, so that ships that are not moved line up.
+        free.min_by_key(|placement| (placement.direction == Direction::Vertical, placement.at.column()))
     }
 
-    /// Does what the entry says, or says why not. An empty entry accepts a whole fleet.
+    /// Does what the entry says, or says why not. Once every ship is placed, an empty entry returns the fleet.
     pub fn apply(&mut self, entry: &str) -> Result<Option<Fleet>, String> {
         if is_word(entry, "undo") {
-            self.builder = self.history.pop().ok_or("there is nothing to undo")?.0;
+            let step = self.history.pop().ok_or("there is nothing to undo")?;
+            self.builder = step.fleet_before;
         } else if is_word(entry, "random") {
             self.place_at_random()?;
         } else if let Ok(fleet) = self.builder.finish() {
@@ -55,25 +63,22 @@ impl FleetEditor {
     pub fn with_next_ship(&self, placement: TypedPlacement) -> Result<FleetBuilder, String> {
         let mut builder = self.builder.clone();
         let Some(ship) = self.next_ship() else { return Ok(builder) };
-        let placed = match placement.step(if placement.is_backwards { ship.length - 1 } else { 0 }) {
+        let steps_to_top_left = if placement.is_backwards { ship.length - 1 } else { 0 };
+        let outcome = match placement.step(steps_to_top_left) {
             Some(top_left) => builder.place(&ship.name, top_left, placement.direction),
             None => Err(IllegalPlacement::OffBoard(ship.name.clone(), placement.from)),
         };
-        // The rules name the top-left cell, which need not be the one that was typed.
-        let as_typed = |error| match error {
-            IllegalPlacement::OffBoard(ship, _) => IllegalPlacement::OffBoard(ship, placement.from),
-            IllegalPlacement::Overlaps(ship, _, other) => IllegalPlacement::Overlaps(ship, placement.from, other),
-            IllegalPlacement::Touches(ship, _, other) => IllegalPlacement::Touches(ship, placement.from, other),
-            other => other,
-        };
-        placed.map(|()| builder).map_err(|error| as_typed(error).to_string())
+        match outcome {
+            Ok(()) => Ok(builder),
+            Err(error) => Err(with_typed_cell(error, placement.from).to_string()),
+        }
     }
 
     /// Places the remaining ships. On a full fleet it redoes the last step if that was random, or else every ship.
     fn place_at_random(&mut self) -> Result<(), String> {
-        let mut builder = match self.history.pop_if(|(_, was_random)| *was_random) {
-            Some((before, _)) => {
-                self.builder = before;
+        let mut builder = match self.history.pop_if(|step| step.was_random) {
+            Some(step) => {
+                self.builder = step.fleet_before;
                 self.builder.clone()
             }
             None if self.next_ship().is_none() => FleetBuilder::new(&self.rules),
@@ -89,8 +94,19 @@ impl FleetEditor {
         Ok(())
     }
 
-    fn advance(&mut self, builder: FleetBuilder, is_random: bool) {
-        self.history.push((std::mem::replace(&mut self.builder, builder), is_random));
+    fn advance(&mut self, builder: FleetBuilder, was_random: bool) {
+        let fleet_before = std::mem::replace(&mut self.builder, builder);
+        self.history.push(Step { fleet_before, was_random });
+    }
+}
+
+/// The rules name a ship's top-left cell, but the person may have typed its other end.
+fn with_typed_cell(error: IllegalPlacement, typed: Cell) -> IllegalPlacement {
+    match error {
+        IllegalPlacement::OffBoard(ship, _) => IllegalPlacement::OffBoard(ship, typed),
+        IllegalPlacement::Overlaps(ship, _, other) => IllegalPlacement::Overlaps(ship, typed, other),
+        IllegalPlacement::Touches(ship, _, other) => IllegalPlacement::Touches(ship, typed, other),
+        other => other,
     }
 }
 
@@ -102,7 +118,9 @@ mod tests {
 
     fn after(rules: &Rules, entries: &[&str]) -> FleetEditor {
         let mut editor = FleetEditor::new(rules, 1);
-        entries.iter().for_each(|entry| assert_eq!(editor.apply(entry), Ok(None), "{entry}"));
+        for entry in entries {
+            assert_eq!(editor.apply(entry), Ok(None), "{entry}");
+        }
         editor
     }
 
@@ -113,7 +131,8 @@ mod tests {
         let first_draw = editor.placed();
         editor.apply("r").unwrap();
         assert_ne!(editor.placed(), first_draw);
-        assert_eq!((editor.placed().len(), &editor.placed()[..2]), (5, &by_hand.placed()[..2]));
+        assert_eq!(editor.placed().len(), 5);
+        assert_eq!(editor.placed()[..2], by_hand.placed()[..2]);
         editor.apply("undo").unwrap();
         assert_eq!(editor.placed(), by_hand.placed());
     }
@@ -127,14 +146,16 @@ mod tests {
             ("K5 left", "battleship at K5 runs off the board"),
             ("C5", "battleship at C5 needs a direction: horizontal or vertical"),
         ] {
-            assert_eq!((editor.apply(entry), editor.placed().len()), (Err(why.into()), 1));
+            assert_eq!(editor.apply(entry), Err(why.into()));
+            assert_eq!(editor.placed().len(), 1);
         }
     }
 
     #[test]
     fn a_dead_end_is_said_to_be_one() {
         let mut draft = Preset::Classic.draft(3, 3);
-        (draft.ships, draft.touching) = (Ship::from_lengths(&[3, 3]), Touching::Never);
+        draft.ships = Ship::from_lengths(&[3, 3]);
+        draft.touching = Touching::Never;
         let mut editor = after(&draft.validate().unwrap(), &["A2 h"]);
         assert_eq!(editor.apply("random"), Err("the other ships find no room: undo a ship".into()));
     }

@@ -3,19 +3,20 @@ use std::collections::VecDeque;
 use insta::assert_snapshot;
 use proptest::prelude::*;
 use ratatui::crossterm::event::KeyCode::{self, Char, Down, Enter, Esc, Right, Tab, Up};
-use referee_engine::error::Result;
+use referee_engine::error::{Error, Result};
 use referee_engine::record::GameRecord;
-use referee_engine::spec::{Kind, Settings};
-use referee_engine::testing::{any_game, played_game, seeded, settings};
+use referee_engine::results::Contest;
+use referee_engine::spec::Kind;
+use referee_engine::testing::{any_game, played_game, run, seeded};
 use referee_game::protocol::Shoot;
 use referee_game::{Cell, Rules, Side};
 
+use super::form::Form;
 use super::frontend::{Frontend, PlayerView, Question};
-use super::screen::Form;
 use super::session::Session;
 use crate::tui::board::Tile;
-use crate::tui::layout::Viewport;
 use crate::tui::testing::{CLASSIC, any_keys, any_viewport, picture};
+use crate::tui::viewport::Viewport;
 
 /// The screen with no terminal. It leaves when it runs out of keys.
 struct ScriptedInput {
@@ -64,7 +65,9 @@ impl Frontend for Recorder {
     }
 
     fn ask(&mut self, view: &PlayerView, question: Question<'_>, _: Option<&str>) -> Result<Option<String>> {
-        self.at_keyboard.take_if(|_| matches!(question, Question::HandOver(_)));
+        if matches!(question, Question::HandOver(_)) {
+            self.at_keyboard = None;
+        }
         self.show(view, None)?;
         let entry = match question {
             Question::Fleet(_, editor) if editor.next_ship().is_some() => "random",
@@ -80,12 +83,13 @@ impl Frontend for Recorder {
     }
 }
 
-fn with_people(rules: &Rules, people: usize) -> Settings {
-    let mut settings = settings(rules);
-    for (bot, name) in settings.bots.iter_mut().zip(["ada", "bo"]).take(people) {
-        (bot.name, bot.kind) = (name.into(), Kind::Person);
+fn with_people(rules: &Rules, people: usize) -> Contest {
+    let mut run = run(rules);
+    for (bot, name) in run.lineup.bots.iter_mut().zip(["ada", "bo"]).take(people) {
+        bot.name = name.into();
+        bot.kind = Kind::Person;
     }
-    settings
+    Contest::Run(run)
 }
 
 fn up_to(game: &GameRecord, shots: usize) -> GameRecord {
@@ -96,21 +100,25 @@ fn typed(text: &str) -> Vec<KeyCode> {
     text.chars().map(|letter| if letter == '\n' { Enter } else { Char(letter) }).collect()
 }
 
-/// Follows a classic game so far, lets `action` ask something, and returns its answer and the last screen.
+/// Follows a classic game up to `shots`, lets `action` ask something, and returns its answer and the last screen.
 fn run_session<T>(
     people: usize,
     shots: Option<usize>,
     keys: &[&[KeyCode]],
     action: impl FnOnce(&mut Session<'_>, &GameRecord) -> Result<T>,
 ) -> (Option<T>, String) {
-    let (settings, mut frontend) = (with_people(&Rules::classic(), people), ScriptedInput::new(keys, CLASSIC));
-    let game = played_game(&settings.rules, 3, 0.0);
-    let mut session = Session::new(&settings, &mut frontend, &game);
+    let contest = with_people(&Rules::classic(), people);
+    let mut frontend = ScriptedInput::new(keys, CLASSIC);
+    let game = played_game(contest.rules(), 3, 0.0);
+    let mut session = Session::new(&contest, &mut frontend, &game);
     session.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
-    for step in shots.into_iter().flat_map(|shots| 0..=shots.min(game.shots.len())) {
-        session.follow(&up_to(&game, step)).unwrap();
+    if let Some(shots) = shots {
+        for step in 0..=shots.min(game.shots.len()) {
+            session.follow(&up_to(&game, step)).unwrap();
+        }
     }
-    (action(&mut session, &game).ok(), frontend.screen)
+    let answer = action(&mut session, &game).ok();
+    (answer, frontend.screen)
 }
 
 fn aim(people: usize, keys: &[&[KeyCode]]) -> (Option<Cell>, String) {
@@ -165,9 +173,9 @@ proptest! {
         // With the fleets kept hidden, not even the end may show one.
         let mut draft = (*rules).clone();
         draft.reveal_fleets = false;
-        let settings = with_people(&draft.validate().unwrap(), people);
+        let contest = with_people(&draft.validate().unwrap(), people);
         let mut frontend = Recorder { at_keyboard: (people == 1).then_some(Side::First), ..Recorder::default() };
-        let mut session = Session::new(&settings, &mut frontend, &game);
+        let mut session = Session::new(&contest, &mut frontend, &game);
         session.begin(&GameRecord { fleets: Default::default(), ..up_to(&game, 0) }).unwrap();
         for side in Side::BOTH.into_iter().take(people) {
             session.place(side, 1).unwrap();
@@ -186,14 +194,23 @@ proptest! {
     }
 
     #[test]
-    fn placing_and_shooting_fit_any_window_after_any_keys((rules, game) in any_game(), viewport in any_viewport(), keys in any_keys()) {
-        let settings = with_people(&rules, 1);
+    fn placing_and_shooting_fit_any_window_after_any_keys(
+        (rules, game) in any_game(),
+        viewport in any_viewport(),
+        keys in any_keys(),
+    ) {
+        let contest = with_people(&rules, 1);
         for is_placing in [true, false] {
             let mut frontend = ScriptedInput::new(&[&keys], viewport);
-            let mut session = Session::new(&settings, &mut frontend, &game);
-            session.begin(&game).and_then(|()| session.follow(&game)).unwrap();
-            let is_answered = if is_placing { session.place(Side::First, 1).is_ok() } else { session.aim(Side::First, &Shoot::default()).is_ok() };
-            prop_assert_ne!(is_answered, session.has_left());
+            let mut session = Session::new(&contest, &mut frontend, &game);
+            session.begin(&game).unwrap();
+            session.follow(&game).unwrap();
+            let error = if is_placing {
+                session.place(Side::First, 1).err()
+            } else {
+                session.aim(Side::First, &Shoot::default()).err()
+            };
+            prop_assert!(matches!(error, None | Some(Error::PersonLeft)));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ratatui::text::{Line, Span};
-use referee_engine::record::{Fault, LogEntry, Message, Stream};
+use referee_engine::record::{Fault, LogEntry, Message, Shot, Stream};
 use referee_engine::{describe, text};
 
 use super::shown_game::ShownGame;
@@ -14,7 +14,7 @@ const MAX_QUOTE_LENGTH: usize = 64;
 pub struct Commentary<'a> {
     pub game: &'a ShownGame,
     pub step: usize,
-    /// One side never saw the other's log, which may well give its ships away.
+    /// A side is not shown the other's log, as that may give ships away.
     pub viewpoint: Viewpoint,
     pub theme: Theme,
     /// Whether to include all of a fault, and the lines that `--wire` recorded.
@@ -29,27 +29,44 @@ impl Commentary<'_> {
 
     /// The opening or the shot. There is none on the step of a fault.
     pub fn event(&self) -> Vec<Line<'static>> {
-        let ShownGame { record, is_over, .. } = self.game;
-        let name = |side| self.game.styled_name(side);
+        if self.step == 0 {
+            return self.opening();
+        }
+        if self.step > self.game.record.shots.len() {
+            return Vec::new();
+        }
         let position = self.game.position(self.step);
-        let Some(shot) = position.last_shot().filter(|_| self.step <= record.shots.len()) else {
-            let opening = match position.turn() {
-                _ if self.step > 0 => return Vec::new(),
-                Some(side) => Some(vec!["Both fleets are placed. ".into(), name(side), " shoots first.".into()]),
-                None => (!is_over).then(|| vec!["The bots are placing their fleets.".into()]),
-            };
-            let log = self.log(|entry| matches!(entry.moment.message, Some(Message::Hello | Message::Place)));
-            return opening.map(Line::from).into_iter().chain(log).collect();
-        };
-        let mut line = Line::from(vec![format!("Shot {}: ", self.step).into(), name(shot.by), " fires at ".into()]);
-        line.extend(position.shot_results(self.viewpoint));
+        match position.last_shot() {
+            Some(shot) => self.shot(shot, position.shot_results(self.viewpoint)),
+            None => Vec::new(),
+        }
+    }
+
+    fn opening(&self) -> Vec<Line<'static>> {
+        let mut lines = Vec::new();
+        if let Some(side) = self.game.position(0).turn() {
+            let name = self.game.styled_name(side);
+            lines.push(Line::from(vec!["Both fleets are placed. ".into(), name, " shoots first.".into()]));
+        } else if !self.game.is_over {
+            lines.push(Line::from("The bots are placing their fleets."));
+        }
+        lines.extend(self.log(|entry| matches!(entry.moment.message, Some(Message::Hello | Message::Place))));
+        lines
+    }
+
+    fn shot(&self, shot: &Shot, results: Vec<Span<'static>>) -> Vec<Line<'static>> {
+        let name = self.game.styled_name(shot.by);
+        let mut line = Line::from(vec![format!("Shot {}: ", self.step).into(), name, " fires at ".into()]);
+        line.extend(results);
         // A person's shots have no time, nor do those of games exported without times.
         if shot.took > Duration::ZERO {
             line.push_span(Span::styled(format!(" ({})", text::duration(shot.took)), FAINT));
         }
-        let number = record.shots[..self.step].iter().filter(|earlier| earlier.by == shot.by).count();
-        let log = self.log(|entry| entry.by == shot.by && entry.moment.shot as usize == number);
-        [vec![line], log].concat()
+        // A log counts only its own bot's shots.
+        let own_shots = self.game.record.shots[..self.step].iter().filter(|earlier| earlier.by == shot.by).count();
+        let mut lines = vec![line];
+        lines.extend(self.log(|entry| entry.by == shot.by && entry.moment.shot as usize == own_shots));
+        lines
     }
 
     /// At the end, who won and why.
@@ -65,10 +82,40 @@ impl Commentary<'_> {
                 lines.push(Span::styled(format!("{} {}.", names[fault.by], describe::fault(fault)), BAD).into());
             }
             if self.viewpoint.sees(fault.by) {
-                lines.extend(evidence(fault, self.is_detailed));
+                lines.extend(self.evidence(fault));
             }
         }
         lines
+    }
+
+    /// The bot's answer, its stderr and a hint. In brief, only the last line of stderr is kept, which names the error.
+    fn evidence(&self, fault: &Fault) -> Vec<Line<'static>> {
+        let mut facts = Vec::new();
+        if self.is_detailed {
+            facts.push(("asked", fault.asked.to_string()));
+            facts.push(("answered", fault.reply.to_string()));
+            facts.extend(fault.stderr.lines().map(|line| ("stderr", line)));
+            facts.push(("hint", self.detailed_hint(fault)));
+        } else {
+            facts.push(("answered", text::shorten(&fault.reply.to_string(), MAX_QUOTE_LENGTH)));
+            facts.push(("stderr", fault.stderr.lines().last().unwrap_or_default()));
+            facts.push(("hint", fault.hint.to_string()));
+        }
+        let mut lines = Vec::new();
+        for (label, fact) in facts {
+            if !fact.is_empty() {
+                lines.push(Span::styled(format!("  {label:<10}"), FAINT) + Span::raw(fact));
+            }
+        }
+        lines
+    }
+
+    /// For a stored game, the hint ends with the command that shows the fault again.
+    fn detailed_hint(&self, fault: &Fault) -> String {
+        match &self.game.rerun_names {
+            Some(names) => fault.with_rerun_hint(self.game.record.id, &names[fault.by]).hint.to_string(),
+            None => fault.hint.to_string(),
+        }
     }
 
     /// At the end, what was logged after each bot's last shot.
@@ -97,19 +144,4 @@ impl Commentary<'_> {
         }
         lines
     }
-}
-
-/// The bot's answer and a hint. Unless `is_detailed`, only the last line of stderr is kept, which names the error.
-fn evidence(fault: &Fault, is_detailed: bool) -> Vec<Line<'static>> {
-    let mut stderr: Vec<String> = fault.stderr.lines().collect();
-    let mut quotes = [("asked", fault.asked.to_string()), ("answered", fault.reply.to_string())];
-    if !is_detailed {
-        stderr.drain(..stderr.len().saturating_sub(1));
-        quotes = [("asked", String::new()), ("answered", text::shorten(&quotes[1].1, MAX_QUOTE_LENGTH))];
-    }
-    let hint = if is_detailed { fault.hint.clone() } else { fault.advice() };
-    let stderr = stderr.into_iter().map(|line| ("stderr", line));
-    let facts = quotes.into_iter().chain(stderr).chain([("hint", hint.to_string())]);
-    let line = |(label, fact): (&str, String)| vec![Span::styled(format!("  {label:<10}"), FAINT), fact.into()].into();
-    facts.filter(|(_, fact)| !fact.is_empty()).map(line).collect()
 }

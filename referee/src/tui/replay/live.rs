@@ -4,15 +4,17 @@
 //! between games, when nobody is on the clock.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::path::Path;
 use std::sync::mpsc::TryRecvError;
 use std::time::Duration;
 
-use referee_engine::error::{Error, Result};
+use referee_engine::describe::Leaderboard;
+use referee_engine::error::Result;
 use referee_engine::play::{Feed, News};
-use referee_engine::record::GameRecord;
+use referee_engine::record::{GameRecord, Heat, LogEntry, MatchScore, Shot};
+use referee_engine::results::{Contest, Summary, View};
 use referee_engine::schedule;
-use referee_engine::spec::Settings;
-use referee_engine::store::Summary;
 
 use super::shown_game::ShownGame;
 use super::standings;
@@ -21,6 +23,8 @@ use crate::tui::terminal::Terminal;
 
 /// How often to look for news.
 const POLL: Duration = Duration::from_millis(100);
+/// How often to look while the user is waiting for the next game.
+const QUICK_POLL: Duration = Duration::from_millis(5);
 /// How far back `p` reaches. `referee replay` has the rest.
 const KEPT_GAMES: usize = 100;
 
@@ -31,45 +35,34 @@ pub enum Watch {
     Event,
 }
 
-/// Returns when the user has seen enough.
-pub fn watch(terminal: &mut Terminal, settings: &Settings, kind: Watch, feed: &Feed) -> Result<()> {
+/// Returns when the user has seen enough, or the run has stopped early. The run's own thread reports why it did.
+pub fn watch(terminal: &mut Terminal, contest: &Contest, view: &View, kind: Watch, feed: &Feed) -> Result<()> {
     let mut live = Live {
-        settings,
+        contest,
+        view,
         kind,
+        feed,
+        viewer: Viewer::new(Mode::Live),
         games: VecDeque::new(),
         shown: 0,
-        summary: Summary::empty(settings.bots.len()),
-        matches_left: schedule::total_matches(settings),
-        finished_match: None,
+        summary: Summary::empty(contest.bots().len()),
+        matches_left: contest.run().map_or(0, schedule::total_matches),
+        ended_match: None,
         wanted: Wanted::Nothing,
-        is_allowed: false,
+        is_next_game_allowed: false,
     };
-    let mut viewer = Viewer::new(Mode::Live);
-    while live.matches_left > 0 || !live.games.is_empty() {
-        live.take_news(feed, &mut viewer)?;
-        if !live.go_on(terminal, feed, &mut viewer)? {
-            break;
-        }
-        let Some(game) = live.games.get(live.shown) else {
-            // The first news comes before any bot is started.
-            terminal.wait_or_key(POLL / 10)?;
-            continue;
-        };
-        let wait = if live.wanted == Wanted::Nothing { POLL } else { POLL / 20 };
-        match viewer.update(terminal, game, wait)? {
-            Some(Action::Quit) => break,
-            Some(Action::NextGame) if live.shown + 1 < live.games.len() => live.show(live.shown + 1, &mut viewer),
-            Some(Action::NextGame) => live.wanted = live.wanted.max(Wanted::NextGame),
-            Some(Action::EndOfMatch) => live.wanted = Wanted::EndOfMatch,
-            Some(Action::PreviousGame) if live.shown == 0 => viewer.notice = Some("there is no earlier game here"),
-            Some(Action::PreviousGame) => live.show(live.shown - 1, &mut viewer),
-            Some(Action::List) | None => {}
+    if live.matches_left == 0 {
+        return Ok(());
+    }
+    loop {
+        if live.take_news().is_break() || live.move_on(terminal)?.is_break() || live.update_screen(terminal)?.is_break()
+        {
+            return Ok(());
         }
     }
-    Ok(())
 }
 
-/// How far past the latest game the viewer wants to go.
+/// How far past the latest game the user wants to go.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Wanted {
     Nothing,
@@ -77,107 +70,166 @@ enum Wanted {
     EndOfMatch,
 }
 
+/// A method that returns `Break` ends the watching.
 struct Live<'a> {
-    settings: &'a Settings,
+    contest: &'a Contest,
+    view: &'a View,
     kind: Watch,
+    feed: &'a Feed,
+    viewer: Viewer,
+    /// The latest games, oldest first.
     games: VecDeque<ShownGame>,
+    /// Which of them is on the screen.
     shown: usize,
-    /// Of the games that have ended.
+    /// The scores and totals of the games that have ended.
     summary: Summary,
     matches_left: u64,
-    /// If the latest game ended its match, the result in words.
-    finished_match: Option<String>,
+    /// The match that the latest game ended, until the user moves on from it.
+    ended_match: Option<MatchScore>,
     wanted: Wanted,
-    /// Whether the next game has been allowed, and has not yet begun.
-    is_allowed: bool,
+    /// Whether the next game has been allowed, and is not on the screen yet.
+    is_next_game_allowed: bool,
 }
 
 impl Live<'_> {
-    /// Does not wait. A run that stops early is an interrupt here, as its own thread reports the cause.
-    fn take_news(&mut self, feed: &Feed, viewer: &mut Viewer) -> Result<()> {
+    /// Takes the news that has come, without waiting for more.
+    fn take_news(&mut self) -> ControlFlow<()> {
         loop {
-            match feed.news.try_recv() {
-                Ok(News::Opening(record)) => self.open(*record, viewer),
-                Ok(News::Shot(shot, log, heat)) => {
-                    if let Some(ShownGame { record, .. }) = self.games.back_mut() {
-                        record.heat.extend(heat.map(|heat| (record.shots.len(), heat)));
-                        record.shots.push(shot);
-                        record.log.extend(log);
-                    }
-                }
-                Ok(News::Ending(record)) => self.end(*record),
-                Err(TryRecvError::Disconnected) if self.matches_left > 0 => return Err(Error::Interrupted),
-                Err(_) => return Ok(()),
+            // A match's end is told a moment after its last game's, so the next game may be allowed by then.
+            // That game's news waits in the channel, or the user would never see how the match ended.
+            if self.ended_match.is_some() && self.is_next_game_allowed {
+                return ControlFlow::Continue(());
+            }
+            match self.feed.news.try_recv() {
+                Ok(News::Opening(record)) => self.open_game(*record),
+                Ok(News::Shot(shot, log, heat)) => self.add_shot(shot, log, heat),
+                Ok(News::Ending(record)) => self.end_game(*record),
+                Ok(News::MatchEnded(score)) => self.end_match(score),
+                Err(TryRecvError::Disconnected) if self.matches_left > 0 => return ControlFlow::Break(()),
+                Err(_) => return ControlFlow::Continue(()),
             }
         }
     }
 
-    fn open(&mut self, record: GameRecord, viewer: &mut Viewer) {
-        if let Some(latest) = self.games.back_mut().filter(|latest| latest.record.id == record.id) {
-            latest.record = record;
-            return;
-        }
-        let previous = self.games.back().filter(|previous| previous.record.match_id == record.match_id);
-        let wins = previous.and_then(|previous| Some(previous.record.add_to_score(previous.wins_before?)));
-        let wins_before = Some(wins.unwrap_or_default());
-        self.games.push_back(ShownGame { is_over: false, wins_before, ..ShownGame::new(self.settings, record) });
+    fn open_game(&mut self, record: GameRecord) {
+        let wins_before = match self.games.back_mut() {
+            // A game opens twice: before its fleets are placed, and after.
+            Some(latest) if latest.record.id == record.id => {
+                latest.record = record;
+                return;
+            }
+            Some(latest) if latest.record.match_id == record.match_id => latest.wins_at(latest.last_step()),
+            _ => Some([0, 0]),
+        };
+        let game = ShownGame::new(self.contest, record);
+        self.games.push_back(ShownGame { is_over: false, wins_before, has_next_game: true, ..game });
         if self.games.len() > KEPT_GAMES {
             self.games.pop_front();
         }
-        self.show(self.games.len() - 1, viewer);
-        (self.is_allowed, self.finished_match) = (false, None);
+        self.show(self.games.len() - 1);
+        self.is_next_game_allowed = false;
         if self.wanted == Wanted::NextGame {
             self.wanted = Wanted::Nothing;
         }
     }
 
-    fn end(&mut self, record: GameRecord) {
-        let (Some(latest), score) = (self.games.back_mut(), self.summary.add_game(&record)) else { return };
-        let further = record.game.checked_sub(self.settings.games);
-        if further.is_some_and(|further| !schedule::needs_further_game(self.settings, further, score.wins)) {
-            let ([home, away], [won, lost]) = (score.bots.map(|bot| &self.settings.bots[bot].name), score.wins);
-            score.is_finished = true;
-            self.finished_match = Some(format!("Match {}: {home} {won}, {away} {lost}", score.id));
-            self.matches_left = self.matches_left.saturating_sub(1);
-            self.summary.is_complete = self.matches_left == 0;
+    fn add_shot(&mut self, shot: Shot, log: Vec<LogEntry>, heat: Option<Heat>) {
+        let Some(ShownGame { record, .. }) = self.games.back_mut() else { return };
+        if let Some(heat) = heat {
+            record.heat.insert(record.shots.len(), heat);
         }
-        // After an event's last game come the final standings.
-        latest.has_next_game = self.matches_left > 0 || self.kind == Watch::Event;
-        (latest.record, latest.is_over) = (record, true);
+        record.shots.push(shot);
+        record.log.extend(log);
     }
 
-    /// Once the latest game is over, does what the viewer is waiting for. Returns whether to go on watching.
-    fn go_on(&mut self, terminal: &mut Terminal, feed: &Feed, viewer: &mut Viewer) -> Result<bool> {
-        if self.wanted == Wanted::Nothing || self.is_allowed || !self.games.back().is_some_and(|game| game.is_over) {
-            return Ok(true);
+    fn end_game(&mut self, record: GameRecord) {
+        self.summary.add_game(&record);
+        if let Some(latest) = self.games.back_mut() {
+            latest.record = record;
+            latest.is_over = true;
         }
-        match (&self.finished_match, self.kind) {
-            (None, _) => {}
-            (Some(result), Watch::Event) => {
-                if !standings::show(terminal, self.settings, &self.summary, result)? {
-                    return Ok(false);
+    }
+
+    fn end_match(&mut self, score: MatchScore) {
+        if let Some(counted) = self.summary.scores.iter_mut().rfind(|counted| counted.id == score.id) {
+            counted.is_finished = true;
+        }
+        self.ended_match = Some(score);
+        self.matches_left = self.matches_left.saturating_sub(1);
+        self.summary.is_complete = self.matches_left == 0;
+        if let Some(latest) = self.games.back_mut() {
+            // After an event's last game come the final standings.
+            latest.has_next_game = self.matches_left > 0 || self.kind == Watch::Event;
+        }
+    }
+
+    /// Once the latest game is over, goes where the user wants to go.
+    fn move_on(&mut self, terminal: &mut Terminal) -> Result<ControlFlow<()>> {
+        let is_latest_over = self.games.back().is_some_and(|game| game.is_over);
+        if self.wanted == Wanted::Nothing || !is_latest_over {
+            return Ok(ControlFlow::Continue(()));
+        }
+        match (self.ended_match, self.kind) {
+            (None, _) => self.allow_next_game(),
+            (Some(score), Watch::Event) => {
+                if self.show_standings(terminal, score)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
                 }
                 self.wanted = Wanted::NextGame;
+                self.allow_next_game();
             }
-            (Some(_), Watch::Match) if self.wanted == Wanted::NextGame && self.matches_left > 0 => {}
-            (Some(_), Watch::Match) => {
-                match std::mem::replace(&mut self.wanted, Wanted::Nothing) {
-                    Wanted::EndOfMatch => {
-                        self.shown = self.games.len() - 1;
-                        viewer.go_to_end(&self.games[self.shown]);
-                    }
-                    _ => viewer.notice = Some("this is the last game"),
-                }
-                return Ok(true);
+            (Some(_), Watch::Match) if self.wanted == Wanted::EndOfMatch => {
+                self.wanted = Wanted::Nothing;
+                self.shown = self.games.len() - 1;
+                self.viewer.go_to_end(&self.games[self.shown]);
             }
+            (Some(_), Watch::Match) if self.matches_left == 0 => {
+                self.wanted = Wanted::Nothing;
+                self.viewer.notice = Some("this is the last game");
+            }
+            (Some(_), Watch::Match) => self.allow_next_game(),
         }
-        self.is_allowed = true;
-        feed.allow_next_game();
-        Ok(true)
+        Ok(ControlFlow::Continue(()))
     }
 
-    fn show(&mut self, game: usize, viewer: &mut Viewer) {
+    fn allow_next_game(&mut self) {
+        self.ended_match = None;
+        if !self.is_next_game_allowed {
+            self.is_next_game_allowed = true;
+            self.feed.allow_next_game();
+        }
+    }
+
+    fn show_standings(&self, terminal: &mut Terminal, latest: MatchScore) -> Result<ControlFlow<()>> {
+        let [home, away] = latest.bots.map(|bot| &self.contest.bots()[bot].name);
+        let [home_wins, away_wins] = latest.wins;
+        let result = format!("Match {}: {home} {home_wins}, {away} {away_wins}", latest.id);
+        let board = Leaderboard::new(Path::new(""), self.contest, &self.summary, self.view);
+        standings::show(terminal, &board, &result)
+    }
+
+    /// Draws the game, and handles a key if one comes soon.
+    fn update_screen(&mut self, terminal: &mut Terminal) -> Result<ControlFlow<()>> {
+        let Some(game) = self.games.get(self.shown) else {
+            // The first news comes before any bot is started, so this wait is short.
+            terminal.wait_or_key(QUICK_POLL)?;
+            return Ok(ControlFlow::Continue(()));
+        };
+        let wait = if self.wanted == Wanted::Nothing { POLL } else { QUICK_POLL };
+        match self.viewer.update(terminal, game, wait)? {
+            Some(Action::Quit) => return Ok(ControlFlow::Break(())),
+            Some(Action::NextGame) if self.shown + 1 < self.games.len() => self.show(self.shown + 1),
+            Some(Action::NextGame) => self.wanted = self.wanted.max(Wanted::NextGame),
+            Some(Action::EndOfMatch) => self.wanted = Wanted::EndOfMatch,
+            Some(Action::PreviousGame) if self.shown == 0 => self.viewer.notice = Some("there is no earlier game here"),
+            Some(Action::PreviousGame) => self.show(self.shown - 1),
+            Some(Action::List) | None => {}
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn show(&mut self, game: usize) {
         self.shown = game;
-        viewer.rewind();
+        self.viewer.rewind();
     }
 }

@@ -3,8 +3,9 @@
 use ratatui::text::{Line, Span};
 
 use super::commentary::Commentary;
-use crate::tui::board::FAINT;
-use crate::tui::layout::{Viewport, wrap};
+use crate::tui::board::{FAINT, padded};
+use crate::tui::viewport::Viewport;
+use crate::tui::wrap::wrap_all;
 
 /// The boards need this much to show ten columns each.
 const MIN_BOARDS_WIDTH: usize = 48;
@@ -24,25 +25,34 @@ pub(super) fn add(
     viewport: Viewport,
     now: &Commentary<'_>,
 ) -> Vec<Line<'static>> {
-    let (width, height) = (viewport.width - screen_width - BORDER, screen.len());
-    let wrapped = |step| Vec::from_iter(Commentary { step, ..*now }.lines().iter().flat_map(|line| wrap(line, width)));
-    let mut log = wrapped(now.step);
+    let log = log_lines(now, viewport.width - screen_width - BORDER, screen.len());
+    let mut lines = Vec::new();
+    for (screen_line, log_line) in screen.into_iter().zip(log) {
+        let mut line = padded(screen_line, screen_width);
+        line.push_span(Span::styled(viewport.theme.pick("│ ", "| "), FAINT));
+        line.extend(log_line);
+        lines.push(line);
+    }
+    lines
+}
+
+/// Exactly `height` lines: the current step, and above it, faintly, as much of the earlier steps as fits.
+fn log_lines(now: &Commentary<'_>, width: usize, height: usize) -> Vec<Line<'static>> {
+    let lines_of = |step| wrap_all(&Commentary { step, ..*now }.lines(), width);
+    let mut log = lines_of(now.step);
     if log.len() > height {
         log.truncate(height - 1);
         log.push(Span::styled("L shows the rest", FAINT).into());
     }
     for step in (0..now.step).rev() {
-        let Some(room) = height.checked_sub(log.len()).filter(|&room| room > 0) else { break };
-        let earlier = wrapped(step);
-        let kept = earlier[earlier.len().saturating_sub(room)..].iter();
-        log.splice(0..0, kept.map(|line| Span::styled(line.to_string(), FAINT).into()));
+        let room = height - log.len();
+        if room == 0 {
+            break;
+        }
+        for line in lines_of(step).iter().rev().take(room) {
+            log.insert(0, Span::styled(line.to_string(), FAINT).into());
+        }
     }
     log.resize(height, Line::default());
-    let join = |(mut line, entry): (Line<'static>, Line<'static>)| {
-        line.push_span(" ".repeat(screen_width.saturating_sub(line.width())));
-        line.push_span(Span::styled(viewport.theme.pick("│ ", "| "), FAINT));
-        line.extend(entry.spans);
-        line
-    };
-    screen.into_iter().zip(log).map(join).collect()
+    log
 }

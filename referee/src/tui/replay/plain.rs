@@ -13,7 +13,8 @@ use crate::tui::board::{self, Boards, Theme, Viewpoint};
 
 pub fn write(out: &mut dyn Write, game: &ShownGame) -> io::Result<()> {
     let ShownGame { rules, names, record, .. } = game;
-    let (GameRecord { id, match_id, game: number, .. }, [first, second]) = (record, &names.0);
+    let GameRecord { id, match_id, game: number, .. } = record;
+    let [first, second] = &names.0;
     let title = format!("Game {id} (match {match_id}, game {number}): {first} against {second}");
     console::paragraph(out, 0, &format!("{title}, {}", describe::rules(rules)))?;
     writeln!(out, "{}", board::legend(rules, Theme::PLAIN))?;
@@ -34,5 +35,8 @@ pub fn write(out: &mut dyn Write, game: &ShownGame) -> io::Result<()> {
 
 fn write_lines(out: &mut dyn Write, lines: Vec<Line<'_>>) -> io::Result<()> {
     writeln!(out)?;
-    lines.iter().try_for_each(|line| writeln!(out, "{line}"))
+    for line in lines {
+        writeln!(out, "{line}")?;
+    }
+    Ok(())
 }

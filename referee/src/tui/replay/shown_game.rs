@@ -1,9 +1,10 @@
-//! One game, with all that is shown around it.
+//! One game, with everything that is shown around it.
 
 use ratatui::text::Span;
 use referee_engine::describe;
 use referee_engine::record::GameRecord;
-use referee_engine::spec::Settings;
+use referee_engine::results::Contest;
+use referee_engine::text::Untrusted;
 use referee_game::protocol::Reason;
 use referee_game::{BySide, Rules, Side};
 
@@ -23,18 +24,22 @@ pub struct ShownGame {
     pub games: Option<u32>,
     /// Whether another game follows on from it.
     pub has_next_game: bool,
+    /// The names that `referee rerun` knows the bots by. `None` unless the game was stored.
+    pub rerun_names: Option<BySide<Untrusted>>,
 }
 
 impl ShownGame {
-    /// A finished game of a run, with no score.
-    pub fn new(settings: &Settings, record: GameRecord) -> ShownGame {
+    /// A finished game, with no score.
+    pub fn new(contest: &Contest, record: GameRecord) -> ShownGame {
+        let games = contest.conditions().games;
         ShownGame {
-            rules: settings.rules.clone(),
-            names: describe::names(settings, &record),
+            rules: contest.rules().clone(),
+            names: describe::names(contest, &record),
             is_over: true,
             wins_before: None,
-            games: Some(settings.games),
-            has_next_game: record.game < settings.games || record.round < settings.rounds,
+            games: Some(games),
+            has_next_game: record.game < games,
+            rerun_names: None,
             record,
         }
     }
@@ -50,6 +55,12 @@ impl ShownGame {
         self.is_over && step >= self.last_step()
     }
 
+    /// The match's score at this step, home first. The game counts only at its ending.
+    pub fn wins_at(&self, step: usize) -> Option<[u32; 2]> {
+        let before = self.wins_before?;
+        Some(if self.is_ending(step) { self.record.add_to_score(before) } else { before })
+    }
+
     pub fn position(&self, step: usize) -> Position<'_> {
         Position::new(&self.rules, &self.record, step)
     }
@@ -59,9 +70,12 @@ impl ShownGame {
     }
 
     pub fn titles(&self, viewpoint: Viewpoint) -> BySide<String> {
-        BySide::from_fn(|owner| match viewpoint.sees(owner) {
-            true => format!("{}'s fleet", self.names[owner]),
-            false => format!("what {} knew", self.names[!owner]),
+        BySide::from_fn(|owner| {
+            if viewpoint.sees(owner) {
+                format!("{}'s fleet", self.names[owner])
+            } else {
+                format!("what {} knew", self.names[!owner])
+            }
         })
     }
 

@@ -5,34 +5,46 @@ use proptest::prelude::*;
 use ratatui::crossterm::event::KeyCode::{self, Char, Down, End, Home, Left, PageDown, Right};
 use referee_engine::export::import::Imported;
 use referee_engine::record::{GameRecord, Heat, LogEntry, Message, Moment, Stream};
-use referee_engine::testing::{any_game, played_game, seeded, settings};
+use referee_engine::spec::MatchId;
+use referee_engine::testing::{any_game, contest, played_game, seeded};
 use referee_engine::text::Untrusted;
 use referee_game::{BySide, Preset, Rules, Side};
 
-use super::archive::ExportedArchive;
+use super::archive::{Archive, GameIndex};
+use super::commentary::Commentary;
+use super::exported_archive::ExportedArchive;
 use super::picker::Picker;
 use super::shown_game::ShownGame;
 use super::viewer::{Mode, Viewer};
-use crate::tui::board::Theme;
-use crate::tui::layout::Viewport;
+use crate::tui::board::{Theme, Viewpoint};
 use crate::tui::testing::{CLASSIC, any_keys, any_viewport, picture};
+use crate::tui::viewport::Viewport;
 
 fn shown_game(rules: &Rules, crash_chance: f64) -> ShownGame {
-    ShownGame { wins_before: Some([0, 0]), ..ShownGame::new(&settings(rules), played_game(rules, 3, crash_chance)) }
+    ShownGame { wins_before: Some([0, 0]), ..ShownGame::new(&contest(rules), played_game(rules, 3, crash_chance)) }
 }
 
 /// A classic game in which each bot logs for its 31st shot.
 fn talkative() -> ShownGame {
     let mut game = shown_game(&Rules::classic(), 0.0);
     let moment = Moment { message: Some(Message::Shoot), shot: 31 };
-    let entry = |by, text: &str| LogEntry { by, moment, stream: Stream::Stderr, text: text.into(), time_ms: None };
+    let entry = |by, text: &str| LogEntry {
+        by,
+        moment,
+        stream: Stream::Stderr,
+        text: text.into(),
+        time_ms: None,
+        retry_error: None,
+    };
     game.record.log = vec![entry(Side::First, "12 targets left\n\x1b[2Jwiped\n"), entry(Side::Second, "my secret\n")];
     game
 }
 
 fn after(keys: &[KeyCode], game: &ShownGame, viewport: Viewport) -> String {
     let mut viewer = Viewer::new(Mode::Game);
-    keys.iter().for_each(|&key| assert_eq!(viewer.press(key, game, viewport), None));
+    for &key in keys {
+        assert_eq!(viewer.press(key, game, viewport), None);
+    }
     picture(&viewer.draw(game, viewport), viewport)
 }
 
@@ -67,11 +79,29 @@ fn a_lost_game_ends_on_its_fault() {
 }
 
 #[test]
+fn the_rerun_command_of_an_exported_game_is_not_added_again() {
+    let ShownGame { rules, record: mut game, .. } = shown_game(&Rules::classic(), 0.03);
+    let names = BySide::new("hunt", "parity").map(Untrusted::from);
+    for fault in &mut game.faults {
+        *fault = fault.with_rerun_hint(game.id, &names[fault.by]);
+    }
+    let archive = ExportedArchive::new(Path::new("games.jsonl"), vec![Imported { rules, names, game }]);
+    let game = &archive.shown_game(GameIndex::default()).unwrap();
+    let commands_shown = |is_detailed| {
+        let step = game.last_step();
+        let ending = Commentary { game, step, viewpoint: Viewpoint::Everything, theme: Theme::PLAIN, is_detailed };
+        let text: String = ending.lines().iter().map(ToString::to_string).collect();
+        text.matches("referee rerun").count()
+    };
+    assert_eq!(commands_shown(true), game.record.faults.len());
+}
+
+#[test]
 fn the_list_has_the_matches_and_the_games_of_one() {
     let rules = Rules::classic();
     let game = |id: u64| {
         let played = played_game(&rules, id, if id == 5 { 0.1 } else { 0.0 });
-        let game = GameRecord { id, match_id: id.div_ceil(3), game: (id as u32 - 1) % 3 + 1, ..played };
+        let game = GameRecord { id, match_id: MatchId(id.div_ceil(3)), game: (id as u32 - 1) % 3 + 1, ..played };
         let mut names = ["hunt", if id <= 3 { "random" } else { "parity" }].map(Untrusted::from);
         names.rotate_left(game.home().index());
         Imported { rules: rules.clone(), names: BySide(names), game }
@@ -99,7 +129,8 @@ fn the_log_stands_beside_the_boards_and_follows_the_steps() {
 
 #[test]
 fn a_heat_map_is_digits_without_colour_and_can_be_hidden() {
-    let (mut game, viewport) = (talkative(), Viewport { theme: Theme::PLAIN, ..CLASSIC });
+    let mut game = talkative();
+    let viewport = Viewport { theme: Theme::PLAIN, ..CLASSIC };
     let unheated = after(&[Right, Right], &game, viewport);
     game.record.heat.insert(1, Heat::from_cells((0..100).map(|cell| (cell % 10) as f32)));
     let boards = |keys: &[KeyCode]| after(keys, &game, viewport).lines().take(16).collect::<Vec<_>>().join("\n");
@@ -118,8 +149,13 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn any_game_fits_any_window_after_any_keys((rules, game) in any_game(), viewport in any_viewport(), keys in any_keys()) {
-        let (game, mut viewer) = (ShownGame::new(&settings(&rules), game), Viewer::new(Mode::Match));
+    fn any_game_fits_any_window_after_any_keys(
+        (rules, game) in any_game(),
+        viewport in any_viewport(),
+        keys in any_keys(),
+    ) {
+        let game = ShownGame::new(&contest(&rules), game);
+        let mut viewer = Viewer::new(Mode::Match);
         for key in keys {
             viewer.press(key, &game, viewport);
             picture(&viewer.draw(&game, viewport), viewport);

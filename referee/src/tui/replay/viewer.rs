@@ -12,16 +12,19 @@ use super::commentary::Commentary;
 use super::log_pane;
 use super::shown_game::ShownGame;
 use crate::tui::board::{Boards, FAINT, STRONG, Viewpoint, pan};
-use crate::tui::layout::{BoardScreen, Viewport, wrap};
+use crate::tui::board_screen::BoardScreen;
 use crate::tui::page::{Page, help_table};
 use crate::tui::terminal::Terminal;
+use crate::tui::viewport::Viewport;
+use crate::tui::wrap::wrap_all;
 
 /// The playback speeds, in shots a second.
 const SPEEDS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 const DEFAULT_SPEED: usize = 2;
 /// An ending stays for as long as this many shots, within limits.
 const ENDING_SHOTS: u32 = 16;
-const ENDING_TIME: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(5));
+const MIN_ENDING_TIME: Duration = Duration::from_millis(500);
+const MAX_ENDING_TIME: Duration = Duration::from_secs(5);
 const LONG_STEP: usize = 10;
 
 const HELP: &[(&str, &str)] = &[
@@ -50,6 +53,7 @@ pub enum Mode {
     Game,
     /// Goes on to the end of the match.
     Match,
+    /// Follows a run as it is played.
     Live,
 }
 
@@ -63,14 +67,32 @@ pub enum Action {
     Quit,
 }
 
+/// Whose knowledge is shown. It goes by left and right, as the bots change sides from game to game.
+#[derive(Clone, Copy)]
+enum Knowledge {
+    Everything,
+    LeftBot,
+    RightBot,
+}
+
+impl Knowledge {
+    fn next(self) -> Knowledge {
+        match self {
+            Knowledge::Everything => Knowledge::LeftBot,
+            Knowledge::LeftBot => Knowledge::RightBot,
+            Knowledge::RightBot => Knowledge::Everything,
+        }
+    }
+}
+
 pub struct Viewer {
     mode: Mode,
     step: usize,
     stepped_at: Instant,
     is_playing: bool,
+    /// An index into `SPEEDS`.
     speed: usize,
-    /// Whose knowledge is shown: 0 for the bot on the left, 1 for the right, `None` for everything.
-    player: Option<usize>,
+    knowledge: Knowledge,
     scroll_row: Option<usize>,
     page: Option<Page>,
     shows_heat: bool,
@@ -87,7 +109,7 @@ impl Viewer {
             stepped_at: Instant::now(),
             is_playing: true,
             speed: DEFAULT_SPEED,
-            player: None,
+            knowledge: Knowledge::Everything,
             scroll_row: None,
             page: None,
             shows_heat: true,
@@ -109,7 +131,8 @@ impl Viewer {
     pub fn update(&mut self, terminal: &mut Terminal, game: &ShownGame, max_wait: Duration) -> Result<Option<Action>> {
         let viewport = terminal.viewport()?;
         terminal.draw(self.draw(game, viewport))?;
-        if let Some(key) = terminal.key(self.time_to_next_step(game).min(max_wait))? {
+        let wait = self.time_to_next_step(game).min(max_wait);
+        if let Some(key) = terminal.key(wait)? {
             return Ok(self.press(key, game, viewport));
         }
         if !self.time_to_next_step(game).is_zero() {
@@ -122,11 +145,16 @@ impl Viewer {
 
     /// `Duration::MAX` if the game is not playing on by itself.
     fn time_to_next_step(&self, game: &ShownGame) -> Duration {
-        let delay = Duration::from_secs(1) / SPEEDS[self.speed];
-        let wait = match self.is_playing && self.page.is_none() {
-            true if self.step < game.last_step() => delay,
-            true if self.continues_after(game) => (delay * ENDING_SHOTS).clamp(ENDING_TIME.0, ENDING_TIME.1),
-            _ => return Duration::MAX,
+        if !self.is_playing || self.page.is_some() {
+            return Duration::MAX;
+        }
+        let shot_time = Duration::from_secs(1) / SPEEDS[self.speed];
+        let wait = if self.step < game.last_step() {
+            shot_time
+        } else if self.continues_after(game) {
+            (shot_time * ENDING_SHOTS).clamp(MIN_ENDING_TIME, MAX_ENDING_TIME)
+        } else {
+            return Duration::MAX;
         };
         wait.saturating_sub(self.stepped_at.elapsed())
     }
@@ -155,9 +183,7 @@ impl Viewer {
                 let shot_row = game.position(self.step).last_shot().map_or(0, |shot| shot.cell.row());
                 self.scroll_row = Some(pan(self.scroll_row.unwrap_or(shot_row), key == KeyCode::Down, &game.rules));
             }
-            KeyCode::Char('v') | KeyCode::Tab => {
-                self.player = self.player.map_or(Some(0), |player| (player == 0).then_some(1));
-            }
+            KeyCode::Char('v') | KeyCode::Tab => self.knowledge = self.knowledge.next(),
             KeyCode::Char('h') if game.record.heat.is_empty() => self.notice = Some("no heat maps here; see --heat"),
             KeyCode::Char('h') => self.shows_heat = !self.shows_heat,
             KeyCode::Char('l') if log_pane::boards_viewport(viewport).is_some() => self.shows_log = !self.shows_log,
@@ -180,24 +206,30 @@ impl Viewer {
     }
 
     pub fn draw(&self, game: &ShownGame, viewport: Viewport) -> Vec<Line<'static>> {
-        if let Some(lines) = viewport.too_small().or_else(|| Some(self.page.as_ref()?.draw(viewport))) {
+        if let Some(lines) = viewport.too_small() {
             return lines;
         }
-        let Some(boards) = log_pane::boards_viewport(viewport).filter(|_| self.shows_log) else {
-            return self.draw_boards(game, viewport);
-        };
-        log_pane::add(self.draw_boards(game, boards), boards.width, viewport, &self.commentary(game, viewport))
+        if let Some(page) = &self.page {
+            return page.draw(viewport);
+        }
+        match log_pane::boards_viewport(viewport) {
+            Some(beside_log) if self.shows_log => {
+                let screen = self.draw_boards(game, beside_log);
+                log_pane::add(screen, beside_log.width, viewport, &self.commentary(game, viewport))
+            }
+            _ => self.draw_boards(game, viewport),
+        }
     }
 
     fn draw_boards(&self, game: &ShownGame, viewport: Viewport) -> Vec<Line<'static>> {
-        let (left, viewpoint) = (game.record.home(), self.viewpoint(game));
-        let wins =
-            game.wins_before.map(|wins| if game.is_ending(self.step) { game.record.add_to_score(wins) } else { wins });
-        let (position, titles) = (game.position(self.step), game.titles(viewpoint));
+        let left = game.record.home();
+        let viewpoint = self.viewpoint(game);
+        let position = game.position(self.step);
         let scene = if self.shows_heat { position.scene_with_heat(viewpoint) } else { position.scene(viewpoint) };
+        let titles = game.titles(viewpoint);
         let focus = self.scroll_row.and_then(|row| Cell::new(row, 0));
         let screen = BoardScreen {
-            score: viewport.score([&game.names[left], &game.names[!left]], wins),
+            score: viewport.score([&game.names[left], &game.names[!left]], game.wins_at(self.step)),
             facts: &game.facts(),
             boards: Boards { focus, ..Boards::new(&game.rules, &scene, &titles, left) },
             keys: &[
@@ -212,40 +244,55 @@ impl Viewer {
             ],
         };
         screen.draw(viewport, |width, height| {
-            let lines = self.commentary(game, viewport).lines();
-            let mut lines: Vec<Line<'static>> = lines.iter().flat_map(|line| wrap(line, width)).collect();
+            let mut lines = wrap_all(&self.commentary(game, viewport).lines(), width);
             let hidden = lines.len().saturating_sub(height - 1);
             lines.resize(height - 1, Line::default());
-            lines.push(self.timeline(game, viewport, width, hidden));
+            lines.push(self.status_line(game, viewport, width, hidden));
             lines
         })
     }
 
-    /// The status line: playing or paused, the speed, and a progress bar.
-    fn timeline(&self, game: &ShownGame, viewport: Viewport, width: usize, hidden_lines: usize) -> Line<'static> {
-        let state = match self.is_playing {
-            _ if self.has_stopped(game) => format!("{} the end", viewport.theme.pick("■", "#")),
-            true => format!("{} playing", viewport.theme.pick("►", ">")),
-            false => format!("{} paused", viewport.theme.pick("‖", "=")),
+    /// Playing or paused, the speed, a progress bar and a note.
+    fn status_line(&self, game: &ShownGame, viewport: Viewport, width: usize, hidden_lines: usize) -> Line<'static> {
+        let state = if self.has_stopped(game) {
+            viewport.theme.pick("■ the end", "# the end")
+        } else if self.is_playing {
+            viewport.theme.pick("► playing", "> playing")
+        } else {
+            viewport.theme.pick("‖ paused", "= paused")
         };
-        let mut line = Span::styled(format!("{state:<10}"), STRONG)
-            + Span::styled(format!("{:>2}/s  ", SPEEDS[self.speed]), FAINT);
-        let (shots, fired) = (game.record.shots.len(), self.step.min(game.record.shots.len()));
-        let note = match self.notice {
-            Some(notice) => notice.to_owned(),
-            None if hidden_lines > 0 => format!("L shows {}", text::count(hidden_lines as u64, "more line")),
-            None if self.mode != Mode::Live => format!("{fired:>0$} of {shots}", shots.to_string().len()),
-            None if !game.is_over && self.step == shots => "live: waiting for a move".into(),
-            None => "live".into(),
+        let mut line = Line::from(Span::styled(format!("{state:<10}"), STRONG));
+        line.push_span(Span::styled(format!("{:>2}/s  ", SPEEDS[self.speed]), FAINT));
+
+        let note = text::shorten(&self.note(game, hidden_lines), width - line.width() - 2);
+        let bar_length = width.saturating_sub(line.width() + note.len() + 2);
+        let filled = match self.mode {
+            // The length of a live game would give its ending away.
+            Mode::Live => 0,
+            Mode::Game | Mode::Match => (bar_length * self.step).checked_div(game.last_step()).unwrap_or(bar_length),
         };
-        let note = text::shorten(&note, width - line.width() - 2);
-        let length = width.saturating_sub(line.width() + note.len() + 2);
-        let progress = (length * self.step).checked_div(game.last_step()).unwrap_or(length);
-        // The length of a live game would give its ending away.
-        let done = if self.mode == Mode::Live { 0 } else { progress };
-        line.push_span(Span::styled(viewport.theme.pick("━", "=").repeat(done), STRONG));
-        line.extend([viewport.rule(length - done), Span::raw(format!("  {note}"))]);
+        line.push_span(Span::styled(viewport.theme.pick("━", "=").repeat(filled), STRONG));
+        line.push_span(viewport.rule(bar_length - filled));
+        line.push_span(format!("  {note}"));
         line
+    }
+
+    /// The words at the end of the status line.
+    fn note(&self, game: &ShownGame, hidden_lines: usize) -> String {
+        if let Some(notice) = self.notice {
+            return notice.to_owned();
+        }
+        if hidden_lines > 0 {
+            return format!("L shows {}", text::count(hidden_lines as u64, "more line"));
+        }
+        let shots = game.record.shots.len();
+        if self.mode == Mode::Live {
+            let is_waiting = !game.is_over && self.step == shots;
+            return if is_waiting { "live: waiting for a move".into() } else { "live".into() };
+        }
+        let fired = self.step.min(shots);
+        let digits = shots.to_string().len();
+        format!("{fired:>digits$} of {shots}")
     }
 
     fn commentary<'a>(&self, game: &'a ShownGame, viewport: Viewport) -> Commentary<'a> {
@@ -254,7 +301,11 @@ impl Viewer {
 
     fn viewpoint(&self, game: &ShownGame) -> Viewpoint {
         let left = game.record.home();
-        self.player.map_or(Viewpoint::Everything, |player| Viewpoint::Side([left, !left][player]))
+        match self.knowledge {
+            Knowledge::Everything => Viewpoint::Everything,
+            Knowledge::LeftBot => Viewpoint::Side(left),
+            Knowledge::RightBot => Viewpoint::Side(!left),
+        }
     }
 
     /// Whether playing leads from the end of this game to the next one.
@@ -272,6 +323,8 @@ impl Viewer {
     }
 
     fn go_to(&mut self, step: usize) {
-        (self.step, self.stepped_at, self.scroll_row) = (step, Instant::now(), None);
+        self.step = step;
+        self.stepped_at = Instant::now();
+        self.scroll_row = None;
     }
 }

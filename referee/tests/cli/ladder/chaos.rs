@@ -21,8 +21,11 @@ fn newest_match(arena: &Arena, up_to: u32) -> (u32, String) {
 #[test]
 fn a_ladder_that_is_killed_again_and_again_loses_and_doubles_nothing() {
     let wanted: u32 = std::env::var("CHAOS_KILLS").map_or(10, |kills| kills.parse().unwrap());
-    let (arena, mut rng) = (small_ladder(""), ChaCha8Rng::seed_from_u64(1));
-    let (mut kills, mut versions, mut seen) = (0, 0, Vec::new());
+    let arena = small_ladder("");
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut kills = 0;
+    let mut versions = 0;
+    let mut seen = Vec::new();
     arena.ok("ladder run lab");
     while kills < wanted {
         versions += 1;

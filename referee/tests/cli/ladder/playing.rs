@@ -101,7 +101,8 @@ fn a_version_that_this_machine_cannot_start_is_left_out_and_not_blamed() {
 
 #[test]
 fn a_ladder_of_format_1_opens_whole_and_plays_on() {
-    let (arena, sample) = (Arena::new(), repository().join("referee/tests/formats"));
+    let arena = Arena::new();
+    let sample = repository().join("referee/tests/formats");
     arena.copy_in(&sample.join("ladder-1"), "lab");
     let exported = fs::read_to_string(sample.join("ladder-1.jsonl")).unwrap();
     assert_eq!(arena.ok("export lab --logs"), exported);
@@ -115,4 +116,20 @@ fn a_ladder_of_format_1_opens_whole_and_plays_on() {
     assert!(arena.ok("export lab --logs").starts_with(&exported));
     database(&arena).execute_batch("PRAGMA user_version = 99").unwrap();
     arena.run("leaderboard lab").exits(2).says("from a later referee");
+}
+
+#[test]
+fn rerun_is_exact_in_the_sandbox_for_a_built_bot_and_for_another_one() {
+    if !has_sandbox() || !has_program("cc") {
+        return;
+    }
+    let arena = small_ladder("--sandbox");
+    arena.ok("new c ada");
+    add(&arena, "ada");
+    arena.ok("ladder run lab --games 60");
+    let game = arena.json("games lab --bot ada")[3]["id"].clone();
+    for with in ["", "--with ada"] {
+        let rerun = arena.json(&format!("rerun lab --game {game} --bot ada {with}"));
+        assert!(rerun["differences"] == 0 && rerun["messages"].as_u64() > Some(8), "{rerun}");
+    }
 }

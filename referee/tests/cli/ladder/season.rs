@@ -77,3 +77,27 @@ fn the_final_plays_the_active_versions_afresh_whole_or_in_shards() {
     let mut builds = std::fs::read_dir(arena.path("lab/builds")).unwrap().map(|build| build.unwrap().path());
     assert!(builds.any(|build| build.join("built").exists() && !build.join("written").exists()));
 }
+
+#[test]
+fn a_refused_final_changes_nothing() {
+    let arena = small_ladder("");
+    write_bot(&arena, "ada", "", "random");
+    add(&arena, "ada");
+    arena.ok("ladder final lab --dry-run --seed 5");
+    let copy = std::fs::read_dir(arena.path("lab/final")).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(copy.join("left-by-the-first"), "").unwrap();
+    let files = || ["lab/final.toml", "lab/ladder.toml"].map(|file| std::fs::read(arena.path(file)).unwrap());
+    let before = files();
+    arena.write("taken.db", "");
+    for (flags, cause) in [
+        ("--out taken.db", "already exists"),
+        ("--out new.db --schedule knockout --rounds 2", "--rounds does not apply"),
+        ("--out new.db --stages 2", "--stages does not apply"),
+        ("--out new.db --schedule gauntlet --panel hunter", "did you mean hunt?"),
+        ("--dry-run --panel hunt", "--panel does not apply"),
+    ] {
+        arena.run(&format!("ladder final lab --seed 6 {flags}")).exits(2).says(cause);
+        assert!(files() == before && copy.join("left-by-the-first").exists(), "{flags}");
+        assert!(!arena.path("new.db").exists());
+    }
+}

@@ -20,7 +20,8 @@ fn score(games: &[Value], [left, right]: [&Value; 2]) -> String {
 #[test]
 fn a_replay_is_picked_from_the_list_and_stepped_through() {
     let (arena, games) = league();
-    let (bots, shots) = ([&games[3]["bots"][0], &games[3]["bots"][1]], games[4]["shots"].as_array().unwrap());
+    let bots = [&games[3]["bots"][0], &games[3]["bots"][1]];
+    let shots = games[4]["shots"].as_array().unwrap();
     let shot = |number: usize| {
         let shot = &shots[number - 1];
         let by = &games[4]["bots"][shot["by"].as_u64().unwrap() as usize];
@@ -83,7 +84,9 @@ fn an_interrupt_gives_the_terminal_back() {
     let (arena, _) = league();
     for command in ["replay", "play", "match hunt parity --watch"] {
         let mut ttys = [0, 1].map(|_| Tty::start(&arena, command));
-        ttys.iter_mut().for_each(|tty| eventually("the screen opens", || tty.screen().alternate_screen()));
+        for tty in ttys.iter_mut() {
+            eventually("the screen opens", || tty.screen().alternate_screen());
+        }
         ttys[0].press(CTRL_C).exits(130);
         ttys[1].signal(Signal::TERM).exits(130);
     }

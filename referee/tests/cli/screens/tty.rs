@@ -33,7 +33,8 @@ impl Tty {
     }
 
     pub fn start_with(arena: &Arena, arguments: &str, variables: &[(&str, &str)]) -> Tty {
-        let (model, (pty, pts)) = (arena.command(arguments), open().unwrap());
+        let model = arena.command(arguments);
+        let (pty, pts) = open().unwrap();
         pty.resize(Size::new(24, 80)).unwrap();
         rustix::io::ioctl_fionbio(&pty, true).unwrap();
         let mut command =

@@ -117,7 +117,8 @@ fn with_all_replays_anyone_sees_every_game_page_by_page_but_no_log() {
     let [id, _] = game_between(&site, ["ada", "bo"]);
     let game = site.get("", &format!("/api/v1/games/{id}")).is(200);
     assert!(game["logs"].is_null() && game["faults"][0]["reason"] == "crash" && game["faults"][0]["stderr"].is_null());
-    let (mut ids, mut before) = (Vec::new(), Value::from(u32::MAX));
+    let mut ids = Vec::new();
+    let mut before = Value::from(u32::MAX);
     while !before.is_null() {
         let mut page = site.get("", &format!("/api/v1/games?before={before}")).is(200);
         ids.extend(page["games"].as_array().unwrap().iter().map(|game| game["id"].as_u64().unwrap()));

@@ -30,6 +30,8 @@ fn an_upload_is_checked_played_and_announced_and_an_earlier_one_can_be_brought_b
     site.arena.ok("ladder retire club ada");
     eventually("the bot is gone", || !site.get("", "/api/v1/leaderboard").text.contains("\"ada"));
     restore("ada").is(403);
+    assert_eq!(site.checked("ada", 1)["status"], "retired");
+    assert_eq!(site.get("", "/api/v1/bots/ada").is(200)["versions"][0]["status"], "retired");
 
     let server = site.server.take().unwrap();
     server.signal(Signal::TERM);

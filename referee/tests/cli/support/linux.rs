@@ -13,7 +13,8 @@ pub fn fail_call(command: &mut Command, call: libc::c_long, second_arguments: &[
 
     let is = |&value: &u64| SeccompCondition::new(1, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, value).unwrap();
     let rules = second_arguments.iter().map(|value| SeccompRule::new(vec![is(value)]).unwrap()).collect();
-    let (failure, arch) = (SeccompAction::Errno(errno as u32), env::consts::ARCH.try_into().unwrap());
+    let failure = SeccompAction::Errno(errno as u32);
+    let arch = env::consts::ARCH.try_into().unwrap();
     let filter: BpfProgram =
         SeccompFilter::new([(call, rules)].into(), SeccompAction::Allow, failure, arch).unwrap().try_into().unwrap();
     // SAFETY: applying a filter makes two system calls and allocates nothing.

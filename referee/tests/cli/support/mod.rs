@@ -130,7 +130,7 @@ impl Arena {
 
     /// Copies a folder and all that is in it.
     pub fn copy_in(&self, from: &Path, name: &str) {
-        referee_engine::prepare::frozen::copy_folder(from, &self.path(name)).unwrap();
+        referee_engine::prepare::copy_folder(from, &self.path(name)).unwrap();
     }
 
     /// Writes `cup.toml`: `head`, then each name with its builtin, or with the flags of a scripted bot.

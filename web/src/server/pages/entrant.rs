@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::State;
+use referee_engine::audience::Audience;
 use referee_engine::describe;
 use referee_engine::error::Result;
 use referee_engine::export::{History, VersionHistory};
 use referee_engine::record::{Finding, Grade};
-use referee_engine::spec::Status;
-use referee_engine::stats::percent_won;
+use referee_engine::spec::{ReportedStatus, Status};
+use referee_engine::stats::{RowId, percent_won};
 use referee_engine::text::{self, Untrusted};
 
 use super::frame::{Frame, Page, page};
 use super::rules::Terms;
-use crate::report::audience::in_address;
 use crate::report::tables::signed;
+use crate::report::{in_address, replay};
 use crate::server::access::Caller;
 use crate::server::site::Site;
 use crate::server::snapshot::Snapshot;
@@ -49,7 +50,9 @@ struct Rival {
 
 struct OwnVersion {
     number: u32,
-    stage: &'static str,
+    /// The word on its badge: its status, or `building` for the first part of its check.
+    stage: String,
+    is_rejected: bool,
     note: String,
     rating: Option<String>,
     change: Option<String>,
@@ -69,30 +72,39 @@ struct Step {
 
 pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller) -> Page {
     site.work(move |site, snapshot| {
-        let (settings, name) = (&snapshot.settings, caller.name().cloned().unwrap_or_default());
-        let history =
-            snapshot.standings.ladder().map(|ratings| History::of_newest(settings, ratings, &name, MAX_VERSIONS));
-        let versions = history.iter().flat_map(|history| history.versions.iter().rev());
-        let place = snapshot.standings.rows.iter().position(|row| caller.owns(snapshot, row.bot));
+        let audience = caller.audience(snapshot);
+        let title = caller.name().map_or("Your bot".into(), Untrusted::to_string);
+        let address = caller.name().map(in_address).unwrap_or_default();
+        let own_row = snapshot.standings.rows.position(|row| audience.owns(row.bot));
+        let mut versions = Vec::new();
+        if let Some(name) = caller.name()
+            && let Some(ratings) = snapshot.standings.ladder()
+        {
+            let history = History::of_newest(&snapshot.contest, ratings, name, MAX_VERSIONS);
+            for version in history.versions.iter().rev() {
+                versions.push(OwnVersion::new(site, &audience, version)?);
+            }
+        }
         page(&Entrant {
-            frame: Frame::new(snapshot, &caller, 0, &caller.name().map_or("Your bot".into(), Untrusted::to_string)),
-            address: in_address(&name),
+            frame: Frame::new(snapshot, &caller, 0, &title),
             closed_since: snapshot.ladder_file.as_ref().and_then(|file| file.closed_since()),
             upload_bytes: snapshot.ladder_file.as_ref().map_or(0, |file| file.site.upload_mb << 20),
             terms: Terms::new(snapshot),
-            standing: place.map(|place| standing(snapshot, place)),
-            rivals: place.map(|place| rivals(snapshot, place, &in_address(&name))).unwrap_or_default(),
-            versions: versions.map(|version| own_version(site, snapshot, &caller, version)).collect::<Result<_>>()?,
+            standing: own_row.map(|row| standing(snapshot, row)),
+            rivals: own_row.map(|row| rivals(snapshot, row, &address)).unwrap_or_default(),
+            address,
+            versions,
         })
     })
     .await
 }
 
-fn standing(snapshot: &Snapshot, place: usize) -> String {
-    let (rows, row) = (&snapshot.standings.rows, &snapshot.standings.rows[place]);
-    let name = describe::bot_name(&snapshot.settings, row.bot);
+fn standing(snapshot: &Snapshot, own_row: RowId) -> String {
+    let rows = &snapshot.standings.rows;
+    let row = &rows[own_row];
+    let name = describe::bot_name(&snapshot.contest, row.bot);
     let Some(rating) = row.rating else { return format!("{name} is waiting for its first games.") };
-    let more = if row.is_placed { "" } else { " It is still being placed." };
+    let more = if row.is_settled { "" } else { " It is still being placed." };
     format!(
         "{name} is number {} of {}, at {} Elo, give or take {:.0}.{more}",
         row.rank,
@@ -103,63 +115,65 @@ fn standing(snapshot: &Snapshot, place: usize) -> String {
 }
 
 /// Those that it does worst against come first.
-fn rivals(snapshot: &Snapshot, place: usize, address: &str) -> Vec<Rival> {
-    let (rows, own) = (&snapshot.standings.rows, snapshot.standings.rows[place].bot);
-    let rival = |(other, &[wins, games]): (usize, &[u64; 2])| {
-        Some(Rival {
-            name: describe::bot_name(&snapshot.settings, other),
-            link: format!("bots/{address}#games-{own}-{other}-lost"),
-            percent: percent_won(wins, games).filter(|_| wins < games)?,
-            games: text::count(games, "game"),
-        })
-    };
-    let mut rivals =
-        Vec::from_iter(rows.iter().map(|row| row.bot).zip(&snapshot.tables.head_to_head[place]).filter_map(rival));
+fn rivals(snapshot: &Snapshot, own_row: RowId, address: &str) -> Vec<Rival> {
+    let rows = &snapshot.standings.rows;
+    let own = rows[own_row].bot;
+    let mut rivals = Vec::new();
+    for (other, &[wins, games]) in rows.iter().zip(&snapshot.shared.head_to_head[own_row]) {
+        if let Some(percent) = percent_won(wins, games)
+            && wins < games
+        {
+            rivals.push(Rival {
+                name: describe::bot_name(&snapshot.contest, other.bot),
+                link: format!("bots/{address}#games-{own}-{}-lost", other.bot),
+                percent,
+                games: text::count(games, "game"),
+            });
+        }
+    }
     rivals.sort_by_key(|rival| rival.percent);
     rivals.truncate(MAX_RIVALS);
     rivals
 }
 
-fn own_version(site: &Site, snapshot: &Snapshot, caller: &Caller, version: &VersionHistory<'_>) -> Result<OwnVersion> {
-    let findings = if version.status == Status::Queued {
-        Vec::new()
-    } else {
-        site.with_store(|store| store.findings(version.id))?
-    };
-    let findings = caller.view_of_findings(snapshot, version.id, findings).unwrap_or_default();
-    let reason =
-        version.reason.filter(|_| findings.is_empty()).and_then(|it| caller.view_of_reason(snapshot, version.id, it));
-    Ok(OwnVersion {
-        number: version.version,
-        stage: site.stage_of(version.id, version.status),
-        note: version.note.to_string(),
-        rating: version.elo.zip(version.elo_high).map(|(elo, high)| format!("{} ± {:.0} Elo", signed(elo), high - elo)),
-        change: version.change.as_ref().map(|change| change.summary.clone()),
-        can_restore: version.status == Status::Replaced,
-        reason: reason.map(|reason| reason.to_string()),
-        steps: findings.iter().map(step).collect(),
-    })
+impl OwnVersion {
+    fn new(site: &Site, audience: &Audience<'_>, version: &VersionHistory<'_>) -> Result<OwnVersion> {
+        let status = site.status_of(version.id, version.status);
+        let is_building = status == ReportedStatus::Checking && site.is_building(version.id);
+        let findings = if status.is_waiting() { Vec::new() } else { site.findings(version.id)? };
+        let findings = audience.findings(version.id, &findings).unwrap_or_default();
+        let reason = if findings.is_empty() { audience.reason(version.id) } else { None };
+        let rating = version.elo.zip(version.elo_high);
+        Ok(OwnVersion {
+            number: version.version,
+            stage: if is_building { "building".into() } else { status.to_string() },
+            is_rejected: version.status == Status::Rejected,
+            note: audience.note(version.id).map(Untrusted::to_string).unwrap_or_default(),
+            rating: rating.map(|(elo, high)| format!("{} ± {:.0} Elo", signed(elo), high - elo)),
+            change: version.change.as_ref().map(|change| change.summary.clone()),
+            can_restore: version.status == Status::Replaced,
+            reason: reason.map(|reason| reason.to_string()),
+            steps: findings.iter().map(Step::new).collect(),
+        })
+    }
 }
 
-fn step(finding: &Finding) -> Step {
-    let whole = |text: &Untrusted| Vec::from_iter(text.lines()).join("\n");
-    let log =
-        finding.log.iter().flat_map(|entry| entry.text.lines().map(|line| format!("{} {line}", entry.stream.mark())));
-    let mut quotes = vec![("Details", finding.detail.details.join("\n")), ("Before", Vec::from_iter(log).join("\n"))];
-    if let Some(fault) = &finding.fault {
-        let of_fault = [
-            ("Asked", &fault.asked),
-            ("Answered", &describe::reply(fault)),
-            ("Stderr", &fault.stderr),
-            ("Hint", &fault.hint),
-        ];
-        quotes.extend(of_fault.map(|(label, text)| (label, whole(text))));
+impl Step {
+    fn new(finding: &Finding) -> Step {
+        let mut log = Vec::new();
+        for entry in &finding.log {
+            log.extend(entry.text.lines().map(|line| format!("{} {line}", entry.stream.mark())));
+        }
+        let mut quotes = vec![("Details", finding.detail.details.join("\n")), ("Before", log.join("\n"))];
+        if let Some(fault) = &finding.fault {
+            quotes.extend(replay::evidence(fault));
+        }
+        quotes.retain(|(_, text)| !text.is_empty());
+        let grade = match finding.grade {
+            Grade::Passed => "passed",
+            Grade::Warning => "warning",
+            Grade::Failed => "failed",
+        };
+        Step { title: finding.step.title(), grade, summary: finding.detail.summary.clone(), quotes }
     }
-    quotes.retain(|(_, text)| !text.is_empty());
-    let grade = match finding.grade {
-        Grade::Passed => "passed",
-        Grade::Warning => "warning",
-        Grade::Failed => "failed",
-    };
-    Step { title: finding.step.title(), grade, summary: finding.detail.summary.clone(), quotes }
 }

@@ -1,15 +1,19 @@
 //! The site's pages. They are made of the report's templates, and all their addresses are relative.
 
 mod bot;
+mod chart;
 mod entrant;
 mod frame;
 mod home;
+mod play;
+mod protocol;
 mod rules;
 mod screen;
 
 pub use bot::{bot, one_match};
 pub use entrant::entrant;
-pub use frame::{asset, play, problem};
+pub use frame::{asset, problem};
 pub use home::home;
+pub use play::play;
 pub use rules::{rules, starter};
 pub use screen::{screen, screen_step};

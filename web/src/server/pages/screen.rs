@@ -6,20 +6,22 @@ use askama::Template;
 use axum::Json;
 use axum::extract::{Path, State};
 use referee_engine::describe::{self, ranking};
-use referee_engine::error::Error;
+use referee_engine::error::{Error, Result};
 use referee_engine::record::{GameRecord, MatchScore};
+use referee_engine::results::Games;
+use referee_engine::schedule;
 use referee_engine::schedule::knockout::Bracket;
-use referee_engine::schedule::{self, Finished};
-use referee_engine::store::Games;
+use referee_engine::spec::MatchId;
 use referee_engine::text;
-use serde_json::{Value, json};
+use referee_game::BySide;
+use serde::Serialize;
 
 use super::frame::{Frame, Page, page, run_json};
-use crate::report::audience::Audience;
 use crate::report::bracket::{Round, Rounds};
+use crate::report::layout::Layout;
 use crate::report::render;
-use crate::report::replays::Replays;
-use crate::report::tables::{Table, short_names};
+use crate::report::replay::{self, Replay};
+use crate::report::tables::Table;
 use crate::server::access::Caller;
 use crate::server::failure::Reply;
 use crate::server::site::Site;
@@ -28,7 +30,7 @@ use crate::server::snapshot::Snapshot;
 const MAX_ROWS: usize = 12;
 /// The games are taken from this many of the newest matches.
 const RECENT_MATCHES: usize = 20;
-/// So many games of a tie are looked at for one that its winner won.
+/// This many of a match's last games are searched for one that its winner won.
 const GAMES_SEARCHED: u64 = 200;
 const MAX_TIES: usize = 16;
 
@@ -47,88 +49,121 @@ struct ScreenBracket {
     rounds: Vec<Round>,
 }
 
+/// What the projector shows at one step. `scripts/site/screen.js` reads it.
+#[derive(Default, Serialize)]
+pub struct Step {
+    caption: String,
+    #[serde(flatten)]
+    game: Option<NamedGame>,
+    /// A knockout's bracket so far, as HTML.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bracket: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    winner: Option<String>,
+}
+
+#[derive(Serialize)]
+struct NamedGame {
+    game: Replay,
+    /// The page may be older than these two versions, and then it does not have their names.
+    names: BySide<String>,
+}
+
 pub async fn screen(State(site): State<Arc<Site>>) -> Page {
     site.work(|_, snapshot| {
-        let mut table = snapshot.standings.bracket.is_none().then(|| Table::new(&snapshot.board(), Audience::Site));
-        table.iter_mut().for_each(|table| table.rows.truncate(MAX_ROWS));
         page(&Screen {
-            frame: Frame::new(snapshot, &Caller::Anyone, 0, "Projector"),
-            table,
+            frame: Frame::new(snapshot, &Caller::ANYONE, 0, "Projector"),
+            table: snapshot.standings.bracket.is_none().then(|| top_of_table(snapshot)),
             run_json: run_json(snapshot)?,
         })
     })
     .await
 }
 
-/// What to show at this step, counted from 0: a `caption`, perhaps a `game`, and for a knockout the `bracket` so far.
-pub async fn screen_step(State(site): State<Arc<Site>>, Path(step): Path<usize>) -> Reply<Json<Value>> {
+fn top_of_table(snapshot: &Snapshot) -> Table {
+    let mut table = Table::new(&snapshot.board(), &snapshot.shared.names, Layout::Site);
+    table.rows.truncate(MAX_ROWS);
+    table
+}
+
+/// Steps are counted from 0.
+pub async fn screen_step(State(site): State<Arc<Site>>, Path(step): Path<usize>) -> Reply<Json<Step>> {
     site.work(move |_, snapshot| {
-        if snapshot.standings.bracket.is_some() { knockout_step(snapshot, step) } else { recent_game(snapshot, step) }
-            .map(Json)
+        let is_knockout = snapshot.standings.bracket.is_some();
+        let shown = if is_knockout { knockout_step(snapshot, step)? } else { recent_game(snapshot, step)? };
+        Ok(Json(shown))
     })
     .await
 }
 
-fn recent_game(snapshot: &Snapshot, step: usize) -> Reply<Value> {
-    let public = Vec::from_iter(
-        snapshot.summary.with_games().filter(|score| Caller::Anyone.may_see_games(snapshot, score.bots)),
-    );
-    let recent = &public[public.len().saturating_sub(RECENT_MATCHES)..];
-    let Some(score) = recent.iter().rev().nth(step % recent.len().max(1)) else {
-        return Ok(json!({"caption": "No game can be shown to everyone yet."}));
-    };
+/// The steps go through the recent matches, newest first, and take each one's next game when they come round again.
+fn recent_game(snapshot: &Snapshot, step: usize) -> Reply<Step> {
+    let anyone = Caller::ANYONE;
+    let audience = anyone.audience(snapshot);
+    let public: Vec<&MatchScore> =
+        snapshot.summary.with_games().filter(|score| audience.may_see_games(score.bots)).collect();
+    let recent: Vec<&MatchScore> = public.into_iter().rev().take(RECENT_MATCHES).collect();
+    if recent.is_empty() {
+        return Ok(Step { caption: "No game can be shown to everyone yet.".into(), ..Step::default() });
+    }
+    let score = recent[step % recent.len()];
+    let visits = (step / recent.len()) as u64;
     let results = snapshot.results();
-    let id = results.match_games(score.id)?.start() + (step / recent.len()) as u64 % u64::from(score.games);
-    with_game(snapshot, json!({"caption": format!("Game {}", text::thousands(id))}), results.game(id)?)
+    let id = results.match_games(score.id)?.start() + visits % u64::from(score.games);
+    let game = named_game(snapshot, results.game(id)?)?;
+    Ok(Step { caption: format!("Game {}", text::thousands(id)), game: Some(game), ..Step::default() })
 }
 
 /// The bracket has only the first `step` results, and the game is from the next match.
-fn knockout_step(snapshot: &Snapshot, step: usize) -> Reply<Value> {
-    let (settings, finished) = (&snapshot.settings, schedule::finished(&snapshot.summary.scores));
-    let shown: Finished =
-        finished.iter().filter(|&(&id, _)| id <= step as u64).map(|(&id, &score)| (id, score)).collect();
-    let (bracket, next_id) = (Bracket::new(settings.bots.len(), &shown), (step as u64).saturating_add(1));
-    let round =
-        bracket.ties().find(|(_, tie)| tie.match_id == Some(next_id)).map_or(u32::MAX, |(round, _)| round) as usize;
-    let Rounds { mut listed, drawn } = Rounds::new(settings, &bracket, Audience::Site);
-    let rounds = match listed.get_mut(round - 1) {
-        // In an early round of a large field, only the ties around this one fit.
-        Some(early) => {
-            let done = early.ties.iter().filter(|pair| pair.link.is_some()).count();
-            vec![Round {
-                name: early.name.clone(),
-                ties: early.ties.drain(done / MAX_TIES * MAX_TIES..).take(MAX_TIES).collect(),
-            }]
-        }
-        None => drawn,
-    };
-    let html = render(&ScreenBracket { rounds })?;
+fn knockout_step(snapshot: &Snapshot, step: usize) -> Reply<Step> {
+    let contest = &snapshot.contest;
+    let next_id = MatchId((step as u64).saturating_add(1));
+    let mut shown = schedule::finished(&snapshot.summary.scores);
+    let next = shown.get(&next_id).copied();
+    shown.retain(|&id, _| id < next_id);
+    let bracket = Bracket::new(contest.bots().len(), &shown);
+
+    let html = render(&ScreenBracket { rounds: rounds_around(snapshot, &bracket, next_id) })?;
+    let mut step = Step { bracket: Some(html), ..Step::default() };
     if let Some(winner) = bracket.winner() {
-        return Ok(json!({"bracket": html, "caption": "The winner", "winner": describe::bot_name(settings, winner)}));
+        step.caption = "The winner".into();
+        step.winner = Some(describe::bot_name(contest, winner));
+    } else if let Some(score) = next {
+        step.caption = ranking::match_name(contest, score.id, score.round);
+        step.game = Some(named_game(snapshot, last_win(snapshot, &score)?)?);
+    } else {
+        step.caption = "The next match is being played.".into();
     }
-    let Some(score) = finished.get(&next_id) else {
-        return Ok(json!({"bracket": html, "caption": "The next match is being played."}));
-    };
-    let caption = ranking::match_name(settings, score.id, score.round);
-    with_game(snapshot, json!({"bracket": html, "caption": caption}), last_win(snapshot, score)?)
+    Ok(step)
+}
+
+/// The last rounds. In an early round of a large field, it is only the ties around the next match, as no more fit.
+fn rounds_around(snapshot: &Snapshot, bracket: &Bracket, next_id: MatchId) -> Vec<Round> {
+    let Rounds { listed, drawn } = Rounds::new(&snapshot.contest, &snapshot.shared.names, bracket, Layout::Site);
+    let index = bracket.rounds.iter().position(|ties| ties.iter().any(|tie| tie.match_id == Some(next_id)));
+    let Some(early) = index.and_then(|index| listed.into_iter().nth(index)) else { return drawn };
+    let played = early.ties.iter().filter(|pair| pair.link.is_some()).count();
+    let first_shown = played - played % MAX_TIES;
+    vec![Round { name: early.name, ties: early.ties.into_iter().skip(first_shown).take(MAX_TIES).collect() }]
 }
 
 /// The last game that the match's winner won, or else its last game.
-fn last_win(snapshot: &Snapshot, score: &MatchScore) -> Reply<GameRecord> {
-    let (results, winner) = (snapshot.results(), score.bots[usize::from(score.wins[1] > score.wins[0])]);
-    let ids = results.match_games(score.id)?;
-    let ids = (*ids.start()).max(ids.end().saturating_sub(GAMES_SEARCHED))..=*ids.end();
-    let games: Vec<GameRecord> = results.games(Games { ids, ..Games::default() }).collect::<Result<_, _>>()?;
+fn last_win(snapshot: &Snapshot, score: &MatchScore) -> Result<GameRecord> {
+    let winner = if score.wins[1] > score.wins[0] { score.bots[1] } else { score.bots[0] };
+    let results = snapshot.results();
+    let (first, last) = results.match_games(score.id)?.into_inner();
+    let ids = first.max(last.saturating_sub(GAMES_SEARCHED))..=last;
+    let games: Vec<GameRecord> = results.games(Games { ids, ..Games::default() }).collect::<Result<_>>()?;
+    // Of equals, `max_by_key` gives the last.
     let game = games.into_iter().max_by_key(|game| game.winner.is_some_and(|side| game.bots[side] == winner));
-    Ok(game.ok_or_else(|| Error::Failed(format!("match {} has no game", score.id)))?)
+    game.ok_or_else(|| Error::Failed(format!("match {} has no game", score.id)))
 }
 
-fn with_game(snapshot: &Snapshot, mut step: Value, game: GameRecord) -> Reply<Value> {
-    let (names, game) = (short_names(&snapshot.settings, 24), Caller::Anyone.view_of_game(snapshot, game)?);
-    // The page may be older than these versions.
-    step["names"] = json!(game.bots.map(|bot| &names[bot]));
-    let mut replays = Replays::new(1);
-    replays.fill(&snapshot.settings, [Ok(game)].into_iter(), &[], usize::MAX / 2)?;
-    step["game"] = serde_json::from_str(&replays.json).unwrap_or_default();
-    Ok(step)
+fn named_game(snapshot: &Snapshot, game: GameRecord) -> Reply<NamedGame> {
+    let names = game.bots.map(|bot| snapshot.shared.names.in_bracket[bot].clone());
+    let anyone = Caller::ANYONE;
+    let visible = anyone.require_game(snapshot, game)?;
+    let mut game = Replay::new(&snapshot.contest, &visible);
+    game.heat = replay::heat_maps(snapshot.contest.rules(), &visible);
+    Ok(NamedGame { game, names })
 }

@@ -1,0 +1,68 @@
+//! Who may upload to a ladder: each entrant has a token.
+
+use std::fs;
+
+use referee_bots::Builtin;
+use serde::Serialize;
+
+use super::folder::Ladder;
+use super::refusal::{LadderResult, Refusal};
+use crate::config::{check_bot_name, random_seed};
+use crate::error::Result;
+use crate::text::Untrusted;
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+
+/// Scripts depend on these fields: add, but never rename or remove.
+#[derive(Serialize)]
+pub struct Invitation {
+    pub bot: Untrusted,
+    pub token: String,
+    pub link: String,
+}
+
+impl Ladder {
+    /// A name that is invited again gets a new token, and its old one stops working.
+    pub fn invite(&self, names: &[String]) -> LadderResult<Vec<Invitation>> {
+        if !self.begin_change()?.sandbox {
+            return Err(Refusal::NoSandbox.into());
+        }
+        let mut tokens: Vec<(Untrusted, String)> = Vec::new();
+        for bot in names.iter().map(|name| Untrusted::name(name)) {
+            let problem = if Builtin::named(bot.raw()).is_some() {
+                Some("a builtin has this name".into())
+            } else if tokens.iter().any(|(other, _)| *other == bot) {
+                Some("it is named twice".into())
+            } else {
+                check_bot_name(&bot).err()
+            };
+            if let Some(problem) = problem {
+                return Err(Refusal::CannotInvite { bot, problem }.into());
+            }
+            tokens.push((bot, format!("{}{}", random_seed().raw(), random_seed().raw())));
+        }
+        self.store.invite(&tokens)?;
+        let site = self.site_address();
+        let invitation = |(bot, token)| Invitation { bot, link: format!("{site}/join?token={token}"), token };
+        Ok(tokens.into_iter().map(invitation).collect())
+    }
+
+    /// Makes an entrant's token stop working. It works even while the settings are wrong, as it may be urgent.
+    pub fn revoke(&self, bot: &Untrusted) -> LadderResult<()> {
+        if !self.store.revoke(bot)? {
+            return Err(Refusal::NotInvited { bot: bot.clone() }.into());
+        }
+        Ok(())
+    }
+
+    /// The bot that a token belongs to.
+    pub fn entrant_with(&self, token: &str) -> Result<Option<Untrusted>> {
+        self.store.entrant(token)
+    }
+
+    /// `url` from the settings, or else where the site was last served, or else where it is by default.
+    fn site_address(&self) -> String {
+        let last_served = || fs::read_to_string(self.work("address")).ok();
+        self.file.site.url.clone().or_else(last_served).unwrap_or_else(|| format!("http://{DEFAULT_ADDRESS}"))
+    }
+}

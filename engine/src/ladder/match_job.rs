@@ -1,0 +1,70 @@
+//! One match of a ladder. It is played on a worker, and handed back whole so that it is stored whole.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use referee_game::Side;
+use referee_game::protocol::Reason;
+
+use crate::error::Result;
+use crate::play::{MatchEvent, MatchJob, play_match};
+use crate::prepare::PreparedBot;
+use crate::record::{ExitLogs, GameRecord, LogCap, Message};
+use crate::spec::{Limits, VersionId};
+use crate::store::ladder::PlayedMatch;
+use crate::system::Cancel;
+
+/// How much of one bot's log is kept for a match. With more, a chatty bot would push everyone's games out.
+const MAX_LOG_BYTES: u64 = 256 * 1024;
+const LOG_NOTE: &str = "a ladder keeps 256 KiB of a bot's log for each match; the rest is left out";
+
+pub(super) struct LadderMatch {
+    pub(super) job: MatchJob,
+    pub(super) bots: [Arc<PreparedBot>; 2],
+}
+
+/// How long a match took: in all, and each version's own part.
+#[derive(Clone, Copy)]
+pub(super) struct Timing {
+    pub(super) versions: [VersionId; 2],
+    pub(super) whole: Duration,
+    pub(super) own: [Duration; 2],
+}
+
+impl LadderMatch {
+    pub(super) fn play(&self, cancel: &Cancel) -> Result<(PlayedMatch, Timing)> {
+        let began = Instant::now();
+        let mut games = Vec::new();
+        let mut exit_logs = ExitLogs::default();
+        let mut own = [Duration::ZERO; 2];
+        let mut caps = [LogCap::new(MAX_LOG_BYTES, LOG_NOTE), LogCap::new(MAX_LOG_BYTES, LOG_NOTE)];
+        let score = play_match(&self.job, [&self.bots[0], &self.bots[1]], None, cancel, &mut |event| {
+            match event {
+                MatchEvent::Played(mut game) => {
+                    let home = game.home();
+                    own[0] += time_used(&game, home, &self.job.conditions.limits);
+                    own[1] += time_used(&game, !home, &self.job.conditions.limits);
+                    let log = std::mem::take(&mut game.log).into_iter();
+                    game.log = log.filter_map(|entry| caps[usize::from(entry.by != home)].admit(entry)).collect();
+                    games.push(*game);
+                }
+                MatchEvent::Finished(_, logs) => exit_logs = logs,
+                MatchEvent::Began(_) | MatchEvent::Changed(_) => {}
+            }
+            Ok(())
+        })?;
+        let timing = Timing { versions: score.bots.map(|bot| bot.as_version()), whole: began.elapsed(), own };
+        Ok((PlayedMatch { score, games, exit_logs }, timing))
+    }
+}
+
+fn time_used(game: &GameRecord, side: Side, limits: &Limits) -> Duration {
+    let waited_ms = match game.fault_by(side).filter(|fault| fault.reason == Reason::Timeout) {
+        Some(timeout) if timeout.message == Message::Hello => limits.start_ms,
+        Some(_) => limits.move_ms,
+        None => 0,
+    };
+    let overhead = game.overhead[side];
+    let shots: Duration = game.shots_by(side).map(|shot| shot.took).sum();
+    shots + overhead.start + overhead.place + overhead.end + Duration::from_millis(waited_ms)
+}

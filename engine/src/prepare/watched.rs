@@ -1,0 +1,102 @@
+//! Whether a bot that plays in its own folder is still the bot that the results name.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use referee_bots::Builtin;
+use referee_process::{Launch, Program};
+
+use super::fingerprint::{FileState, Hasher, stamp};
+use crate::error::Result;
+use crate::record::{Change, Fingerprint};
+use crate::spec::{BotId, BotSpec, Command, Kind};
+use crate::system::lock;
+
+pub(super) struct WatchedFiles {
+    pub(super) fingerprint: Fingerprint,
+    /// It is emptied once a file has changed, as a change is reported only once.
+    states: Mutex<BTreeMap<PathBuf, FileState>>,
+}
+
+impl WatchedFiles {
+    pub(super) fn new(bot: &BotSpec, launch: &Launch, hasher: &mut Hasher) -> Result<WatchedFiles> {
+        let (fingerprint, states) = match (&bot.kind, &launch.program) {
+            (Kind::Command(command), Program::At(program)) => {
+                hasher.fingerprint(program, command, launch.policy.is_some())?
+            }
+            (Kind::Builtin(name), _) => {
+                let version = Builtin::named(name).map_or(0, |builtin| builtin.version);
+                (Fingerprint::of_builtin(version), BTreeMap::new())
+            }
+            _ => Default::default(),
+        };
+        Ok(WatchedFiles { fingerprint, states: Mutex::new(states) })
+    }
+
+    /// Looks for a file that has changed since the bot was prepared.
+    pub(super) fn new_change(&self, bot: BotId) -> Option<Change> {
+        let mut states = lock(&self.states);
+        for (path, known) in states.iter_mut() {
+            if stamp(path) == known.stamp {
+                continue;
+            }
+            // A file that was saved again with the same content has not changed.
+            let before = std::mem::replace(known, FileState::of(path));
+            if before.hash != known.hash || known.stamp.is_none() {
+                let found = change(bot, Some(path));
+                states.clear();
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    /// How it differs from the bot that a run began with. Files that are new do not count, as it may have made them.
+    pub(super) fn change_since(
+        &self,
+        bot: BotId,
+        launch: &Launch,
+        stored: &Fingerprint,
+        hasher: &mut Hasher,
+    ) -> Option<Change> {
+        let (Some(files), Program::At(program)) = (&stored.files, &launch.program) else {
+            return (stored.summary != self.fingerprint.summary).then(|| change(bot, None));
+        };
+        // PATH may now lead to another interpreter, or to the same one in another folder.
+        let program_hash = hasher.state(program).hash.to_string();
+        if !files.values().flatten().any(|known| *known == program_hash) {
+            return Some(change(bot, Some(program)));
+        }
+        for (path, known) in files {
+            let Some(known) = known.as_ref().filter(|known| **known != program_hash) else { continue };
+            if *known != hasher.state(&launch.dir.join(path)).hash.to_string() {
+                return Some(change(bot, Some(path)));
+            }
+        }
+        None
+    }
+}
+
+/// Whether something that its build may have made is gone.
+pub(super) fn lacks_products(
+    command: &Command,
+    program: &Path,
+    stored: &Fingerprint,
+    is_sandboxed: bool,
+) -> Result<bool> {
+    match &stored.files {
+        Some(files) => {
+            Ok(files.keys().any(|path| path.is_relative() && command.dir.join(path).symlink_metadata().is_err()))
+        }
+        None => {
+            let (now, _) = Hasher::default().fingerprint(program, command, is_sandboxed)?;
+            Ok(now.summary != stored.summary)
+        }
+    }
+}
+
+/// Only the file's name is kept, as results are published and paths are private.
+fn change(bot: BotId, path: Option<&Path>) -> Change {
+    Change { bot, file: path.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned().into()) }
+}

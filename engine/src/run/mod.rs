@@ -1,0 +1,14 @@
+//! A run from its start to its end: starting, resuming and merging it.
+
+mod merge;
+mod people;
+mod ready;
+mod resume;
+mod scheduled;
+mod start;
+
+pub use merge::Shards;
+pub use people::PeopleRun;
+pub use ready::ReadyRun;
+pub use resume::{Resumed, resume};
+pub use start::{Start, UnstoredBench, announce};

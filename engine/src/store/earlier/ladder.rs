@@ -1,0 +1,53 @@
+//! Ladders of format 1, which are migrated when they are opened.
+
+use rusqlite::{Connection, Row};
+
+use super::{game_rows, texts};
+use crate::record::Finding;
+use crate::spec::VersionId;
+use crate::store::columns::{bad_text, json, to_json};
+use crate::store::shapes::StoredFinding;
+
+/// Brings a ladder's tables from this format up to the current one. Call it inside a transaction that writes.
+pub(in crate::store) fn migrate_ladder(connection: &Connection, format: u32) -> rusqlite::Result<()> {
+    if format < 2 {
+        format_1_to_2(connection)?;
+    }
+    Ok(())
+}
+
+fn format_1_to_2(connection: &Connection) -> rusqlite::Result<()> {
+    // An earlier referee may still have the ladder open. The new name stops it before it stores a reason as plain text.
+    connection.execute_batch("ALTER TABLE versions RENAME COLUMN reason TO refusal")?;
+    upgrade_checks(connection)?;
+    game_rows::upgrade_faults(connection, 0)?;
+    game_rows::upgrade_logs(connection, 0)
+}
+
+/// Rewrites each version's findings, and why it was rejected.
+fn upgrade_checks(connection: &Connection) -> rusqlite::Result<()> {
+    let mut select = connection.prepare("SELECT id, refusal, findings FROM versions")?;
+    let mut update = connection.prepare("UPDATE versions SET refusal = ?, findings = ? WHERE id = ?")?;
+    let mut versions = select.query([])?;
+    while let Some(row) = versions.next()? {
+        let id: VersionId = row.get(0)?;
+        let refusal: Option<String> = row.get(1)?;
+        let refusal = refusal.map(|text| to_json(&texts::split_explanation(&text))).transpose()?;
+        let findings = to_json(&read_findings(row, 2)?)?;
+        update.execute((refusal, findings, id))?;
+    }
+    Ok(())
+}
+
+fn read_findings(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<StoredFinding>> {
+    let mut findings = json(row, column)?;
+    texts::split_explanations(&mut findings, "detail");
+    let findings: Vec<StoredFinding> = serde_json::from_value(findings).map_err(|error| bad_text(column, error))?;
+    Ok(findings.into_iter().map(upgrade_finding).collect())
+}
+
+fn upgrade_finding(stored: StoredFinding) -> StoredFinding {
+    let mut finding = Finding::from(stored);
+    finding.log = finding.log.into_iter().map(texts::with_retry_error).collect();
+    finding.into()
+}
