@@ -45,7 +45,9 @@ impl Density {
         let mut coverage = Grid::default();
         for placement in request.afloat.iter().flat_map(|&length| Placement::all(&self.rules, length)) {
             let weight: f64 = placement.cells().map(|cell| weights[cell.row()][cell.column()]).product();
-            placement.cells().for_each(|cell| coverage[cell.row()][cell.column()] += weight);
+            for cell in placement.cells() {
+                coverage[cell.row()][cell.column()] += weight;
+            }
         }
         coverage
     }
@@ -80,7 +82,8 @@ impl Bot for Density {
     }
 
     fn heat_map(&self, request: &Shoot) -> Option<Vec<Vec<f32>>> {
-        let (coverage, mut heat) = (self.coverage(request), vec![vec![0.0; self.rules.columns]; self.rules.rows]);
+        let coverage = self.coverage(request);
+        let mut heat = vec![vec![0.0; self.rules.columns]; self.rules.rows];
         for cell in request.board.cells(Mark::Open) {
             heat[cell.row()][cell.column()] = coverage[cell.row()][cell.column()] as f32;
         }

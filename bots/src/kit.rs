@@ -35,10 +35,13 @@ pub trait Bot {
 
 /// Plays on stdin and stdout until the input ends. `start` makes the bot when `hello` arrives.
 pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let mut input = io::stdin().lock();
+    let mut output = io::stdout().lock();
     let mut playing: Option<(Box<dyn Bot>, Hello)> = None;
     // These buffers are reused, so that a turn allocates nothing.
-    let (mut line, mut shoot, mut answer) = (Vec::new(), Shoot::default(), Vec::new());
+    let mut line = Vec::new();
+    let mut shoot = Shoot::default();
+    let mut answer = Vec::new();
     loop {
         line.clear();
         if input.read_until(b'\n', &mut line)? == 0 {
@@ -65,7 +68,10 @@ pub fn serve(mut start: impl FnMut(&Hello) -> Box<dyn Bot>) -> io::Result<()> {
                 shoot.read_json(&line)?;
                 let shot = bot.shoot(&shoot);
                 let heat = if hello.want_heat { bot.heat_map(&shoot) } else { None };
-                heat.map_or(Reply::Shot { shot }, |heat| Reply::ShotWithHeat { shot, heat })
+                match heat {
+                    Some(heat) => Reply::ShotWithHeat { shot, heat },
+                    None => Reply::Shot { shot },
+                }
             }
             ("end", Some((bot, _))) => {
                 bot.end(&from_slice(&line)?);

@@ -48,7 +48,7 @@ use referee_game::protocol::Hello;
 pub struct Builtin {
     /// Its name on the command line and in tournament files.
     pub name: &'static str,
-    /// It goes up whenever a release changes how this bot plays, so that results never mix two players unseen.
+    /// It goes up whenever a release changes how this bot plays, so that results of two versions can be told apart.
     pub version: u32,
     /// Makes one for a match.
     pub start: fn(&Hello) -> Box<dyn Bot>,

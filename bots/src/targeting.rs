@@ -30,14 +30,19 @@ impl Targeting {
 
     /// Returns the cells that extend a line of hits or, if there are none, the neighbours of the hits.
     pub(crate) fn targets(&self, chart: &Chart) -> Vec<Cell> {
-        let (mut line_ends, mut neighbours) = (Vec::new(), Vec::new());
+        let mut line_ends = Vec::new();
+        let mut neighbours = Vec::new();
         for hit in &self.unsunk_hits {
             for (down, right) in STEPS {
                 let Some(ahead) = hit.offset(down, right).filter(|&cell| self.may_hold_ship(chart, cell)) else {
                     continue;
                 };
                 let in_line = hit.offset(-down, -right).is_some_and(|behind| self.unsunk_hits.contains(&behind));
-                if in_line { &mut line_ends } else { &mut neighbours }.push(ahead);
+                if in_line {
+                    line_ends.push(ahead);
+                } else {
+                    neighbours.push(ahead);
+                }
             }
         }
         if line_ends.is_empty() { neighbours } else { line_ends }
@@ -62,14 +67,16 @@ impl Targeting {
 
     fn may_hold_ship(&self, chart: &Chart, cell: Cell) -> bool {
         let gap = |other: &Cell| (cell.row().abs_diff(other.row()), cell.column().abs_diff(other.column()));
-        chart.is_open(cell)
-            && match self.rules.touching {
-                Touching::Allowed => true,
-                Touching::Corners => !self.sunk_cells.iter().map(gap).any(|(down, across)| down + across == 1),
-                Touching::Never => {
-                    !self.sunk_cells.iter().map(gap).any(|(down, across)| down.max(across) == 1)
-                        && !self.unsunk_hits.iter().map(gap).any(|gap| gap == (1, 1))
-                }
+        if !chart.is_open(cell) {
+            return false;
+        }
+        match self.rules.touching {
+            Touching::Allowed => true,
+            Touching::Corners => !self.sunk_cells.iter().map(gap).any(|(down, across)| down + across == 1),
+            Touching::Never => {
+                !self.sunk_cells.iter().map(gap).any(|(down, across)| down.max(across) == 1)
+                    && !self.unsunk_hits.iter().map(gap).any(|gap| gap == (1, 1))
             }
+        }
     }
 }

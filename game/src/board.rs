@@ -77,10 +77,13 @@ impl Board {
             Some(_) => return Err(IllegalShot::Repeated(cell)),
         }
         let ship = self.fleet.ship_at(cell);
-        let result = ship.map_or(ShotResult::Miss, |ship| {
-            self.unhit_cells[ship] -= 1;
-            if self.unhit_cells[ship] == 0 { ShotResult::Sunk } else { ShotResult::Hit }
-        });
+        let result = match ship {
+            None => ShotResult::Miss,
+            Some(ship) => {
+                self.unhit_cells[ship] -= 1;
+                if self.unhit_cells[ship] == 0 { ShotResult::Sunk } else { ShotResult::Hit }
+            }
+        };
         self.reports.push(self.report(cell, result, ship));
         if self.shots_left() == 0 {
             self.announce_volley();
@@ -188,7 +191,9 @@ impl Board {
                 ShotResult::Sunk => Mark::Sunk,
             };
             self.chart.set(report.cell, mark);
-            report.cells.iter().for_each(|&cell| self.chart.set(cell, Mark::Sunk));
+            for &cell in &report.cells {
+                self.chart.set(cell, Mark::Sunk);
+            }
         }
         self.announced = self.reports.len();
     }

@@ -69,7 +69,8 @@ impl Cell {
 
     /// Writes into a buffer to avoid allocating, because every message holds several cell names.
     fn write_name(self, buffer: &mut [u8; 3]) -> &str {
-        let (letter, number) = (b'A' + self.column, self.row + 1);
+        let letter = b'A' + self.column;
+        let number = self.row + 1;
         let length = if number < 10 {
             *buffer = [letter, b'0' + number, 0];
             2
@@ -87,17 +88,16 @@ impl FromStr for Cell {
     /// Accepts either letter case, and spaces around the letter and the number.
     fn from_str(text: &str) -> Result<Cell, CellError> {
         let text = text.trim_ascii();
-        let (letters, digits) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
+        let letter_count = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+        let (letters, digits) = text.split_at(letter_count);
         let digits = digits.trim_ascii();
         if letters.is_empty() || digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(CellError::Malformed);
         }
         let row = digits.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-        match (letters.as_bytes(), row) {
-            ([letter], Some(row)) => Cell::new(row, usize::from(letter.to_ascii_uppercase() - b'A')),
-            _ => None,
-        }
-        .ok_or(CellError::OffEveryBoard)
+        let &[letter] = letters.as_bytes() else { return Err(CellError::OffEveryBoard) };
+        let column = usize::from(letter.to_ascii_uppercase() - b'A');
+        row.and_then(|row| Cell::new(row, column)).ok_or(CellError::OffEveryBoard)
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Mark {
     Miss = b'o',
     /// A hit.
     Hit = b'x',
-    /// A hit that the announcements place on a sunk ship.
+    /// A hit that the announcements show to be on a sunk ship.
     Sunk = b'#',
     /// Shot in this volley; the result is not yet told.
     Pending = b'?',
@@ -25,7 +25,8 @@ pub enum Mark {
 
 /// Maps a character to its mark. A table is faster than a `match`, whose branches would often be mispredicted.
 static MARKS: [Option<Mark>; 256] = {
-    let (mut table, mut index) = ([None; 256], 0);
+    let mut table = [None; 256];
+    let mut index = 0;
     let marks = [Mark::Open, Mark::Miss, Mark::Hit, Mark::Sunk, Mark::Pending];
     while index < marks.len() {
         table[marks[index] as usize] = Some(marks[index]);
@@ -46,7 +47,9 @@ pub struct Chart {
 impl Chart {
     pub(crate) fn new(rules: &Rules) -> Chart {
         let mut chart = Chart { rows: rules.rows, columns: rules.columns, ..Chart::default() };
-        rules.cells().for_each(|cell| chart.set(cell, Mark::Open));
+        for cell in rules.cells() {
+            chart.set(cell, Mark::Open);
+        }
         chart
     }
 
@@ -75,7 +78,8 @@ impl Chart {
     pub(crate) fn copy_from(&mut self, other: &Chart) {
         let rows = self.rows.max(other.rows);
         self.text[..rows].copy_from_slice(&other.text[..rows]);
-        (self.rows, self.columns) = (other.rows, other.columns);
+        self.rows = other.rows;
+        self.columns = other.columns;
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = &[u8]> {
@@ -84,7 +88,8 @@ impl Chart {
 
     pub(crate) fn clear(&mut self) {
         self.text[..self.rows].fill([0; MAX_SIDE]);
-        (self.rows, self.columns) = (0, 0);
+        self.rows = 0;
+        self.columns = 0;
     }
 
     /// Returns `None` if the row does not fit, or has a character that is not a mark.
@@ -95,7 +100,8 @@ impl Chart {
             return None;
         }
         self.text.get_mut(self.rows)?.get_mut(..row.len())?.copy_from_slice(row);
-        (self.rows, self.columns) = (self.rows + 1, row.len());
+        self.rows += 1;
+        self.columns = row.len();
         Some(())
     }
 }

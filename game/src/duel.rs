@@ -48,7 +48,7 @@ impl Duel {
     pub fn fire(&mut self, cell: Cell) -> Result<ShotResult, IllegalShot> {
         let target = &mut self.boards[!self.turn];
         let result = target.fire(cell)?;
-        let earned_another = self.is_solo || self.extra_shot_on_hit && result != ShotResult::Miss;
+        let earned_another = self.is_solo || (self.extra_shot_on_hit && result != ShotResult::Miss);
         if !earned_another && !target.has_pending_shots() && !target.is_sunk() {
             let salvo_size = target.ships_afloat();
             self.boards[self.turn].set_salvo_size(salvo_size);

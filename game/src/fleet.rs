@@ -93,7 +93,8 @@ impl FleetBuilder {
             .iter()
             .position(|ship| ship.name.eq_ignore_ascii_case(name.trim()))
             .ok_or_else(|| IllegalPlacement::Unknown(name.to_owned()))?;
-        let (name, length) = (ships[index].name.clone(), ships[index].length);
+        let name = ships[index].name.clone();
+        let length = ships[index].length;
         if self.placed[index].is_some() {
             return Err(IllegalPlacement::Repeated(name));
         }
@@ -123,11 +124,14 @@ impl FleetBuilder {
 
     /// The fleet, once every ship is placed.
     pub fn finish(&self) -> Result<Fleet, IllegalPlacement> {
-        let placements = self.placed.iter().zip(&self.rules.ships);
-        placements
-            .map(|(placed, ship)| placed.ok_or_else(|| IllegalPlacement::Missing(ship.name.clone())))
-            .collect::<Result<_, _>>()
-            .map(Fleet)
+        let mut placements = Vec::with_capacity(self.placed.len());
+        for (placed, ship) in self.placed.iter().zip(&self.rules.ships) {
+            match placed {
+                Some(placement) => placements.push(*placement),
+                None => return Err(IllegalPlacement::Missing(ship.name.clone())),
+            }
+        }
+        Ok(Fleet(placements))
     }
 
     /// Keeps the ships placed so far and draws the rest uniformly.

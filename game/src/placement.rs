@@ -69,11 +69,12 @@ impl Placement {
     /// Whether the two ships overlap, or lie closer than the rule allows.
     #[inline]
     pub fn clashes(self, other: Placement, touching: Touching) -> bool {
-        let (end, other_end) = (self.end(), other.end());
+        let (bottom, right) = self.end();
+        let (other_bottom, other_right) = other.end();
         // Along each axis, the distance is 0 if the ships share a row or column, and 1 if they are adjacent.
         let steps = |start: usize, end: usize| (start + 1).saturating_sub(end);
-        let down = steps(self.at.row().max(other.at.row()), end.0.min(other_end.0));
-        let across = steps(self.at.column().max(other.at.column()), end.1.min(other_end.1));
+        let down = steps(self.at.row().max(other.at.row()), bottom.min(other_bottom));
+        let across = steps(self.at.column().max(other.at.column()), right.min(other_right));
         match touching {
             Touching::Allowed => down + across == 0,
             Touching::Corners => down + across <= 1,

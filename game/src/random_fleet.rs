@@ -25,7 +25,8 @@ pub(crate) fn draw(rules: &Rules, seed: u64) -> Vec<Placement> {
 
 /// Returns what [`draw`] would, unless the tries that fail use up `steps`. Each ship drawn is one step.
 pub(crate) fn draw_within(rules: &Rules, seed: u64, steps: u64) -> Option<Vec<Placement>> {
-    let (mut sampler, mut left) = (Sampler::new(rules, &[], seed), steps);
+    let mut sampler = Sampler::new(rules, &[], seed);
+    let mut left = steps;
     while !sampler.try_once() {
         left = left.checked_sub(sampler.placements.len() as u64 + 1)?;
     }
@@ -34,7 +35,10 @@ pub(crate) fn draw_within(rules: &Rules, seed: u64, steps: u64) -> Option<Vec<Pl
 
 pub(crate) fn complete(rules: &Rules, placed: &[Option<Placement>], seed: u64) -> Option<Vec<Placement>> {
     let mut sampler = Sampler::new(rules, placed, seed);
-    (0..10 * MAX_MEAN_TRIES).find(|_| sampler.try_once())?;
+    let succeeded = (0..10 * MAX_MEAN_TRIES).any(|_| sampler.try_once());
+    if !succeeded {
+        return None;
+    }
     let mut drawn = sampler.placements.into_iter();
     placed.iter().map(|placement| placement.or_else(|| drawn.next())).collect()
 }
@@ -51,8 +55,11 @@ struct Sampler {
 impl Sampler {
     fn new(rules: &Rules, placed: &[Option<Placement>], seed: u64) -> Self {
         let mut room = Room::new(rules.touching);
-        placed.iter().flatten().for_each(|&placement| room.add(placement));
-        let missing = rules.ships.iter().enumerate().filter(|(index, _)| !matches!(placed.get(*index), Some(Some(_))));
+        for &placement in placed.iter().flatten() {
+            room.add(placement);
+        }
+        let is_placed = |index: usize| matches!(placed.get(index), Some(Some(_)));
+        let missing = rules.ships.iter().enumerate().filter(|&(index, _)| !is_placed(index));
         let to_draw = missing.map(|(_, ship)| PlacementIndex::new(rules, ship.length)).collect();
         Sampler { rng: ChaCha8Rng::seed_from_u64(seed), room, placements: Vec::new(), to_draw }
     }
@@ -78,10 +85,13 @@ pub(crate) fn is_too_crowded(rules: &Rules) -> bool {
     let enough = f64::from(CROWDING_SAMPLES) / f64::from(MAX_MEAN_TRIES);
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut sum = 0.0;
-    !(0..CROWDING_SAMPLES).any(|_| {
+    for _ in 0..CROWDING_SAMPLES {
         sum += sample_chance(rules, &mut rng);
-        sum >= enough
-    })
+        if sum >= enough {
+            return false;
+        }
+    }
+    true
 }
 
 /// Places the ships one by one where there is room, and multiplies the shares of their placements that were free. On

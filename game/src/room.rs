@@ -42,10 +42,13 @@ impl Room {
     /// Blocks `cells` in `count` lines from `first` on, and the margin around them.
     #[inline]
     fn block(&mut self, direction: usize, first: usize, count: usize, cells: u32) {
-        let (lines, beside) = (&mut self.blocked[direction], cells << 1 | cells >> 1);
-        lines[first..first + count].iter_mut().for_each(|line| *line |= cells | beside & self.sides);
+        let lines = &mut self.blocked[direction];
+        let beside = (cells << 1) | (cells >> 1);
+        for line in &mut lines[first..first + count] {
+            *line |= cells | (beside & self.sides);
+        }
         for line in [first - 1, first + count] {
-            lines[line] |= cells & self.sides | beside & self.corners;
+            lines[line] |= (cells & self.sides) | (beside & self.corners);
         }
     }
 }
@@ -68,7 +71,7 @@ mod tests {
     use super::*;
     use crate::Preset;
 
-    /// Stored runs resume with the fleets that their seeds gave, so the two tests for a clash must never differ.
+    /// A stored run must get the same fleets from its seeds when it resumes, so the two clash tests must agree.
     #[test]
     fn a_placement_is_free_exactly_when_it_does_not_clash() {
         for (rows, columns, lengths) in [(5, 6, [1, 2, 5]), (26, 3, [1, 3, 26]), (3, 26, [1, 3, 26])] {

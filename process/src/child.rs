@@ -25,8 +25,15 @@ pub struct Child {
     /// Whether a move has shown that its children end without being waited for.
     pub(super) hides_children: bool,
     pub(super) is_confined: bool,
-    /// While it is paused: when it was last checked, and its CPU time at the first check.
-    pub(super) paused: Option<(Instant, Option<Duration>)>,
+    pub(super) paused: Option<Paused>,
+}
+
+/// What is remembered of a program while it is paused.
+#[derive(Clone, Copy)]
+pub(super) struct Paused {
+    pub(super) last_checked: Instant,
+    /// Its CPU time at the first check.
+    pub(super) first_cpu: Option<Duration>,
 }
 
 impl Child {
@@ -37,8 +44,11 @@ impl Child {
         line_limit: usize,
         cancel: &Cancel,
     ) -> Result<Child, StartError> {
-        let scratch = launch.policy.as_ref().map(|_| scratch.path()).transpose();
-        let scratch = scratch.map_err(|error| shortage("make a scratch folder in TMPDIR", error))?;
+        let scratch = if launch.policy.is_some() {
+            Some(scratch.path().map_err(|error| shortage("make a scratch folder in TMPDIR", error))?)
+        } else {
+            None
+        };
         let (pipes, child_ends) = Pipes::open(line_limit).map_err(|error| shortage("start a process", error))?;
         let (tree, baseline) = Tree::start(launch, scratch, child_ends, cancel)?;
         Ok(Child {
@@ -67,11 +77,12 @@ impl Child {
         loop {
             self.cancel.check()?;
             let has_ended = self.tree.await_end(timeout).map_err(|error| shortage("wait for a process", error))?;
-            let is_writing = self.pipes.drain_stdout(stdout) | self.pipes.drain_stderr(stderr);
+            let wrote_stdout = self.pipes.drain_stdout(stdout);
+            let wrote_stderr = self.pipes.drain_stderr(stderr);
             if has_ended || Instant::now() >= deadline {
                 return Ok(self.tree.ending());
             }
-            timeout = if is_writing { Duration::from_millis(1) } else { SLICE };
+            timeout = if wrote_stdout || wrote_stderr { Duration::from_millis(1) } else { SLICE };
         }
     }
 

@@ -32,5 +32,9 @@ pub(crate) fn shortage(doing: &str, error: io::Error) -> Error {
 
 /// An I/O error in the system's words, without its number.
 pub fn cause(error: &io::Error) -> String {
-    error.raw_os_error().map_or_else(|| error.to_string(), |code| errno::Errno(code).to_string()).to_lowercase()
+    let text = match error.raw_os_error() {
+        Some(code) => errno::Errno(code).to_string(),
+        None => error.to_string(),
+    };
+    text.to_lowercase()
 }

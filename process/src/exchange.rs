@@ -90,7 +90,8 @@ impl Child {
         if !watch.is_quick() {
             let reading = self.read_usage()?;
             watch.record_last(&self.baseline, &reading);
-            (self.baseline, self.baseline_taken) = (reading, Instant::now());
+            self.baseline = reading;
+            self.baseline_taken = Instant::now();
             self.hides_children = watch.hides_children();
             if watch.is_overspent() {
                 return Err(Failure::Timeout(Stall::by_the_clock(&watch).unwrap_or(Stall::Waiting)));
@@ -153,15 +154,19 @@ impl Child {
     fn inspect(&mut self, watch: &mut Stopwatch) -> Result<Option<Failure>, Failure> {
         self.check_memory(Instant::now())?;
         let ending = self.tree.ending();
-        if let Some(ending) = ending.or(self.pipes.has_closed_stdin().then_some(Ending::ClosedStdin)) {
+        let has_closed_stdin = self.pipes.has_closed_stdin();
+        if let Some(ending) = ending {
             return Ok(Some(Failure::Ended(ending)));
+        }
+        if has_closed_stdin {
+            return Ok(Some(Failure::Ended(Ending::ClosedStdin)));
         }
         if !watch.wants_reading() {
             return Ok(None);
         }
         let reading = self.read_usage()?;
         watch.record(&self.baseline, &reading);
-        Ok(watch.is_out_of_time().then(|| Failure::Timeout(self.stall(watch))))
+        if watch.is_out_of_time() { Ok(Some(Failure::Timeout(self.stall(watch)))) } else { Ok(None) }
     }
 
     fn stall(&mut self, watch: &Stopwatch) -> Stall {
@@ -181,13 +186,16 @@ impl Child {
     }
 
     fn check_memory(&mut self, now: Instant) -> Result<(), Failure> {
-        let Some(limit) = self.memory_bytes.filter(|_| now - self.memory_checked >= SLICE) else { return Ok(()) };
+        let Some(limit) = self.memory_bytes else { return Ok(()) };
+        if now - self.memory_checked < SLICE {
+            return Ok(());
+        }
         self.memory_checked = now;
         if self.tree.ending() == Some(Ending::SupervisorKilled) {
             // With no supervisor there is no tree to measure.
             return Err(Failure::Ended(Ending::SupervisorKilled));
         }
-        let is_over = self.tree.exceeds_memory(limit);
-        if is_over.map_err(|error| shortage("measure a bot's memory", error))? { Err(Failure::Memory) } else { Ok(()) }
+        let is_over = self.tree.exceeds_memory(limit).map_err(|error| shortage("measure a bot's memory", error))?;
+        if is_over { Err(Failure::Memory) } else { Ok(()) }
     }
 }

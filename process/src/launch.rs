@@ -34,7 +34,7 @@ pub struct Policy {
     pub readable: Vec<PathBuf>,
     /// Folders. Every program also gets a scratch folder of its own.
     pub writable: Vec<PathBuf>,
-    /// Takes the place of the organiser's environment.
+    /// The program gets these variables instead of the organiser's.
     pub env: BTreeMap<String, String>,
     /// For a program that ignores TMPDIR: its first argument is this, with the scratch folder appended.
     pub scratch_flag: Option<String>,

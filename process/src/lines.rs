@@ -30,10 +30,13 @@ impl Lines {
 
     pub(super) fn next(&mut self) -> Next {
         while let Some(offset) = self.buffer[self.scanned..self.end].iter().position(|&byte| byte == b'\n') {
-            let (start, newline) = (self.start, self.scanned + offset);
-            (self.start, self.scanned) = (newline + 1, newline + 1);
+            let start = self.start;
+            let newline = self.scanned + offset;
+            self.start = newline + 1;
+            self.scanned = newline + 1;
             let line = &self.buffer[start..newline];
-            if line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty() {
+            let without_byte_order_mark = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+            if without_byte_order_mark.trim_ascii().is_empty() {
                 self.blank_bytes += line.len() + 1;
                 continue;
             }
@@ -58,7 +61,9 @@ impl Lines {
         if self.start < self.end {
             self.buffer.copy_within(self.start..self.end, 0);
         }
-        (self.scanned, self.end, self.start) = (self.scanned - self.start, self.end - self.start, 0);
+        self.scanned -= self.start;
+        self.end -= self.start;
+        self.start = 0;
         let count = read(&mut self.buffer[self.end..])?;
         self.end += count.unwrap_or(0);
         Ok(count)
@@ -85,13 +90,16 @@ mod tests {
 
     /// The lines, and whether the limit of 8 was passed, when the output arrives in pieces of this size.
     fn split(mut output: &[u8], piece: u64) -> (Vec<Vec<u8>>, bool) {
-        let (mut lines, mut found) = (Lines::new(8), Vec::new());
+        let mut lines = Lines::new(8);
+        let mut found = Vec::new();
         loop {
             match lines.next() {
                 Next::Line(line) => found.push(lines.get(line).to_vec()),
                 Next::Overflow => return (found, true),
                 Next::Incomplete if output.is_empty() => return (found, false),
-                Next::Incomplete => drop(lines.fill(|space| (&mut output).take(piece).read(space).map(Some)).unwrap()),
+                Next::Incomplete => {
+                    lines.fill(|space| (&mut output).take(piece).read(space).map(Some)).unwrap();
+                }
             }
         }
     }

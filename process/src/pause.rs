@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::child::Child;
+use crate::child::{Child, Paused};
 use crate::ending::ExceededLimit;
 
 /// How often a paused program is stopped again, as it can arrange for a timer to continue it.
@@ -21,20 +21,23 @@ impl Pause for () {}
 
 impl Pause for Child {
     fn pause(&mut self) {
-        if self.paused.is_some_and(|(checked, _)| checked.elapsed() < INTERVAL) {
+        if self.paused.is_some_and(|paused| paused.last_checked.elapsed() < INTERVAL) {
             return;
         }
         self.tree.pause();
-        let mut first_cpu = self.paused.and_then(|(_, cpu)| cpu);
+        let mut first_cpu = self.paused.and_then(|paused| paused.first_cpu);
         // Outside the sandbox, a program may have processes in other groups, which are never paused.
         if self.is_confined
             && self.paused.is_some()
             && let Ok(reading) = self.tree.read_usage()
-            && reading.cpu().saturating_sub(*first_cpu.get_or_insert(reading.cpu())) > MAX_CPU
         {
-            self.tree.stop(ExceededLimit::Pause);
+            let cpu = reading.cpu();
+            let first = *first_cpu.get_or_insert(cpu);
+            if cpu.saturating_sub(first) > MAX_CPU {
+                self.tree.stop(ExceededLimit::Pause);
+            }
         }
-        self.paused = Some((Instant::now(), first_cpu));
+        self.paused = Some(Paused { last_checked: Instant::now(), first_cpu });
     }
 
     fn resume(&mut self) {

@@ -22,15 +22,23 @@ pub(super) struct Pipes {
 impl Pipes {
     pub(super) fn open(line_limit: usize) -> io::Result<(Pipes, ChildEnds)> {
         let (ends, child_ends) = PipeEnds::open()?;
-        let (lines, log_chunk) = (Lines::new(line_limit), vec![0; LOG_CHUNK].into());
+        let lines = Lines::new(line_limit);
+        let log_chunk = vec![0; LOG_CHUNK].into();
         Ok((Pipes { ends, lines, stdout_ended: false, stderr_ended: false, log_chunk }, child_ends))
     }
 
     /// Writes what fits, and leaves the rest in `unsent`. If the child has closed its end, the rest is dropped.
     pub(super) fn send(&mut self, unsent: &mut &[u8]) -> io::Result<()> {
-        match self.ends.stdin.as_mut().map_or(Ok(None), |stdin| stdin.write(unsent))? {
+        let written = match &mut self.ends.stdin {
+            Some(stdin) => stdin.write(unsent)?,
+            None => None,
+        };
+        match written {
             Some(count) => *unsent = &unsent[count..],
-            None => (self.ends.stdin, *unsent) = (None, &[]),
+            None => {
+                self.close_stdin();
+                *unsent = &[];
+            }
         }
         Ok(())
     }
@@ -70,7 +78,8 @@ impl Pipes {
 
     /// Takes what is waiting on stdout, when that is not answers: during a build, or as a bot exits.
     pub(super) fn drain_stdout(&mut self, log: Log<'_>) -> bool {
-        drain(&mut self.ends.stdout, &mut self.log_chunk, log).0
+        let (read_any, _) = drain(&mut self.ends.stdout, &mut self.log_chunk, log);
+        read_any
     }
 
     pub(super) fn close_stdin(&mut self) {

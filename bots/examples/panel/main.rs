@@ -36,18 +36,23 @@ fn start(name: &str) -> Box<dyn Bot> {
 
 /// Returns the share of the games that `admiral` won, and the time that it took.
 fn play_match(opponent: Box<dyn Bot>, rng: &mut ChaCha8Rng) -> (f64, Duration) {
-    let (mut bots, mut times, mut won) = ([start("admiral"), opponent], [Duration::ZERO; 2], 0);
+    // `admiral` has seat 0. The two bots take turns to shoot first.
+    let mut bots = [start("admiral"), opponent];
+    let mut times = [Duration::ZERO; 2];
+    let mut won = 0;
     for game in 1..=GAMES {
         let seat = |side: Side| usize::from(side != Side::BOTH[game as usize % 2]);
         let fleets = BySide::from_fn(|side| {
             let request = Place::new(game, rng.random(), side == Side::First);
             timed(&mut times[seat(side)], || bots[seat(side)].place(&request))
         });
-        let (mut duel, mut message) = (Duel::new(&RULES, fleets.clone()), Shoot::default());
+        let mut duel = Duel::new(&RULES, fleets.clone());
+        let mut message = Shoot::default();
         while duel.winner().is_none() {
             duel.brief(&mut message);
             let seat = seat(duel.turn());
-            duel.fire(timed(&mut times[seat], || bots[seat].shoot(&message))).expect("a legal shot");
+            let shot = timed(&mut times[seat], || bots[seat].shoot(&message));
+            duel.fire(shot).expect("a legal shot");
         }
         for side in Side::BOTH {
             let outcome = if duel.winner() == Some(side) { Outcome::Win } else { Outcome::Loss };
@@ -55,7 +60,9 @@ fn play_match(opponent: Box<dyn Bot>, rng: &mut ChaCha8Rng) -> (f64, Duration) {
             duel.debrief(side, &mut end);
             timed(&mut times[seat(side)], || bots[seat(side)].end(&end));
         }
-        won += u32::from(duel.winner().map(seat) == Some(0));
+        if duel.winner().map(seat) == Some(0) {
+            won += 1;
+        }
     }
     (f64::from(won) / f64::from(GAMES), times[0])
 }
@@ -76,15 +83,19 @@ fn measure(name: &str, matches: u64, seed: u64) {
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let results: Vec<(f64, Duration)> = thread::scope(|scope| {
-        let share = |core: usize| move || (core as u64..matches).step_by(cores).map(play).collect::<Vec<_>>();
-        let workers: Vec<_> = (0..cores).map(|core| scope.spawn(share(core))).collect();
+        let play_on_core = |core: usize| (core as u64..matches).step_by(cores).map(play).collect::<Vec<_>>();
+        let workers: Vec<_> = (0..cores).map(|core| scope.spawn(move || play_on_core(core))).collect();
         workers.into_iter().flat_map(|worker| worker.join().expect("no panic")).collect()
     });
     let count = matches as f64;
     let mean = results.iter().map(|(share, _)| share).sum::<f64>() / count;
     let variance = results.iter().map(|(share, _)| (share - mean).powi(2)).sum::<f64>() / (count - 1.0);
     let time = results.iter().map(|(_, time)| time.as_secs_f64()).sum::<f64>() / count / f64::from(GAMES);
-    println!("{name:<24} {:5.1}% ±{:.1}  {:.1} ms a game", 100.0 * mean, 196.0 * (variance / count).sqrt(), 1e3 * time);
+    let percent = 100.0 * mean;
+    // The 95% interval reaches 1.96 standard errors to each side.
+    let margin_percent = 196.0 * (variance / count).sqrt();
+    let milliseconds = 1e3 * time;
+    println!("{name:<24} {percent:5.1}% ±{margin_percent:.1}  {milliseconds:.1} ms a game");
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -100,9 +111,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(referee_bots::serve(|_| start(name))?);
     }
     let number = |index: usize, default| arguments.get(index).map_or(Ok(default), |text| text.parse());
-    let (matches, seed) = (number(0, DEFAULT_MATCHES)?, number(1, DEFAULT_SEED)?);
+    let matches = number(0, DEFAULT_MATCHES)?;
+    let seed = number(1, DEFAULT_SEED)?;
     println!("admiral's share of {} games against each", matches * u64::from(GAMES));
-    for name in if names.is_empty() { all } else { names } {
+    let opponents = if names.is_empty() { all } else { names };
+    for name in opponents {
         measure(name, matches, seed);
     }
     Ok(())

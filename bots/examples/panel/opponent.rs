@@ -16,7 +16,7 @@ const COPY_FLEETS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Guess {
-    /// Other random weights in each game, so that there is nothing to learn.
+    /// New random weights in each game, so that there is nothing to learn.
     Noise,
     /// On the cells where its ships have been. Past games are weighted by `decay` after each game.
     SeenCells { decay: f64 },
@@ -42,7 +42,7 @@ pub enum Hide {
     FromCopy {
         fleets: usize,
     },
-    /// Just as `admiral` would in its place.
+    /// The way that `admiral` itself would hide.
     AsAdmiral,
     /// It teaches a habit for some games, and then does the opposite for as many.
     Switch {
@@ -54,7 +54,7 @@ pub enum Hide {
 pub struct Plan {
     pub guess: Guess,
     pub hide: Hide,
-    /// It guesses only in one game of every few, and shoots as `density` in the others, to draw `admiral` out.
+    /// It guesses only in one game of every few, and shoots as `density` in the others, to make `admiral` bolder.
     pub guesses_every: u32,
 }
 
@@ -75,6 +75,14 @@ pub struct Opponent {
 
 impl Opponent {
     pub fn new(plan: Plan, copy: Box<dyn Bot>) -> Opponent {
+        let own_decay = match plan.guess {
+            Guess::OwnLateness { decay, .. } => decay,
+            _ => 1.0,
+        };
+        let its_decay = match plan.hide {
+            Hide::Late { decay, .. } => decay,
+            _ => 1.0,
+        };
         Opponent {
             plan,
             rng: ChaCha8Rng::seed_from_u64(0),
@@ -83,8 +91,8 @@ impl Opponent {
             incoming: Vec::new(),
             seen: vec![0.0; SHIPS.len()],
             contacts: [[0.0; 2]; CONTACTS],
-            own_lateness: Lateness::new(if let Guess::OwnLateness { decay, .. } = plan.guess { decay } else { 1.0 }),
-            its_lateness: Lateness::new(if let Hide::Late { decay, .. } = plan.hide { decay } else { 1.0 }),
+            own_lateness: Lateness::new(own_decay),
+            its_lateness: Lateness::new(its_decay),
             copy,
         }
     }
@@ -105,7 +113,9 @@ impl Opponent {
                 let mut counts = vec![0.0; SHIPS.len()];
                 for _ in 0..COPY_FLEETS {
                     let fleet = self.copy.place(&Place::new(game, self.rng.random(), true));
-                    fleet.placements().iter().for_each(|&placement| counts[ships::find(placement)] += 1.0);
+                    for &placement in fleet.placements() {
+                        counts[ships::find(placement)] += 1.0;
+                    }
                 }
                 // Among so few fleets, only a placement that comes twice shows anything.
                 let late = self.own_lateness.weights(2.0);
@@ -114,7 +124,9 @@ impl Opponent {
         };
         for ids in (2..=5).map(ships::of_length) {
             let mean = weights[ids.clone()].iter().sum::<f64>() / ids.len() as f64;
-            weights[ids].iter_mut().for_each(|weight| *weight /= mean);
+            for weight in &mut weights[ids] {
+                *weight /= mean;
+            }
         }
         weights
     }
@@ -140,7 +152,8 @@ impl Opponent {
 
     fn shots_of_copy(&mut self, game: u32, fleet: &Fleet) -> usize {
         self.copy.place(&Place::new(game, self.rng.random(), true));
-        let (mut board, mut message) = (Board::new(&RULES, fleet.clone()), Shoot::default());
+        let mut board = Board::new(&RULES, fleet.clone());
+        let mut message = Shoot::default();
         while !board.is_sunk() {
             board.brief(&mut message);
             board.fire(self.copy.shoot(&message)).expect("a legal shot");
@@ -149,22 +162,32 @@ impl Opponent {
     }
 
     fn record(&mut self, results: &[Report], incoming: &[Report]) {
-        results.iter().for_each(|report| self.shooter.learn(report));
+        for report in results {
+            self.shooter.learn(report);
+        }
         self.fired.extend_from_slice(results);
         self.incoming.extend_from_slice(incoming);
     }
 
     fn learn_fleet(&mut self, fleet: &[usize]) {
         if let Guess::SeenCells { decay } | Guess::SeenPlacements { decay } = self.plan.guess {
-            self.seen.iter_mut().for_each(|count| *count *= decay);
-            fleet.iter().for_each(|&id| self.seen[id] += 1.0);
+            for count in &mut self.seen {
+                *count *= decay;
+            }
+            for &id in fleet {
+                self.seen[id] += 1.0;
+            }
         }
         let mut earlier = 0;
-        self.contacts.iter_mut().flatten().for_each(|count| *count *= 0.97);
+        for count in self.contacts.iter_mut().flatten() {
+            *count *= 0.97;
+        }
         for ship in fleet.iter().map(|&id| &SHIPS[id]) {
             let free = SHIPS[ships::of_length(ship.cells.len())].iter().filter(|other| other.mask & earlier == 0);
             let chance = 1.0 / free.clone().count() as f64;
-            free.for_each(|other| self.contacts[other.contact(earlier)][1] += chance);
+            for other in free {
+                self.contacts[other.contact(earlier)][1] += chance;
+            }
             self.contacts[ship.contact(earlier)][0] += 1.0;
             earlier |= ship.mask;
         }
@@ -173,10 +196,14 @@ impl Opponent {
 
 /// Weights each placement by how much more often than chance its cells have been used.
 fn by_cells(seen: &[f64], pseudocount: f64) -> Vec<f64> {
-    let (mut used, mut expected) = ([0.0; CELLS], [0.0; CELLS]);
+    let mut used = [0.0; CELLS];
+    let mut expected = [0.0; CELLS];
     let mean = seen.iter().sum::<f64>() / seen.len() as f64;
     for (ship, count) in SHIPS.iter().zip(seen) {
-        ship.cells.iter().for_each(|&cell| (used[cell], expected[cell]) = (used[cell] + count, expected[cell] + mean));
+        for &cell in &ship.cells {
+            used[cell] += count;
+            expected[cell] += mean;
+        }
     }
     let ratios = std::array::from_fn(|cell| (used[cell] + pseudocount) / (expected[cell] + pseudocount));
     SHIPS.iter().map(|ship| ship.mean(&ratios).powf(1.5)).collect()
@@ -188,7 +215,8 @@ impl Bot for Opponent {
         let ratios = self.contacts.map(|[seen, expected]| (seen + 0.5) / (expected + 0.5));
         let contacts = ratios.map(|ratio| ratio / ratios[0]);
         self.shooter = Shooter::new(self.guess(request.game), contacts);
-        (self.fired, self.incoming) = (Vec::new(), Vec::new());
+        self.fired = Vec::new();
+        self.incoming = Vec::new();
         self.hide(request.game)
     }
 
@@ -204,13 +232,16 @@ impl Bot for Opponent {
         self.its_lateness.record(&self.incoming);
         if matches!(self.plan.hide, Hide::AsAdmiral) {
             let mut whole = request.clone();
-            (whole.results, whole.incoming) = (self.fired.clone(), self.incoming.clone());
+            whole.results = self.fired.clone();
+            whole.incoming = self.incoming.clone();
             self.copy.end(&whole);
         } else if matches!(self.plan.guess, Guess::Copy) || matches!(self.plan.hide, Hide::FromCopy { .. }) {
             // The copy is told the game as the real `admiral` saw it.
             let mut mirrored = request.clone();
-            (mirrored.results, mirrored.incoming) = (self.incoming.clone(), self.fired.clone());
-            (mirrored.own_ships, mirrored.opponent_ships) = (request.opponent_ships.clone(), request.own_ships.clone());
+            mirrored.results = self.incoming.clone();
+            mirrored.incoming = self.fired.clone();
+            mirrored.own_ships = request.opponent_ships.clone();
+            mirrored.opponent_ships = request.own_ships.clone();
             self.copy.place(&Place::new(request.game, 0, true));
             self.copy.end(&mirrored);
         }

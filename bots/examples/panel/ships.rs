@@ -29,11 +29,11 @@ pub struct Ship {
 
 impl Ship {
     fn new(placement: Placement) -> Ship {
-        let mask_of = |cells: &mut dyn Iterator<Item = Cell>| cells.fold(0, |mask, cell| mask | 1 << index(cell));
-        let mask = mask_of(&mut placement.cells());
+        let mask = mask_of(placement.cells());
         let neighbours = |cell: Cell| [(0, 1), (0, -1), (1, 0), (-1, 0)].map(|(down, right)| cell.offset(down, right));
-        let mut around = placement.cells().flat_map(neighbours).flatten().filter(|&cell| RULES.contains(cell));
-        Ship { placement, cells: placement.cells().map(index).collect(), mask, beside: mask_of(&mut around) & !mask }
+        let around = placement.cells().flat_map(neighbours).flatten().filter(|&cell| RULES.contains(cell));
+        let beside = mask_of(around) & !mask;
+        Ship { placement, cells: placement.cells().map(index).collect(), mask, beside }
     }
 
     pub fn contact(&self, others: u128) -> usize {
@@ -45,12 +45,18 @@ impl Ship {
     }
 }
 
+fn mask_of(cells: impl Iterator<Item = Cell>) -> u128 {
+    cells.fold(0, |mask, cell| mask | (1 << index(cell)))
+}
+
 pub fn index(cell: Cell) -> usize {
     cell.row() * SIDE + cell.column()
 }
 
 pub fn of_length(length: usize) -> Range<usize> {
-    SHIPS.partition_point(|ship| ship.cells.len() < length)..SHIPS.partition_point(|ship| ship.cells.len() <= length)
+    let start = SHIPS.partition_point(|ship| ship.cells.len() < length);
+    let end = SHIPS.partition_point(|ship| ship.cells.len() <= length);
+    start..end
 }
 
 pub fn find(placement: Placement) -> usize {
@@ -70,7 +76,9 @@ pub fn towards_edges(strength: f64) -> Vec<f64> {
     let mut weights = Vec::new();
     for ships in (2..=5).map(|length| &SHIPS[of_length(length)]) {
         let mut coverage = [0.0; CELLS];
-        ships.iter().flat_map(|ship| &ship.cells).for_each(|&cell| coverage[cell] += 1.0);
+        for &cell in ships.iter().flat_map(|ship| &ship.cells) {
+            coverage[cell] += 1.0;
+        }
         let most = coverage.iter().copied().fold(0.0, f64::max);
         weights.extend(ships.iter().map(|ship| (ship.mean(&coverage) / most).powf(-strength)));
     }
@@ -80,14 +88,15 @@ pub fn towards_edges(strength: f64) -> Vec<f64> {
 /// Draws the ships one after another. A placement beside an earlier ship has its weight multiplied by `touching`.
 pub fn draw_fleet(weights: &[f64], touching: f64, rng: &mut ChaCha8Rng) -> Fleet {
     let mut taken = 0;
-    let placements = RULES.ships.iter().map(|ship| {
+    let mut positions = Vec::new();
+    for ship in &RULES.ships {
         let free: Vec<usize> = of_length(ship.length).filter(|&id| SHIPS[id].mask & taken == 0).collect();
         let weight = |&id: &usize| weights[id] * if SHIPS[id].beside & taken == 0 { 1.0 } else { touching };
         let chosen = &SHIPS[*free.choose_weighted(rng, weight).expect("room for a ship")];
         taken |= chosen.mask;
-        (chosen.placement.at, chosen.placement.direction)
-    });
-    Fleet::new(&RULES, placements.collect::<Vec<_>>()).expect("a legal fleet")
+        positions.push((chosen.placement.at, chosen.placement.direction));
+    }
+    Fleet::new(&RULES, positions).expect("a legal fleet")
 }
 
 /// The mean, over past games, of how late a player first shot at each placement, in standard deviations.
@@ -105,13 +114,15 @@ impl Lateness {
 
     pub fn record(&mut self, shots: &[Report]) {
         let mut times = [(shots.len() + CELLS) as f64 / 2.0; CELLS];
-        shots.iter().enumerate().for_each(|(time, shot)| times[index(shot.cell)] = time as f64);
+        for (time, shot) in shots.iter().enumerate() {
+            times[index(shot.cell)] = time as f64;
+        }
         for ids in (2..=5).map(of_length) {
             let first_shot = |ship: &Ship| ship.cells.iter().map(|&cell| times[cell]).fold(f64::MAX, f64::min);
             let firsts: Vec<f64> = SHIPS[ids.clone()].iter().map(first_shot).collect();
             let mean = firsts.iter().sum::<f64>() / firsts.len() as f64;
-            let deviation =
-                (firsts.iter().map(|first| (first - mean).powi(2)).sum::<f64>() / firsts.len() as f64).sqrt();
+            let variance = firsts.iter().map(|first| (first - mean).powi(2)).sum::<f64>() / firsts.len() as f64;
+            let deviation = variance.sqrt();
             for (sum, first) in self.sums[ids].iter_mut().zip(firsts) {
                 *sum = *sum * self.decay + (first - mean) / deviation.max(1.0);
             }

@@ -31,7 +31,9 @@ impl Shooter {
         if report.result != ShotResult::Miss {
             self.hits |= cell;
         }
-        if let Some(length) = report.length.filter(|_| report.result == ShotResult::Sunk) {
+        if report.result == ShotResult::Sunk
+            && let Some(length) = report.length
+        {
             let masks = SHIPS[of_length(length)].iter().map(|ship| ship.mask);
             let certain = masks.filter(|mask| mask & cell != 0 && mask & !self.hits == 0).reduce(|a, b| a & b);
             self.sunk |= certain.unwrap_or(cell);
@@ -42,8 +44,12 @@ impl Shooter {
     }
 
     pub fn choose(&self, afloat: &[usize], rng: &mut ChaCha8Rng) -> Cell {
-        let (ships, mut counts, mut coverage) = (&*SHIPS, [0.0; 6], [0.0; CELLS]);
-        afloat.iter().for_each(|&length| counts[length] += 1.0);
+        let ships = &*SHIPS;
+        let mut counts = [0.0; 6];
+        let mut coverage = [0.0; CELLS];
+        for &length in afloat {
+            counts[length] += 1.0;
+        }
         for &(id, weight) in &self.possible {
             let ship = &ships[id];
             let mut weight = weight * counts[ship.cells.len()];
@@ -51,7 +57,9 @@ impl Shooter {
                 weight *= HIT_WEIGHT.powi((ship.mask & self.hits).count_ones() as i32);
             }
             weight *= self.contacts[ship.contact(self.sunk)];
-            ship.cells.iter().for_each(|&cell| coverage[cell] += weight);
+            for &cell in &ship.cells {
+                coverage[cell] += weight;
+            }
         }
         let open = (0..CELLS).filter(|cell| self.shot >> cell & 1 == 0);
         let most = open.clone().map(|cell| coverage[cell]).fold(0.0, f64::max);

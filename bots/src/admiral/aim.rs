@@ -32,12 +32,14 @@ pub(super) fn choose<const W: usize>(
         return Some(targets[0]);
     }
     let search = Search::new(inference.table, belief, pending, weights);
-    if best_target as f32 > MIN_TARGET_SHARE * search.chances.iter().copied().fold(0.0, f32::max) {
+    let best_search_chance = search.chances.iter().copied().fold(0.0, f32::max);
+    if best_target as f32 > MIN_TARGET_SHARE * best_search_chance {
         return target_mode::choose(inference, belief, &search, &targets, max_plays);
     }
     let values = search.shot_values();
     let score = |cell: usize| values[cell] + belief.damaged[cell] as f32;
     let cells = cells.filter(|&cell| search.chances[cell] > 0.0);
     let best = cells.clone().map(score).fold(f32::MIN, f32::max);
-    cells.filter(|&cell| score(cell) >= best - TIE).collect::<Vec<_>>().choose(rng).copied()
+    let best_cells: Vec<usize> = cells.filter(|&cell| score(cell) >= best - TIE).collect();
+    best_cells.choose(rng).copied()
 }

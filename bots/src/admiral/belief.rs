@@ -30,10 +30,18 @@ impl Belief {
         if !total.is_normal() {
             return None;
         }
-        explanations.iter_mut().chain(&mut hidden).for_each(|weight| *weight /= total);
+        for weight in &mut explanations {
+            *weight /= total;
+        }
+        for weight in &mut hidden {
+            *weight /= total;
+        }
         let mut damaged = vec![0.0; inference.table.cells.len()];
         for (explanation, chance) in inference.explanations.iter().zip(&explanations) {
-            (explanation.cells - inference.evidence.hits).iter().for_each(|cell| damaged[cell] += chance);
+            let unshot = explanation.cells - inference.evidence.hits;
+            for cell in unshot.iter() {
+                damaged[cell] += chance;
+            }
         }
         Some(Belief { explanations, damaged, hidden })
     }
@@ -51,19 +59,28 @@ fn estimate<const W: usize>(inference: &Inference<W>, usage: &mut [f64]) -> Vec<
         free.clear();
         let margin = &explanation.margin;
         // Ships of one class have the same room, so it is measured once for them all.
-        let counts = (0..classes.len()).map(|class| (class, inference.hidden_count(explanation, class) as usize));
-        let hidden = counts.filter(|&(_, ships)| ships > 0);
-        free.extend(hidden.map(|(class, ships)| (class, ships, classes[class].free_chance(margin))));
+        for (class, sums) in classes.iter().enumerate() {
+            let ships = inference.hidden_count(explanation, class) as usize;
+            if ships > 0 {
+                free.push((class, ships, sums.free_chance(margin)));
+            }
+        }
         let chances = free.iter().flat_map(|&(_, ships, chance)| std::iter::repeat_n(chance, ships));
         let weight = explanation.weight * chances.product::<f64>();
         if weight > 0.0 {
-            free.iter().for_each(|&(class, ships, chance)| classes[class].add(margin, ships, weight / chance));
+            for &(class, ships, chance) in &free {
+                classes[class].add(margin, ships, weight / chance);
+            }
         }
         weights.push(weight);
     }
     for (sums, candidates) in classes.iter().zip(&inference.candidates) {
-        candidates.iter().for_each(|&(id, chance)| usage[id] = chance * sums.unblocked_sum);
-        sums.blockable.iter().for_each(|candidate| usage[candidate.id] = candidate.chance * candidate.sum);
+        for &(id, chance) in candidates {
+            usage[id] = chance * sums.unblocked_sum;
+        }
+        for candidate in &sums.blockable {
+            usage[candidate.id] = candidate.chance * candidate.sum;
+        }
     }
     weights
 }
@@ -104,9 +121,16 @@ impl<const W: usize> ClassSums<W> {
 
     fn add(&mut self, margin: &Bitboard<W>, ships: usize, weight: f64) {
         // Multiplying would round differently, which could change a seed's game.
-        let add = |sum: &mut f64| (0..ships).for_each(|_| *sum += weight);
+        let add = |sum: &mut f64| {
+            for _ in 0..ships {
+                *sum += weight;
+            }
+        };
         add(&mut self.unblocked_sum);
-        let free = self.blockable.iter_mut().filter(|candidate| !candidate.cells.overlaps(margin));
-        free.for_each(|candidate| add(&mut candidate.sum));
+        for candidate in &mut self.blockable {
+            if !candidate.cells.overlaps(margin) {
+                add(&mut candidate.sum);
+            }
+        }
     }
 }

@@ -10,7 +10,7 @@ impl<const W: usize> Bitboard<W> {
     pub(super) const EMPTY: Self = Bitboard([0; W]);
 
     pub(super) fn has(&self, cell: usize) -> bool {
-        self.0[cell / 64] >> (cell % 64) & 1 == 1
+        (self.0[cell / 64] >> (cell % 64)) & 1 == 1
     }
 
     pub(super) fn insert(&mut self, cell: usize) {
@@ -36,6 +36,7 @@ impl<const W: usize> Bitboard<W> {
                 index += 1;
             }
             let word = self.0[index];
+            // This clears the lowest bit that is set.
             self.0[index] &= word - 1;
             Some(index * 64 + word.trailing_zeros() as usize)
         })
@@ -73,7 +74,9 @@ impl<const W: usize> Sub for Bitboard<W> {
 impl<const W: usize> FromIterator<usize> for Bitboard<W> {
     fn from_iter<I: IntoIterator<Item = usize>>(cells: I) -> Self {
         let mut bitboard = Bitboard::EMPTY;
-        cells.into_iter().for_each(|cell| bitboard.insert(cell));
+        for cell in cells {
+            bitboard.insert(cell);
+        }
         bitboard
     }
 }

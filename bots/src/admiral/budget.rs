@@ -27,12 +27,13 @@ fn steps_with_bank(limits: TimeLimits, moves: usize) -> u64 {
     limits.move_ms.saturating_mul(STEPS_PER_MS).saturating_add(share)
 }
 
-/// Whether the time pays for the fewest explanations that are of use. At 5 ms it does unless a large board has ships
-/// of many lengths, and from 20 ms it always does.
+/// Whether there is time for the fewest explanations that are of use. 5 ms is enough unless a large board has ships
+/// of many lengths, and 20 ms is always enough.
 pub(super) fn is_enough(hello: &Hello) -> bool {
     let lengths: BTreeSet<usize> = hello.rules.ships.iter().map(|ship| ship.length).collect();
     let placements: usize = lengths.into_iter().map(|length| Placement::all(&hello.rules, length).count()).sum();
-    steps_with_bank(hello.limits, hello.rules.rows * hello.rules.columns) >= (MIN_EXPLANATIONS * placements) as u64
+    let steps = steps_with_bank(hello.limits, hello.rules.rows * hello.rules.columns);
+    steps >= (MIN_EXPLANATIONS * placements) as u64
 }
 
 pub(super) struct Budget {
@@ -41,7 +42,7 @@ pub(super) struct Budget {
     /// If the exact count could take more steps than this, an estimate is used instead.
     pub(super) count_steps: f64,
     /// Inference may add a ship to an explanation this often, and target mode may play a shot out against one as often.
-    /// It binds when many long ships are damaged at once.
+    /// This limit is reached when many long ships are damaged at once.
     pub(super) explanation_uses: usize,
     /// Placing a fleet moves a ship at most this many times.
     pub(super) ship_moves: usize,

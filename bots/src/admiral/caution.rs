@@ -42,10 +42,9 @@ impl Caution {
             let mut ratio = 1.0;
             for (index, class) in table.classes.iter().enumerate() {
                 let values = &lateness[class.placements.clone()];
-                let mean =
-                    |of: &dyn Fn(f32) -> f32| values.iter().map(|&late| of(late)).sum::<f32>() / values.len() as f32;
-                let scale = threat.strength / mean(&|late| late * late).sqrt().max(1e-3);
-                let mean_weight = mean(&|late| (scale * late).exp());
+                let mean_square = values.iter().map(|late| late * late).sum::<f32>() / values.len() as f32;
+                let scale = threat.strength / mean_square.sqrt().max(1e-3);
+                let mean_weight = values.iter().map(|late| (scale * late).exp()).sum::<f32>() / values.len() as f32;
                 let ships = fleet.iter().filter(|&&id| table.placements[id].class == index);
                 ratio *= ships.map(|&id| f64::from((scale * lateness[id]).exp() / mean_weight)).product::<f64>();
             }
@@ -66,14 +65,15 @@ impl Caution {
         let log_odds = self.log_odds.into_iter().fold(MIN_LOG_ODDS, f32::max);
         let level = if log_odds < MIN_BELIEVED_LOG_ODDS { 0.0 } else { 1.0 / (1.0 + (-log_odds).exp()) };
         // A learned prior breaks the ties between cells, so without noise a copy of this bot could foresee every shot.
-        let noise = SETTINGS.caution_noise * level.max(if trust < MIN_NOISY_TRUST { 0.0 } else { trust });
+        let habit_level = if trust < MIN_NOISY_TRUST { 0.0 } else { trust };
+        let noise = SETTINGS.caution_noise * level.max(habit_level);
         if noise == 0.0 {
             return;
         }
-        let cells: Vec<f32> = table.cells.iter().map(|_| rng.random_range(-noise..noise)).collect();
+        let cell_noise: Vec<f32> = table.cells.iter().map(|_| rng.random_range(-noise..noise)).collect();
         for ((weight, info), late) in prior.placements.iter_mut().zip(&table.placements).zip(lateness) {
-            let random =
-                info.cell_indices().map(|cell| cells[cell]).sum::<f32>() / (info.placement.length as f32).sqrt();
+            let total_noise: f32 = info.cell_indices().map(|cell| cell_noise[cell]).sum();
+            let random = total_noise / (info.placement.length as f32).sqrt();
             *weight *= (level * SETTINGS.caution_strength * late + random).exp();
         }
     }
@@ -94,11 +94,13 @@ mod tests {
         let late = |fleet: &[PlacementId]| fleet.iter().map(|&id| lateness[id]).sum::<f32>();
         let mut caution = Caution::new();
         for game in 0..40 {
-            let fleets = (0..if hides(game) { 50 } else { 1 }).map(|draw| {
+            let draws = if hides(game) { 50 } else { 1 };
+            let fleets = (0..draws).map(|draw| {
                 let fleet = Fleet::random(&table.rules, game * 50 + draw);
-                Vec::from_iter(fleet.placements().iter().map(|&placement| table.find(placement).unwrap()))
+                fleet.placements().iter().map(|&placement| table.find(placement).unwrap()).collect::<Vec<_>>()
             });
-            caution.learn(&table, &fleets.max_by(|a, b| late(a).total_cmp(&late(b))).unwrap(), &lateness);
+            let latest = fleets.max_by(|a, b| late(a).total_cmp(&late(b))).unwrap();
+            caution.learn(&table, &latest, &lateness);
         }
         let mut prior = Prior::uniform(&table);
         caution.apply(&table, &mut prior, &lateness, 0.0, &mut ChaCha8Rng::seed_from_u64(1));

@@ -32,14 +32,16 @@ impl<const W: usize> Evidence<W> {
     pub(super) fn learn(&mut self, table: &PlacementTable<W>, report: &Report) {
         let Some(cell) = table.cell_index(report.cell) else { return };
         if report.result == ShotResult::Miss {
-            return self.retain(table, |_, placement| !placement.cells.has(cell));
+            self.retain(table, |_, placement| !placement.cells.has(cell));
+            return;
         }
         self.hits.insert(cell);
         let hit_ship = table.rules.ships.iter().position(|ship| Some(&ship.name) == report.ship.as_ref());
         if let Some(ship) = hit_ship {
             self.mark_named(table, ship);
         }
-        let (hits, silent) = (self.hits, table.rules.announce == Announce::None);
+        let hits = self.hits;
+        let silent = table.rules.announce == Announce::None;
         let sunk_cells: Bitboard<W> = report.cells.iter().filter_map(|&cell| table.cell_index(cell)).collect();
         self.retain(table, |ship, placement| {
             if placement.cells.has(cell) {
@@ -54,7 +56,8 @@ impl<const W: usize> Evidence<W> {
     }
 
     fn mark_named(&mut self, table: &PlacementTable<W>, ship: usize) {
-        if self.unnamed >> ship & 1 == 0 {
+        let is_named = self.unnamed & (1 << ship) == 0;
+        if is_named {
             return;
         }
         self.unnamed ^= 1 << ship;
@@ -67,9 +70,11 @@ impl<const W: usize> Evidence<W> {
 
     /// Keeps only the placements that pass `test`, which also gets the ship's index if the ship is named.
     fn retain(&mut self, table: &PlacementTable<W>, test: impl Fn(Option<usize>, &PlacementInfo<W>) -> bool) {
-        let named = self.named.iter_mut().map(|(ship, placements)| (Some(*ship), placements));
-        for (ship, placements) in named.chain(self.possible.iter_mut().map(|placements| (None, placements))) {
-            placements.retain(|&id| test(ship, &table.placements[id]));
+        for (ship, placements) in &mut self.named {
+            placements.retain(|&id| test(Some(*ship), &table.placements[id]));
+        }
+        for placements in &mut self.possible {
+            placements.retain(|&id| test(None, &table.placements[id]));
         }
     }
 }

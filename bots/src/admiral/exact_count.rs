@@ -23,7 +23,9 @@ pub(super) fn max_steps<const W: usize>(inference: &Inference<W>) -> f64 {
 /// at the placements of its hidden ships.
 pub(super) fn count<const W: usize>(inference: &Inference<W>, explanation: &Explanation<W>, usage: &mut [f64]) -> f64 {
     let ships: Vec<usize> = inference.hidden_classes(explanation).collect();
-    let (placements, mut free, mut weight) = (&inference.table.placements, Vec::new(), explanation.weight);
+    let placements = &inference.table.placements;
+    let mut free = Vec::new();
+    let mut weight = explanation.weight;
     for same_class in ships.chunk_by(|a, b| a == b) {
         // Ships of one class are tried in one order only, so the weight is multiplied by the number of orders.
         weight *= (1..=same_class.len()).map(|factor| factor as f64).product::<f64>();
@@ -45,9 +47,12 @@ impl<const W: usize> Counter<'_, W> {
         let Some((&class, others)) = ships.split_first() else { return weight };
         let table = self.inference.table;
         let own = free.partition_point(|candidate| candidate.id < table.classes[class].placements.end);
-        let (mut total, mut remaining) = (0.0, Vec::new());
+        let mut total = 0.0;
+        let mut remaining = Vec::new();
         for (index, candidate) in free[..own].iter().enumerate() {
-            let later = &free[if others.first() == Some(&class) { index + 1 } else { own }..];
+            // A second ship of the same class tries only the candidates after this one.
+            let first_later = if others.first() == Some(&class) { index + 1 } else { own };
+            let later = &free[first_later..];
             let margin = table.placements[candidate.id].margin;
             let clear = later.iter().filter(|other| !other.cells.overlaps(&margin));
             let fleets = if others.len() == 1 {

@@ -41,13 +41,16 @@ const TERMS: usize = WEIGHT_TERMS + LUCK_TERMS + 1;
 type Sample = [f64; TERMS + 1];
 
 /// Plays `rounds` of `games`, and gives `show` the weights after each, as Rust source. With `afresh` it starts from
-/// weights that only count the chance of a hit, and otherwise from today's.
+/// weights that only count the chance of a hit, and otherwise from those in `search.rs`.
 pub fn fit_weights(rounds: u64, games: u64, afresh: bool, mut show: impl FnMut(&str)) {
     let by_chance = [0.5, 0.0, 0.0, 0.0, 0.0, 0.0];
     let start = if afresh { [Weights { last: by_chance, earlier: by_chance }; MISS_ROW + 1] } else { WEIGHTS };
-    let (mut weights, mut products) = (start, vec![[0.0; TERMS + 1]; TERMS + 1]);
+    let mut weights = start;
+    let mut products = vec![[0.0; TERMS + 1]; TERMS + 1];
     for round in 0..rounds {
-        products.iter_mut().flatten().for_each(|sum| *sum *= DECAY);
+        for sum in products.iter_mut().flatten() {
+            *sum *= DECAY;
+        }
         for sample in play_all(&weights, round * games..(round + 1) * games) {
             add_products(&mut products, &sample);
         }
@@ -58,16 +61,21 @@ pub fn fit_weights(rounds: u64, games: u64, afresh: bool, mut show: impl FnMut(&
 
 fn add_products(products: &mut [Sample], sample: &Sample) {
     for (row, left) in products.iter_mut().zip(sample) {
-        row.iter_mut().zip(sample).for_each(|(sum, right)| *sum += left * right);
+        for (sum, right) in row.iter_mut().zip(sample) {
+            *sum += left * right;
+        }
     }
 }
 
 fn play_all(weights: &AllWeights, seeds: Range<u64>) -> Vec<Sample> {
     let table = PlacementTable::<2>::new(&Rules::classic());
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let share = |core| seeds.clone().skip(core).step_by(cores).filter_map(|seed| play(&table, weights, seed)).collect();
+    let play_on_core = |core: usize| -> Vec<Sample> {
+        let own_seeds = seeds.clone().skip(core).step_by(cores);
+        own_seeds.filter_map(|seed| play(&table, weights, seed)).collect()
+    };
     thread::scope(|scope| {
-        let workers: Vec<_> = (0..cores).map(|core| scope.spawn(move || -> Vec<Sample> { share(core) })).collect();
+        let workers: Vec<_> = (0..cores).map(|core| scope.spawn(move || play_on_core(core))).collect();
         workers.into_iter().flat_map(|worker| worker.join().expect("no panic")).collect()
     })
 }
@@ -77,8 +85,10 @@ fn play(table: &PlacementTable<2>, weights: &AllWeights, seed: u64) -> Option<Sa
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let fleet = Fleet::random(&table.rules, rng.random());
     let ship_length = |cell: usize| fleet.ship_at(table.cells[cell]).map(|ship| table.rules.ships[ship].length);
-    let (mut board, mut evidence) = (Board::new(&table.rules, fleet.clone()), Evidence::new(table));
-    let (prior, mut sample) = (Prior::uniform(table), [0.0; TERMS + 1]);
+    let mut board = Board::new(&table.rules, fleet.clone());
+    let mut evidence = Evidence::new(table);
+    let prior = Prior::uniform(table);
+    let mut sample = [0.0; TERMS + 1];
     sample[TERMS - 1] = 1.0;
     while !board.is_sunk() {
         let inference = Inference::new(table, &evidence, &prior, MAX_EXPLANATIONS, usize::MAX, &mut rng);
@@ -89,9 +99,9 @@ fn play(table: &PlacementTable<2>, weights: &AllWeights, seed: u64) -> Option<Sa
         if belief.damaged.iter().all(|&chance| chance == 0.0) {
             let mut open: Vec<usize> = (0..table.cells.len()).filter(|&cell| search.chances[cell] > 0.0).collect();
             let empty: Vec<usize> = open.iter().copied().filter(|&cell| ship_length(cell).is_none()).collect();
-            empty
-                .iter()
-                .for_each(|&each| add(&mut sample, &search, each, |_| MISS_ROW, -FREE_MISS / empty.len() as f64));
+            for &each in &empty {
+                add(&mut sample, &search, each, |_| MISS_ROW, -FREE_MISS / empty.len() as f64);
+            }
             is_free = !empty.is_empty() && rng.random_bool(FREE_MISS);
             if is_free {
                 cell = *empty.choose(&mut rng)?;
@@ -101,7 +111,9 @@ fn play(table: &PlacementTable<2>, weights: &AllWeights, seed: u64) -> Option<Sa
                 open.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
                 open.truncate(BEST_CELLS);
                 cell = *open.choose(&mut rng)?;
-                open.iter().for_each(|&each| add(&mut sample, &search, each, shot_row, -1.0 / open.len() as f64));
+                for &each in &open {
+                    add(&mut sample, &search, each, shot_row, -1.0 / open.len() as f64);
+                }
                 add(&mut sample, &search, cell, shot_row, 1.0);
             }
         }
@@ -121,7 +133,9 @@ fn add(sample: &mut Sample, search: &Search, cell: usize, row: impl Fn(&HiddenSh
         let features =
             [last, earlier].into_iter().flat_map(|factor| ship.features.iter().map(move |all| factor * all[cell]));
         let terms = &mut sample[row(ship) * 2 * FEATURES..];
-        terms.iter_mut().zip(features).for_each(|(term, feature)| *term -= scale * f64::from(feature));
+        for (term, feature) in terms.iter_mut().zip(features) {
+            *term -= scale * f64::from(feature);
+        }
     }
 }
 
@@ -135,7 +149,10 @@ fn add_luck(sample: &mut Sample, search: &Search, belief: &Belief, cell: usize, 
     for (ship, last, _) in search.factors(|ship| ship.count) {
         let surprise = f32::from(hit == Some(ship.length)) - ship.count * ship.coverage[cell];
         let sizes = [1.0, ship.shots_to_find / 10.0, last / ship.count.max(1.0) * ship.shots_to_find / 10.0];
-        luck[3 * shot_row(ship)..].iter_mut().zip(sizes).for_each(|(term, size)| *term += f64::from(surprise * size));
+        let terms = &mut luck[3 * shot_row(ship)..];
+        for (term, size) in terms.iter_mut().zip(sizes) {
+            *term += f64::from(surprise * size);
+        }
     }
 }
 
@@ -147,8 +164,11 @@ fn solve(products: &[Sample], start: &AllWeights) -> AllWeights {
     for _ in 0..20_000 {
         let variance = (products[TERMS][TERMS] - explained(&products[TERMS], &fitted)) / products[TERMS - 1][TERMS - 1];
         for (index, row) in products[..TERMS].iter().enumerate() {
-            let (pull, towards) =
-                start.get(index).map_or((1e-9, 0.0), |&at| (variance.max(1.0) / PRIOR_SPREAD.powi(2), at));
+            let (pull, towards) = match start.get(index) {
+                Some(&weight) => (variance.max(1.0) / PRIOR_SPREAD.powi(2), weight),
+                // The other terms get only enough pull to avoid a division by zero.
+                None => (1e-9, 0.0),
+            };
             let slope = row[TERMS] - explained(row, &fitted) + pull * (towards - fitted[index]);
             fitted[index] += slope / (row[index] + pull);
         }
@@ -164,7 +184,8 @@ mod tests {
     #[test]
     fn the_regression_finds_the_weights_that_made_the_lengths() {
         let truth: Vec<f32> = WEIGHTS.iter().flat_map(|row| row.last.into_iter().chain(row.earlier)).collect();
-        let (mut rng, mut products) = (ChaCha8Rng::seed_from_u64(1), vec![[0.0; TERMS + 1]; TERMS + 1]);
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let mut products = vec![[0.0; TERMS + 1]; TERMS + 1];
         for _ in 0..500 {
             let mut sample: Sample = std::array::from_fn(|_| rng.random_range(-10.0..10.0));
             sample[TERMS - 1] = 1.0;

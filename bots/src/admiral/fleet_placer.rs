@@ -1,4 +1,4 @@
-//! Places the fleet where the opponent has searched late, as far as that has paid.
+//! Places the fleet where the opponent has searched late, to the extent that this has worked so far.
 //!
 //! Otherwise it draws fleets almost uniformly, which leaves a shooter little to learn. Either way, it plays the one of
 //! several fleets that its own trial shooter finds hardest.
@@ -59,7 +59,7 @@ impl FleetPlacer {
         let apart = self.spacing.apart() * (1.0 - bold);
         let touching = f64::from(-TOUCHING_PENALTY * apart).exp();
         let style = Style {
-            // The simple bots that ships should keep apart from do not search the middle first, and waste more shots there.
+            // Ships keep apart against simple bots. Those do not search the middle first, so ships move inwards too.
             weights: self.weights(SETTINGS.edge - SETTINGS.inward * apart, bold * SETTINGS.late_strength),
             touching,
             shielded: touching * f64::from(SETTINGS.touching_bonus * bold * bold).exp(),
@@ -69,16 +69,19 @@ impl FleetPlacer {
         let moves = budget.ship_moves.min(MOVES_PER_SHIP * fleet.len());
         style.redraw(table, &mut fleet, moves, rng);
         if trials > 1 {
-            let mut hardest = (self.trial_shooter.sink(table, &fleet, rng), fleet.clone());
-            self.trial_shooter.learn(table, &hardest.0);
+            let first_shots = self.trial_shooter.sink(table, &fleet, rng);
+            self.trial_shooter.learn(table, &first_shots);
+            let mut most_shots = first_shots.len();
+            let mut hardest = fleet.clone();
             for _ in 1..trials {
                 style.redraw(table, &mut fleet, moves, rng);
-                let shots = self.trial_shooter.sink(table, &fleet, rng);
-                if shots.len() > hardest.0.len() {
-                    hardest = (shots, fleet.clone());
+                let shots = self.trial_shooter.sink(table, &fleet, rng).len();
+                if shots > most_shots {
+                    most_shots = shots;
+                    hardest.clone_from(&fleet);
                 }
             }
-            fleet = hardest.1;
+            fleet = hardest;
         }
         let placements = fleet.iter().map(|&id| table.placements[id].placement);
         Fleet::new(&table.rules, placements.map(|placement| (placement.at, placement.direction))).unwrap_or(uniform)
@@ -122,19 +125,28 @@ impl Style {
         rng: &mut ChaCha8Rng,
     ) {
         for ship in (0..fleet.len()).cycle().take(moves) {
-            let others = fleet.iter().enumerate().filter(|&(other, _)| other != ship);
-            let (cells, margin) = others.fold((Bitboard::EMPTY, Bitboard::EMPTY), |(cells, margin), (_, &id)| {
-                (cells | table.placements[id].cells, margin | table.placements[id].margin)
-            });
+            // These two cover all the ships but the one that moves.
+            let mut cells = Bitboard::EMPTY;
+            let mut margin = Bitboard::EMPTY;
+            for (other, &id) in fleet.iter().enumerate() {
+                if other != ship {
+                    cells = cells | table.placements[id].cells;
+                    margin = margin | table.placements[id].margin;
+                }
+            }
             // The shortest ship is the hardest to find, so a neighbour gives it away, unless they lie side by side.
-            let shortest = table.placements[fleet.iter().copied().fold(0, usize::max)].cells;
+            let shortest_id = fleet.iter().copied().max().unwrap_or(0);
+            let shortest = table.placements[shortest_id].cells;
             let longer = if shortest.overlaps(&cells) { cells - shortest } else { Bitboard::EMPTY };
             let weight = |&id: &PlacementId| {
                 let beside = table.surroundings[id][0];
                 let by_longer = if beside.overlaps(&longer) { self.shielded } else { 1.0 };
-                self.weights[id]
-                    * by_longer
-                    * [1.0, self.touching, self.shielded][(beside & (cells - longer)).len().min(2)]
+                let by_others = match (beside & (cells - longer)).len() {
+                    0 => 1.0,
+                    1 => self.touching,
+                    _ => self.shielded,
+                };
+                self.weights[id] * by_longer * by_others
             };
             let class = table.classes[table.placements[fleet[ship]].class].placements.clone();
             let free: Vec<PlacementId> = class.filter(|&id| !table.placements[id].cells.overlaps(&margin)).collect();
@@ -159,7 +171,9 @@ fn edge_scores<const W: usize>(table: &PlacementTable<W>) -> Vec<f32> {
     for class in &table.classes {
         let placements = &table.placements[class.placements.clone()];
         let mut coverage = vec![0.0; table.cells.len()];
-        placements.iter().flat_map(|info| info.cell_indices()).for_each(|cell| coverage[cell] += 1.0);
+        for cell in placements.iter().flat_map(|info| info.cell_indices()) {
+            coverage[cell] += 1.0;
+        }
         let usual = coverage.iter().sum::<f32>() / coverage.len() as f32 * class.length as f32;
         let covered = placements.iter().map(|info| info.cell_indices().map(|cell| coverage[cell]).sum::<f32>());
         logs.extend(covered.map(|covered| (usual / covered).ln()));

@@ -79,7 +79,10 @@ impl Habit {
         lateness: &[f32],
         others: &Bitboard<W>,
     ) -> usize {
-        self.fixed_buckets.get(id).copied().unwrap_or_else(|| bucket(table, self.feature, id, lateness, others))
+        match self.fixed_buckets.get(id) {
+            Some(&fixed) => fixed,
+            None => bucket(table, self.feature, id, lateness, others),
+        }
     }
 
     /// Returns how many times more often than expected each bucket was used.
@@ -102,7 +105,9 @@ impl Habit {
         self.log_odds = (self.log_odds + gain).clamp(MIN_LOG_ODDS, MAX_LOG_ODDS);
         // If the habit made this fleet very unlikely, the opponent has changed, so the old counts are dropped.
         let decay = DECAY * (gain + RESET_LOSS).min(0.0).exp();
-        self.counts.iter_mut().flatten().for_each(|count| *count *= decay);
+        for count in self.counts.iter_mut().flatten() {
+            *count *= decay;
+        }
     }
 }
 
@@ -151,14 +156,17 @@ impl Habits {
         let lateness = self.own_timing.forecast(table);
         let mut choices = Choice::all(table, fleet);
         for habit in &mut self.habits {
-            let (ratios, factors) = (habit.ratios(), habit.factors());
+            let ratios = habit.ratios();
+            let factors = habit.factors();
             let mut gain = 0.0;
             // The gap habit skips the first ship, which has no earlier ship to measure a gap to.
-            for choice in choices.iter_mut().skip(usize::from(habit.feature == Feature::Gap)) {
+            let skipped = if habit.feature == Feature::Gap { 1 } else { 0 };
+            for choice in choices.iter_mut().skip(skipped) {
                 let total: f32 = choice.options.iter().map(|(_, weight)| weight).sum();
                 let mut mean_ratio = 0.0;
                 for (id, weight) in &mut choice.options {
-                    let (bucket, chance) = (habit.bucket(table, *id, &lateness, &choice.earlier), *weight / total);
+                    let bucket = habit.bucket(table, *id, &lateness, &choice.earlier);
+                    let chance = *weight / total;
                     habit.counts[bucket][1] += chance;
                     mean_ratio += chance * ratios[bucket];
                     *weight = chance * factors[bucket];
@@ -183,16 +191,18 @@ struct Choice<const W: usize> {
 
 impl<const W: usize> Choice<W> {
     fn all(table: &PlacementTable<W>, fleet: &[PlacementId]) -> Vec<Self> {
-        let (mut earlier, mut margin) = (Bitboard::EMPTY, Bitboard::EMPTY);
-        let choices = fleet.iter().map(|&taken| {
+        let mut earlier = Bitboard::EMPTY;
+        let mut margin = Bitboard::EMPTY;
+        let mut choices = Vec::with_capacity(fleet.len());
+        for &taken in fleet {
             let ship = &table.placements[taken];
             let placements = table.classes[ship.class].placements.clone();
             let free = placements.filter(|&id| id == taken || !table.placements[id].cells.overlaps(&margin));
-            let choice = Choice { taken, earlier, options: free.map(|id| (id, 1.0)).collect() };
-            (earlier, margin) = (earlier | ship.cells, margin | ship.margin);
-            choice
-        });
-        choices.collect()
+            choices.push(Choice { taken, earlier, options: free.map(|id| (id, 1.0)).collect() });
+            earlier = earlier | ship.cells;
+            margin = margin | ship.margin;
+        }
+        choices
     }
 }
 
@@ -206,13 +216,17 @@ fn bucket<const W: usize>(
     let info = &table.placements[id];
     let [above, below, left, right] = info.edge_distances;
     let band = |before: usize, after: usize, side: usize| (side + before - after) * BANDS / (2 * side);
-    let (row, column) = (band(above, below, table.rules.rows), band(left, right, table.rules.columns));
+    let row = band(above, below, table.rules.rows);
+    let column = band(left, right, table.rules.columns);
     match feature {
         Feature::Gap => table.gap(id, others).unwrap_or_default(),
         Feature::Edge => above.min(below).min(left).min(right).min(BANDS - 1),
         Feature::Direction => usize::from(info.placement.direction == Direction::Vertical),
         Feature::Lateness => (((lateness[id] + 1.0) * 3.0) as usize).min(LATENESS_BUCKETS - 1),
-        Feature::ParallelEdge => if info.step == 1 { above.min(below) } else { left.min(right) }.min(BANDS - 1),
+        Feature::ParallelEdge => {
+            let distance = if info.step == 1 { above.min(below) } else { left.min(right) };
+            distance.min(BANDS - 1)
+        }
         Feature::Row => row,
         Feature::Column => column,
         Feature::Region => row * BANDS + column,

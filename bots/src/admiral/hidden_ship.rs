@@ -34,17 +34,23 @@ impl HiddenShip {
         pending: &Bitboard<W>,
     ) -> Option<HiddenShip> {
         let ShipClass { length, placements, .. } = &table.classes[class];
-        let count = Some(hidden[placements.clone()].iter().sum::<f64>()).filter(|&count| count > 1e-6)?;
+        let count: f64 = hidden[placements.clone()].iter().sum();
+        let is_any_hidden = count > 1e-6;
+        if !is_any_hidden {
+            return None;
+        }
         let directions = [1, table.rules.columns].map(|step| (step, vec![0.0; table.cells.len()]));
         let mut grid = CandidateGrid { length: *length, directions };
         for (info, chance) in table.placements[placements.clone()].iter().zip(&hidden[placements.clone()]) {
             if !info.cells.overlaps(pending) {
-                grid.directions[usize::from(info.step > 1)].1[info.first] = (chance / count) as f32;
+                let is_vertical = info.step > 1;
+                let (_, chances) = &mut grid.directions[usize::from(is_vertical)];
+                chances[info.first] = (chance / count) as f32;
             }
         }
         let coverage = grid.coverage();
-        let shots_to_find =
-            1.0 / (coverage.iter().map(|chance| chance * chance).sum::<f32>() / *length as f32).max(1e-4);
+        let hit_rate = coverage.iter().map(|chance| chance * chance).sum::<f32>() / *length as f32;
+        let shots_to_find = 1.0 / hit_rate.max(1e-4);
         let features = grid.features(&coverage, shots_to_find, &patterns(&table.classes[class], &coverage));
         Some(HiddenShip { class, length: *length, count: count as f32, shots_to_find, coverage, features })
     }
@@ -56,7 +62,9 @@ impl HiddenShip {
 fn patterns(class: &ShipClass, coverage: &[f32]) -> Vec<f32> {
     let mut hit_rates = vec![1e-9f32; 2 * class.length];
     for (patterns, chance) in class.patterns.iter().zip(coverage) {
-        patterns.iter().for_each(|&pattern| hit_rates[pattern] += chance * chance);
+        for &pattern in patterns {
+            hit_rates[pattern] += chance * chance;
+        }
     }
     let shots = map(&hit_rates, |rate| 0.5 / rate);
     let fewest = shots.iter().copied().fold(f32::MAX, f32::min);
@@ -75,7 +83,9 @@ struct CandidateGrid {
 impl CandidateGrid {
     fn coverage(&self) -> Vec<f32> {
         let mut coverage = vec![0.0; self.directions[0].1.len()];
-        self.directions.iter().for_each(|(step, chances)| self.spread(*step, chances, &mut coverage));
+        for (step, chances) in &self.directions {
+            self.spread(*step, chances, &mut coverage);
+        }
         coverage
     }
 
@@ -83,14 +93,16 @@ impl CandidateGrid {
         let relative = map(coverage, |chance| chance * shots_to_find);
         let shares = map(&self.per_weight(coverage), |share| share * self.length as f32);
         // Each round favours the cells that got most in the last, until a few cells remain that cover all candidates.
-        let mut allocated =
-            self.allocate(&zip(&relative, patterns, |coverage, pattern| coverage * (pattern + OFF_PATTERN_WEIGHT)));
+        let first_weights = zip(&relative, patterns, |coverage, pattern| coverage * (pattern + OFF_PATTERN_WEIGHT));
+        let mut allocated = self.allocate(&first_weights);
         for _ in 0..REFINEMENTS {
-            allocated = self.allocate(&map(&allocated, |sum| (sum * shots_to_find).powi(2) + 1e-4));
+            let weights = map(&allocated, |sum| (sum * shots_to_find).powi(2) + 1e-4);
+            allocated = self.allocate(&weights);
         }
         let on_pattern = zip(&relative, patterns, |coverage, pattern| coverage * pattern);
         let root_on_pattern = zip(&relative, patterns, |coverage, pattern| coverage.sqrt() * pattern);
-        [coverage.to_vec(), relative, on_pattern, root_on_pattern, shares, map(&allocated, |sum| sum * shots_to_find)]
+        let relative_allocated = map(&allocated, |sum| sum * shots_to_find);
+        [coverage.to_vec(), relative, on_pattern, root_on_pattern, shares, relative_allocated]
     }
 
     /// Divides each candidate's chance among its cells in proportion to their weights, and returns each cell's total.
@@ -100,13 +112,16 @@ impl CandidateGrid {
 
     /// For each cell, sums over the candidates that cover it: each adds its chance divided by its cells' total weight.
     fn per_weight(&self, weights: &[f32]) -> Vec<f32> {
-        let (mut cells, mut candidates) = (vec![0.0; weights.len()], vec![0.0; weights.len()]);
+        let mut cells = vec![0.0; weights.len()];
+        let mut candidates = vec![0.0; weights.len()];
         for (step, chances) in &self.directions {
             candidates.fill(1e-12);
             for offset in (0..self.length).map(|index| index * step) {
                 add(&mut candidates, weights.get(offset..).unwrap_or_default());
             }
-            candidates.iter_mut().zip(chances).for_each(|(sum, chance)| *sum = chance / *sum);
+            for (sum, chance) in candidates.iter_mut().zip(chances) {
+                *sum = chance / *sum;
+            }
             self.spread(*step, &candidates, &mut cells);
         }
         cells
@@ -121,7 +136,9 @@ impl CandidateGrid {
 }
 
 fn add(sums: &mut [f32], terms: &[f32]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += term;
+    }
 }
 
 fn map(values: &[f32], change: impl Fn(f32) -> f32) -> Vec<f32> {

@@ -74,10 +74,22 @@ impl<'a, const W: usize> Inference<'a, W> {
         max_links: usize,
         rng: &mut ChaCha8Rng,
     ) -> Self {
-        let (cells, hidden) = (Bitboard::EMPTY, evidence.unnamed);
-        let explanations = vec![Explanation { cells, margin: cells, hidden, weight: 1.0, link: None }];
-        let (candidates, total_weights, links) = (Vec::new(), Vec::new(), Vec::new());
-        let mut inference = Inference { table, evidence, prior, explanations, candidates, total_weights, links };
+        let nothing_placed = Explanation {
+            cells: Bitboard::EMPTY,
+            margin: Bitboard::EMPTY,
+            hidden: evidence.unnamed,
+            weight: 1.0,
+            link: None,
+        };
+        let mut inference = Inference {
+            table,
+            evidence,
+            prior,
+            explanations: vec![nothing_placed],
+            candidates: Vec::new(),
+            total_weights: Vec::new(),
+            links: Vec::new(),
+        };
         let on_hits = inference.find_candidates();
         for (_, placements) in &evidence.named {
             inference.place_named(placements);
@@ -110,12 +122,12 @@ impl<'a, const W: usize> Inference<'a, W> {
     /// Draws one fleet that agrees with the evidence, roughly in proportion to its chance.
     pub(super) fn sample_fleet(&self, rng: &mut ChaCha8Rng) -> Option<Vec<PlacementId>> {
         let explanation = self.explanations.choose_weighted(rng, |explanation| explanation.weight).ok()?;
-        let (mut fleet, mut margin) = (self.placements(explanation).collect::<Vec<_>>(), explanation.margin);
+        let mut fleet: Vec<PlacementId> = self.placements(explanation).collect();
+        let mut margin = explanation.margin;
         for class in self.hidden_classes(explanation) {
             let is_free = |id: PlacementId| !self.table.placements[id].cells.overlaps(&margin);
-            let candidate =
-                self.candidates[class].choose_weighted(rng, |&(id, chance)| if is_free(id) { chance } else { 0.0 });
-            let &(id, _) = candidate.ok()?;
+            let weight = |&(id, chance): &(PlacementId, f64)| if is_free(id) { chance } else { 0.0 };
+            let &(id, _) = self.candidates[class].choose_weighted(rng, weight).ok()?;
             margin = margin | self.table.placements[id].margin;
             fleet.push(id);
         }
@@ -124,7 +136,8 @@ impl<'a, const W: usize> Inference<'a, W> {
 
     /// Stores the possible placements that cover no hit as candidates, and returns those that do cover one.
     fn find_candidates(&mut self) -> Vec<PlacementId> {
-        let (hits, mut on_hits) = (&self.evidence.hits, Vec::new());
+        let hits = &self.evidence.hits;
+        let mut on_hits = Vec::new();
         for possible in &self.evidence.possible {
             let mut candidates = Vec::with_capacity(possible.len());
             for &id in possible {
@@ -135,7 +148,9 @@ impl<'a, const W: usize> Inference<'a, W> {
                 }
             }
             let total = candidates.iter().map(|(_, weight)| weight).sum::<f64>().max(MIN_TOTAL_WEIGHT);
-            candidates.iter_mut().for_each(|(_, weight)| *weight /= total);
+            for (_, weight) in &mut candidates {
+                *weight /= total;
+            }
             self.candidates.push(candidates);
             self.total_weights.push(total);
         }
@@ -144,7 +159,9 @@ impl<'a, const W: usize> Inference<'a, W> {
 
     fn place_named(&mut self, placements: &[PlacementId]) {
         for explanation in std::mem::take(&mut self.explanations) {
-            placements.iter().for_each(|&id| self.extend(&explanation, id, 0, 1.0));
+            for &id in placements {
+                self.extend(&explanation, id, 0, 1.0);
+            }
         }
     }
 

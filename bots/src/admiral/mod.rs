@@ -94,7 +94,9 @@ impl<const W: usize> Game<W> {
     }
 
     fn record(&mut self, table: &PlacementTable<W>, results: &[Report], incoming: &[Report]) {
-        results.iter().for_each(|report| self.evidence.learn(table, report));
+        for report in results {
+            self.evidence.learn(table, report);
+        }
         self.targeting.learn(results);
         self.fired.extend(results.iter().filter_map(|report| table.cell_index(report.cell)));
         self.incoming.extend(incoming.iter().filter_map(|report| table.cell_index(report.cell)));
@@ -119,7 +121,8 @@ impl<const W: usize> Admiral<W> {
     /// Forgets the last game, and returns the seed of the uniform fleet that the new one starts from.
     fn start_game(&mut self, request: &Place) -> u64 {
         let mut rng = ChaCha8Rng::seed_from_u64(request.seed);
-        self.game = Game::new(&self.table, self.habits.prior(&self.table, &mut rng), rng);
+        let prior = self.habits.prior(&self.table, &mut rng);
+        self.game = Game::new(&self.table, prior, rng);
         self.game.rng.random()
     }
 
@@ -140,12 +143,14 @@ impl<const W: usize> Admiral<W> {
             &mut game.rng,
         );
         let belief = Belief::new(&inference, budget.count_steps)?;
-        *hit_chances = wants_heat.then(|| {
+        if *wants_heat {
             let hidden = Search::new(table, &belief, &pending, &WEIGHTS).chances;
-            hidden.iter().zip(&belief.damaged).map(|(hidden, &damaged)| hidden + damaged as f32).collect()
-        });
-        let cell = aim::choose(&inference, &belief, &pending, &WEIGHTS, budget.explanation_uses, &mut game.rng)?;
-        Some(table.cells[cell]).filter(|&cell| request.board.is_open(cell))
+            let chances = hidden.iter().zip(&belief.damaged).map(|(hidden, &damaged)| hidden + damaged as f32);
+            *hit_chances = Some(chances.collect());
+        }
+        let index = aim::choose(&inference, &belief, &pending, &WEIGHTS, budget.explanation_uses, &mut game.rng)?;
+        let cell = table.cells[index];
+        request.board.is_open(cell).then_some(cell)
     }
 
     /// Returns the opponent's fleet if the rules reveal it. Otherwise it samples one that fits the results.
@@ -190,7 +195,8 @@ impl<const W: usize> Bot for Admiral<W> {
 
     fn heat_map(&self, _: &Shoot) -> Option<Vec<Vec<f32>>> {
         let rows = self.hit_chances.as_ref()?.chunks(self.table.rules.columns);
-        Some(rows.map(|row| row.iter().map(|chance| (chance * 1e4).round() / 1e4).collect()).collect())
+        let rounded = |chance: &f32| (chance * 1e4).round() / 1e4;
+        Some(rows.map(|row| row.iter().map(rounded).collect()).collect())
     }
 
     fn end(&mut self, request: &End) {

@@ -31,7 +31,8 @@ pub(super) struct PlacementInfo<const W: usize> {
 impl<const W: usize> PlacementInfo<W> {
     /// Lists the same cells as `cells.iter()`, but faster.
     pub(super) fn cell_indices(&self) -> impl Iterator<Item = usize> + use<W> {
-        let (first, step) = (self.first, self.step);
+        let first = self.first;
+        let step = self.step;
         (0..self.placement.length).map(move |index| first + index * step)
     }
 }
@@ -70,8 +71,11 @@ impl<const W: usize> PlacementTable<W> {
             surroundings: Vec::new(),
         };
         for length in lengths {
-            let (start, mut mirrors) = (table.placements.len(), HashMap::new());
-            Placement::all(rules, length).for_each(|placement| table.add(placement, &mut mirrors));
+            let start = table.placements.len();
+            let mut mirrors = HashMap::new();
+            for placement in Placement::all(rules, length) {
+                table.add(placement, &mut mirrors);
+            }
             let ships = rules.ships.iter().enumerate().filter(|(_, ship)| ship.length == length);
             let ships = ships.map(|(index, _)| 1 << index).sum();
             let pattern = |cell: &Cell, slope: usize| (cell.row() * slope + cell.column()) % length;
@@ -87,7 +91,7 @@ impl<const W: usize> PlacementTable<W> {
     }
 
     pub(super) fn class_of(&self, ship: usize) -> usize {
-        self.classes.iter().position(|class| class.ships >> ship & 1 == 1).unwrap_or_default()
+        self.classes.iter().position(|class| class.ships & (1 << ship) != 0).unwrap_or_default()
     }
 
     pub(super) fn find(&self, placement: Placement) -> Option<PlacementId> {
@@ -97,13 +101,16 @@ impl<const W: usize> PlacementTable<W> {
 
     /// Returns the size of the gap (see [`GAPS`]) to the nearest of `others`, or `None` if `others` is empty.
     pub(super) fn gap(&self, id: PlacementId, others: &Bitboard<W>) -> Option<usize> {
-        let clear = self.surroundings[id].iter().filter(|around| !around.overlaps(others));
-        (!others.is_empty()).then(|| clear.count())
+        if others.is_empty() {
+            return None;
+        }
+        Some(self.surroundings[id].iter().filter(|around| !around.overlaps(others)).count())
     }
 
     fn add(&mut self, placement: Placement, mirrors: &mut HashMap<[(usize, usize); 2], PlacementId>) {
-        let (first, last, corner) =
-            (placement.at, placement.cells().last().unwrap_or(placement.at), self.rules.last_cell());
+        let first = placement.at;
+        let last = placement.cells().last().unwrap_or(first);
+        let corner = self.rules.last_cell();
         let edge_distances = [first.row(), corner.row() - last.row(), first.column(), corner.column() - last.column()];
         let around = |down, across| self.around(edge_distances, down, across);
         let surroundings = [around(0, 1) | around(1, 0), around(1, 1), around(2, 2), around(3, 3), around(4, 4)];
@@ -114,8 +121,10 @@ impl<const W: usize> PlacementTable<W> {
             Touching::Never => surroundings[1],
         };
         let step = if placement.direction == Direction::Horizontal { 1 } else { self.rules.columns };
-        let (class, first) = (self.classes.len(), self.cell_index(placement.at).unwrap_or_default());
+        let class = self.classes.len();
+        let first = self.cell_index(placement.at).unwrap_or_default();
         let [above, below, left, right] = edge_distances;
+        // Mirror images have the same distances to the edges, in another order.
         let mut shape = [(above.min(below), above.max(below)), (left.min(right), left.max(right))];
         if self.rules.rows == self.rules.columns {
             shape.sort_unstable();

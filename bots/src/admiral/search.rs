@@ -46,7 +46,9 @@ impl<'a> Search<'a> {
         let hidden_ships: Vec<HiddenShip> =
             classes.filter_map(|class| HiddenShip::new(table, class, &belief.hidden, pending)).collect();
         let mut chances = vec![0.0; table.cells.len()];
-        hidden_ships.iter().for_each(|ship| add_scaled(&mut chances, &ship.coverage, ship.count));
+        for ship in &hidden_ships {
+            add_scaled(&mut chances, &ship.coverage, ship.count);
+        }
         Search { chances, hidden_ships, weights }
     }
 
@@ -86,5 +88,7 @@ pub(super) fn shot_row(ship: &HiddenShip) -> usize {
 }
 
 fn add_scaled(sums: &mut [f32], terms: &[f32], scale: f32) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += scale * term);
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += scale * term;
+    }
 }

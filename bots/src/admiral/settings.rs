@@ -11,7 +11,7 @@ pub(super) struct Settings {
     pub(super) inward: f32,
     /// At full boldness, one unit of lateness adds this to the logarithm of a placement's weight.
     pub(super) late_strength: f32,
-    /// How fast boldness grows while it pays.
+    /// How fast boldness grows while it works.
     pub(super) boldness_growth: f32,
     /// Boldness falls unless it gains more lateness than this.
     pub(super) min_gain: f32,

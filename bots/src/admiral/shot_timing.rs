@@ -24,11 +24,15 @@ impl ShotTiming {
     pub(super) fn record<const W: usize>(&mut self, table: &PlacementTable<W>, shots: &[usize]) -> Vec<f32> {
         let unshot = table.cells.len().saturating_sub(shots.len());
         let mut times = vec![shots.len() as f32 + unshot as f32 / 2.0; table.cells.len()];
-        shots.iter().enumerate().for_each(|(time, &cell)| times[cell] = time as f32);
+        for (time, &cell) in shots.iter().enumerate() {
+            times[cell] = time as f32;
+        }
         let first_shot =
             table.placements.iter().map(|info| info.cell_indices().map(|cell| times[cell]).fold(f32::MAX, f32::min));
         let scores = standardised(table, first_shot.collect());
-        self.sums.iter_mut().zip(&scores).for_each(|(sum, score)| *sum = *sum * DECAY + score);
+        for (sum, score) in self.sums.iter_mut().zip(&scores) {
+            *sum = *sum * DECAY + score;
+        }
         self.games = self.games * DECAY + 1.0;
         scores
     }
@@ -54,7 +58,9 @@ fn standardised<const W: usize>(table: &PlacementTable<W>, mut values: Vec<f32>)
         let values = &mut values[class.placements.clone()];
         let mean = values.iter().sum::<f32>() / values.len() as f32;
         let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / values.len() as f32;
-        values.iter_mut().for_each(|value| *value = (*value - mean) / variance.sqrt().max(1.0));
+        for value in values {
+            *value = (*value - mean) / variance.sqrt().max(1.0);
+        }
     }
     values
 }

@@ -25,13 +25,15 @@ pub(super) struct Spacing {
 impl Spacing {
     /// Returns 1 if the ships should keep apart, 0 if they need not, and a number between while in doubt.
     pub(super) fn apart(&self) -> f32 {
-        let share = (self.seen + PRIOR_SHOTS * IGNORE_BELOW.midpoint(APART_ABOVE)) / (self.expected + PRIOR_SHOTS);
+        let prior_share = IGNORE_BELOW.midpoint(APART_ABOVE);
+        let share = (self.seen + PRIOR_SHOTS * prior_share) / (self.expected + PRIOR_SHOTS);
         ((share - IGNORE_BELOW) / (APART_ABOVE - IGNORE_BELOW)).clamp(0.0, 1.0)
     }
 
     /// Learns from the opponent's `shots` at our `fleet`.
     pub(super) fn learn<const W: usize>(&mut self, table: &PlacementTable<W>, fleet: &[PlacementId], shots: &[usize]) {
-        (self.seen, self.expected) = (self.seen * DECAY, self.expected * DECAY);
+        self.seen *= DECAY;
+        self.expected *= DECAY;
         let mut shot = Bitboard::<W>::EMPTY;
         for &cell in shots {
             let is_sunk = |id: PlacementId| (table.placements[id].cells - shot).is_empty();

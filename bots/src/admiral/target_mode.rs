@@ -51,10 +51,13 @@ pub(super) fn choose<const W: usize>(
             named: None,
         })
         .collect();
-    let mut cost = |target| lookahead.cost(&mut scenarios, inference.evidence.hits, Some(target));
-    let costs =
-        targets.into_iter().map(|target| Some((target, cost(target)? - LUCKY_HIT_VALUE * search.chances[target])));
-    let Some(costs) = costs.collect::<Option<Vec<_>>>() else { return Some(likeliest) };
+    let mut costs = Vec::with_capacity(targets.len());
+    for target in targets {
+        let Some(cost) = lookahead.cost(&mut scenarios, inference.evidence.hits, Some(target)) else {
+            return Some(likeliest);
+        };
+        costs.push((target, cost - LUCKY_HIT_VALUE * search.chances[target]));
+    }
     costs.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(target, _)| target)
 }
 
@@ -84,14 +87,15 @@ struct Lookahead<'a, const W: usize> {
 
 impl<const W: usize> Lookahead<'_, W> {
     fn costs_index(&mut self, explanation: &Explanation<W>, belief: &Belief, search: &Search) -> usize {
-        self.miss_costs.iter().position(|costs| costs.hidden == explanation.hidden).unwrap_or_else(|| {
-            let values = search.miss_values(|class| self.inference.hidden_count(explanation, class) as f32);
-            // The value assumes that no damaged ship is on the cell, so it is divided by the chance of that.
-            let cost = |(value, &damaged): (&f32, &f64)| MISS_COST - value / (1.0 - damaged as f32).max(0.05);
-            let costs = values.iter().zip(&belief.damaged).map(cost).collect();
-            self.miss_costs.push(MissCosts { hidden: explanation.hidden, costs });
-            self.miss_costs.len() - 1
-        })
+        if let Some(index) = self.miss_costs.iter().position(|costs| costs.hidden == explanation.hidden) {
+            return index;
+        }
+        let values = search.miss_values(|class| self.inference.hidden_count(explanation, class) as f32);
+        // The value assumes that no damaged ship is on the cell, so it is divided by the chance of that.
+        let cost = |(value, &damaged): (&f32, &f64)| MISS_COST - value / (1.0 - damaged as f32).max(0.05);
+        let costs = values.iter().zip(&belief.damaged).map(cost).collect();
+        self.miss_costs.push(MissCosts { hidden: explanation.hidden, costs });
+        self.miss_costs.len() - 1
     }
 
     /// Returns the expected cost of the misses needed to tell the scenarios apart, if `first` is shot first.
@@ -103,7 +107,9 @@ impl<const W: usize> Lookahead<'_, W> {
             let (hit, missed) = partition(scenarios, |scenario| scenario.explanation.cells.has(cell));
             let mut more_hits = hits;
             more_hits.insert(cell);
-            hit.iter_mut().for_each(|each| each.named = self.announcement(each.explanation, cell, more_hits));
+            for scenario in &mut *hit {
+                scenario.named = self.announcement(scenario.explanation, cell, more_hits);
+            }
             hit.sort_unstable_by_key(|scenario| scenario.named);
             for alike in hit.chunk_by_mut(|a, b| a.named == b.named) {
                 cost += self.cost(alike, more_hits, None)?;
@@ -121,16 +127,22 @@ impl<const W: usize> Lookahead<'_, W> {
             return None;
         }
         let unshot = || scenarios.iter().map(|scenario| scenario.explanation.cells - hits);
-        if let Some(certain) = unshot().reduce(|a, b| a & b)?.iter().next() {
+        let in_every_scenario = unshot().reduce(|a, b| a & b)?;
+        if let Some(certain) = in_every_scenario.iter().next() {
             return Some(certain);
         }
         for (scenario, cells) in scenarios.iter().zip(unshot()) {
-            cells.iter().for_each(|cell| self.chances[cell] += scenario.chance);
+            for cell in cells.iter() {
+                self.chances[cell] += scenario.chance;
+            }
         }
-        let costs = &self.miss_costs[scenarios.iter().max_by(|a, b| a.chance.total_cmp(&b.chance))?.costs_index].costs;
-        let scores = unshot().reduce(|a, b| a | b)?.iter().map(|cell| {
+        let likeliest = scenarios.iter().max_by(|a, b| a.chance.total_cmp(&b.chance))?;
+        let costs = &self.miss_costs[likeliest.costs_index].costs;
+        let in_any_scenario = unshot().reduce(|a, b| a | b)?;
+        let scores = in_any_scenario.iter().map(|cell| {
             let chance = std::mem::take(&mut self.chances[cell]);
-            (cell, chance / ((total - chance) * costs[cell].max(0.1)).max(f32::EPSILON))
+            let miss_cost = (total - chance) * costs[cell].max(0.1);
+            (cell, chance / miss_cost.max(f32::EPSILON))
         });
         scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(cell, _)| cell)
     }

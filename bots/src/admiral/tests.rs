@@ -17,14 +17,20 @@ use super::placement_table::PlacementTable;
 
 fn rules(rows: usize, columns: usize, lengths: &[usize], touching: Touching, announce: Announce) -> Option<Rules> {
     let mut draft = Preset::Classic.draft(rows, columns);
-    (draft.ships, draft.touching, draft.announce) = (Ship::from_lengths(lengths), touching, announce);
+    draft.ships = Ship::from_lengths(lengths);
+    draft.touching = touching;
+    draft.announce = announce;
     draft.validate().ok()
 }
 
 /// Fires the shots until the fleet is sunk, and returns their reports.
 fn announcements(rules: &Rules, fleet: Fleet, shots: impl IntoIterator<Item = Cell>) -> Vec<Report> {
     let mut board = Board::new(rules, fleet);
-    shots.into_iter().try_for_each(|cell| board.fire(cell).map(drop)).ok();
+    for cell in shots {
+        if board.fire(cell).is_err() {
+            break;
+        }
+    }
     board.announcements().to_vec()
 }
 
@@ -53,14 +59,21 @@ fn brute_force(rules: &Rules, reports: &[Report]) -> Vec<f64> {
 /// Returns the same chances as admiral infers them within the given budget.
 fn inferred(rules: &Rules, reports: &[Report], explanations: usize, count_steps: f64) -> Vec<f64> {
     let table = PlacementTable::<2>::new(rules);
-    let (mut evidence, prior) = (Evidence::new(&table), Prior::uniform(&table));
-    reports.iter().for_each(|report| evidence.learn(&table, report));
+    let mut evidence = Evidence::new(&table);
+    let prior = Prior::uniform(&table);
+    for report in reports {
+        evidence.learn(&table, report);
+    }
     let inference =
         Inference::new(&table, &evidence, &prior, explanations, usize::MAX, &mut ChaCha8Rng::seed_from_u64(1));
     let Belief { damaged: mut chances, hidden, .. } = Belief::new(&inference, count_steps).unwrap();
-    evidence.hits.iter().for_each(|cell| chances[cell] = 1.0);
+    for cell in evidence.hits.iter() {
+        chances[cell] = 1.0;
+    }
     for (placement, chance) in table.placements.iter().zip(hidden) {
-        placement.cells.iter().for_each(|cell| chances[cell] += chance);
+        for cell in placement.cells.iter() {
+            chances[cell] += chance;
+        }
     }
     chances
 }
@@ -75,8 +88,10 @@ fn largest_difference(left: &[f64], right: &[f64]) -> f64 {
 /// images. A cell's count is therefore right only when it is averaged with the cell's own mirror images.
 fn count_fleets(rules: &Rules) -> (f64, Vec<f64>) {
     let table = PlacementTable::<2>::new(rules);
-    let (prior, mut rng) = (Prior::uniform(&table), ChaCha8Rng::seed_from_u64(1));
-    let (mut fleets, mut covering) = (0.0, vec![0.0; table.cells.len()]);
+    let prior = Prior::uniform(&table);
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut fleets = 0.0;
+    let mut covering = vec![0.0; table.cells.len()];
     let longest = table.classes[0].placements.clone();
     for id in longest.clone().filter(|&id| table.placements[id].mirror == id) {
         let images = longest.clone().filter(|&other| table.placements[other].mirror == id).count() as f64;
@@ -94,7 +109,9 @@ fn count_fleets(rules: &Rules) -> (f64, Vec<f64>) {
         let count = |chance: f64| (chance * draws).round() * images;
         fleets += count(usage[id]);
         for (placement, &chance) in table.placements.iter().zip(&usage) {
-            placement.cells.iter().for_each(|cell| covering[cell] += count(chance));
+            for cell in placement.cells.iter() {
+                covering[cell] += count(chance);
+            }
         }
     }
     (fleets, covering)
@@ -171,8 +188,11 @@ fn a_sample_of_the_explanations_comes_close_to_the_exact_chances() {
 fn the_inference_keeps_few_explanations_once_its_links_are_used_up() {
     let rules = rules(10, 10, &[4; 8], Touching::Allowed, Announce::None).unwrap();
     let table = PlacementTable::<2>::new(&rules);
-    let (mut evidence, prior) = (Evidence::new(&table), Prior::uniform(&table));
-    random_game(&rules, 1, 25).iter().for_each(|report| evidence.learn(&table, report));
+    let mut evidence = Evidence::new(&table);
+    let prior = Prior::uniform(&table);
+    for report in &random_game(&rules, 1, 25) {
+        evidence.learn(&table, report);
+    }
     let kept = |max_links| {
         Inference::new(&table, &evidence, &prior, 300, max_links, &mut ChaCha8Rng::seed_from_u64(1)).explanations.len()
     };

@@ -1,7 +1,7 @@
 //! A quick shooter of our own, which tries each fleet that we might play, so that we can choose the hardest to sink.
 //!
 //! It shoots as `density` does. It also learns where it searches late, as a strong opponent would, so a fleet does
-//! well against it only by how its ships lie together, and not by a place that the opponent could learn.
+//! well against it only by how its ships lie together, and not by using cells that the opponent could learn.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -42,7 +42,8 @@ impl TrialShooter {
         let mut afloat: Vec<_> = fleet.iter().map(|&id| &table.placements[id]).collect();
         let mut counts: Vec<f32> = table.classes.iter().map(|class| class.ships.count_ones() as f32).collect();
         let mut possible: Vec<_> = table.placements.iter().zip(self.weights.iter().copied()).collect();
-        let (mut shots, mut hits) = (Vec::new(), Bitboard::<W>::EMPTY);
+        let mut shots = Vec::new();
+        let mut hits = Bitboard::<W>::EMPTY;
         // Each cell's coverage is multiplied by this, which breaks ties, and is 0 once the cell is shot.
         let mut factors: Vec<f32> =
             table.cells.iter().map(|_| 1.0 + SETTINGS.trial_noise * rng.random::<f32>()).collect();
@@ -54,7 +55,9 @@ impl TrialShooter {
                 } else {
                     1.0
                 };
-                info.cell_indices().for_each(|cell| coverage[cell] += weight * counts[info.class] * by_hits);
+                for cell in info.cell_indices() {
+                    coverage[cell] += weight * counts[info.class] * by_hits;
+                }
             }
             let scores = coverage.iter().zip(&factors).map(|(coverage, factor)| coverage * factor);
             let Some((cell, _)) = scores.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) else { break };

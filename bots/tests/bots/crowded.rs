@@ -8,13 +8,15 @@ use crate::support::{MOVE_MS, mean_shots_against, preset, sink, start, uniform_f
 
 fn rules(rows: usize, columns: usize, lengths: &[usize], touching: Touching) -> Rules {
     let mut draft = Preset::Salvo.draft(rows, columns);
-    (draft.ships, draft.touching) = (Ship::from_lengths(lengths), touching);
+    draft.ships = Ship::from_lengths(lengths);
+    draft.touching = touching;
     draft.validate().unwrap()
 }
 
 #[test]
 fn a_builtin_leaves_a_crowded_fleet_to_the_referee_unless_it_has_the_time() {
-    let (rules, request) = (rules(26, 26, &[3; 26], Touching::Never), Place::new(1, 1, true));
+    let rules = rules(26, 26, &[3; 26], Touching::Never);
+    let request = Place::new(1, 1, true);
     let fleet = Fleet::random(&rules, 1);
     for builtin in Builtin::ALL {
         let start = |move_ms, bank_ms| (builtin.start)(&Hello::new(1, &rules, TimeLimits::new(move_ms, bank_ms, 0)));
@@ -25,7 +27,8 @@ fn a_builtin_leaves_a_crowded_fleet_to_the_referee_unless_it_has_the_time() {
         // The game goes on although the bot has not seen its own fleet.
         let mut bot = start(5, 0);
         bot.choose_fleet(&request);
-        let (mut board, mut message) = (Board::new(&rules, fleet.clone()), Shoot::default());
+        let mut board = Board::new(&rules, fleet.clone());
+        let mut message = Shoot::default();
         while !board.is_sunk() {
             board.brief(&mut message);
             board.fire(bot.shoot(&message)).unwrap();
@@ -40,7 +43,8 @@ fn a_builtin_places_its_own_fleet_under_the_presets() {
         for Builtin { name, .. } in Builtin::ALL {
             // With more time, admiral tries more fleets, and so chooses another.
             let calm_ms = if *name == "admiral" { 100 } else { MOVE_MS };
-            let (mut hurried, mut calm) = (start(name, &rules, 100), start(name, &rules, calm_ms));
+            let mut hurried = start(name, &rules, 100);
+            let mut calm = start(name, &rules, calm_ms);
             for request in (1..=5).map(|game| Place::new(game, game.into(), true)) {
                 assert_eq!(hurried.choose_fleet(&request), FleetChoice::Placed(calm.place(&request)), "{name}");
             }

@@ -45,7 +45,8 @@ fn admiral_hides_where_the_search_comes_late_and_stops_once_it_is_found_there() 
 fn admirals_ships_keep_apart_from_parity_and_touch_against_density() {
     let rules = Rules::classic();
     let touching = |name: &str| {
-        let (mut admiral, mut opponent) = (start("admiral", &rules, MOVE_MS), start(name, &rules, MOVE_MS));
+        let mut admiral = start("admiral", &rules, MOVE_MS);
+        let mut opponent = start(name, &rules, MOVE_MS);
         let fleets = fleets_under_fire(&mut *admiral, 60, |game, fleet| sink(&mut *opponent, &rules, game, fleet).0);
         let touches = |fleet: &&Fleet| {
             let ships = fleet.placements();
@@ -53,6 +54,7 @@ fn admirals_ships_keep_apart_from_parity_and_touch_against_density() {
         };
         fleets[20..].iter().filter(touches).count()
     };
-    let (parity, density) = (touching("parity"), touching("density"));
+    let parity = touching("parity");
+    let density = touching("density");
     assert!(parity < 10 && density > 30, "{parity}, {density}");
 }

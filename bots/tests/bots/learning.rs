@@ -43,7 +43,8 @@ fn admiral_learns_a_reused_fleet_even_if_it_is_never_shown() {
         let mut draft = Preset::Classic.draft(10, 10);
         draft.reveal_fleets = reveal_fleets;
         let rules = draft.validate().unwrap();
-        let (mut admiral, fleets) = (start("admiral", &rules, MOVE_MS), vec![Fleet::random(&rules, 1); 10]);
+        let mut admiral = start("admiral", &rules, MOVE_MS);
+        let fleets = vec![Fleet::random(&rules, 1); 10];
         mean_shots_against(&mut *admiral, &rules, &fleets);
         let shots = mean_shots_against(&mut *admiral, &rules, &fleets);
         assert!(shots < 19.0, "{shots}");
@@ -79,7 +80,8 @@ fn admiral_places_well_enough_to_win_most_games_against_density() {
 
 #[test]
 fn admiral_plays_on_after_reports_and_fleets_that_cannot_be_true() {
-    let (rules, larger) = (Rules::classic(), Preset::Russian.draft(14, 14).validate().unwrap());
+    let rules = Rules::classic();
+    let larger = Preset::Russian.draft(14, 14).validate().unwrap();
     let oversized = Fleet::random(&larger, 1);
     let false_reports = |fleet: &Fleet| {
         let mut board = Board::new(&larger, fleet.clone());
@@ -89,11 +91,13 @@ fn admiral_plays_on_after_reports_and_fleets_that_cannot_be_true() {
     let mut admiral = start("admiral", &rules, MOVE_MS);
     let mut message = Shoot::default();
     Board::new(&rules, Fleet::random(&rules, 1)).brief(&mut message);
-    (message.results, message.incoming) = (false_reports(&oversized), false_reports(&oversized));
+    message.results = false_reports(&oversized);
+    message.incoming = false_reports(&oversized);
     let repeated = vec![PlacedShip::list(&rules, Some(&Fleet::random(&rules, 1)))[0].clone(); 30];
     for ships in [PlacedShip::list(&larger, Some(&oversized)), repeated, Vec::new()] {
         let mut end = End::new(&rules, 1, Outcome::Win, Reason::Sunk, None, None);
-        (end.opponent_ships, end.incoming) = (ships, false_reports(&oversized));
+        end.opponent_ships = ships;
+        end.incoming = false_reports(&oversized);
         admiral.end(&end);
         admiral.place(&Place::new(1, 1, true));
         assert!(message.board.is_open(admiral.shoot(&message)));

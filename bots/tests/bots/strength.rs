@@ -84,7 +84,10 @@ fn every_builtin_plays_any_rules_legally_and_the_others_beat_random() {
         salvo in any::<bool>(),
     )| {
         let mut draft = Preset::Classic.draft(rows, columns);
-        (draft.ships, draft.touching, draft.announce, draft.salvo) = (Ship::from_lengths(&lengths), touching, announce, salvo);
+        draft.ships = Ship::from_lengths(&lengths);
+        draft.touching = touching;
+        draft.announce = announce;
+        draft.salvo = salvo;
         let Ok(rules) = draft.validate() else { return Err(TestCaseError::reject("unplayable")) };
         for Builtin { name, .. } in Builtin::ALL {
             *totals.borrow_mut().entry(name).or_default() += mean_shots(name, &rules, 2) / (rows * columns) as f64;

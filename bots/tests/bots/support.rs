@@ -22,7 +22,8 @@ pub fn uniform_fleets(rules: &Rules, games: u32) -> Vec<Fleet> {
 /// Returns the shots that sink one fleet. The `End` is returned and not sent, so the bot learns nothing.
 pub fn sink(bot: &mut dyn Bot, rules: &Rules, game: u32, fleet: &Fleet) -> (Vec<Cell>, End) {
     let own = place(bot, rules, &Place::new(game, game.into(), true));
-    let (mut board, mut message) = (Board::new(rules, fleet.clone()), Shoot::default());
+    let mut board = Board::new(rules, fleet.clone());
+    let mut message = Shoot::default();
     while !board.is_sunk() {
         board.brief(&mut message);
         board.fire(bot.shoot(&message)).unwrap();
@@ -51,7 +52,8 @@ pub fn wins(names: [&str; 2], rules: &Rules, games: u32) -> usize {
             let request = Place::new(game, u64::from(game) * 2 + index(side) as u64, side == Side::First);
             place(&mut *bots[index(side)], rules, &request)
         });
-        let (mut duel, mut message) = (Duel::new(rules, fleets.clone()), Shoot::default());
+        let mut duel = Duel::new(rules, fleets.clone());
+        let mut message = Shoot::default();
         while duel.winner().is_none() {
             duel.brief(&mut message);
             duel.fire(bots[index(duel.turn())].shoot(&message)).unwrap();

@@ -44,7 +44,8 @@ impl Shoot {
 pub(super) fn read_shot(line: &[u8]) -> Option<Cell> {
     let mut cursor = Cursor(line);
     cursor.skip(br#"{"shot":""#).or_else(|| cursor.skip(br#"{"shot": ""#))?;
-    cursor.cell().filter(|_| cursor.0 == br#""}"#)
+    let cell = cursor.cell()?;
+    (cursor.0 == br#""}"#).then_some(cell)
 }
 
 fn write_shoot(shoot: &Shoot, out: &mut Vec<u8>) -> serde_json::Result<()> {
@@ -123,7 +124,10 @@ impl Cursor<'_> {
             cursor.skip(b"\"")
         })?;
         self.skip(br#","afloat":["#)?;
-        self.list(|cursor| cursor.number().map(|length| shoot.afloat.push(length as usize)))?;
+        self.list(|cursor| {
+            shoot.afloat.push(cursor.number()? as usize);
+            Some(())
+        })?;
         self.skip(br#","shots_left":"#)?;
         shoot.shots_left = self.number()? as usize;
         self.skip(br#","results":["#)?;
@@ -139,13 +143,15 @@ impl Cursor<'_> {
         reports.clear();
         self.list(|cursor| {
             let start = cursor.0;
-            let report = cursor.plain_report().or_else(|| {
+            if let Some(report) = cursor.plain_report() {
+                reports.push(report);
+            } else {
+                // Serde reads this one report, and the cursor goes on from where it stopped.
                 let mut values = serde_json::Deserializer::from_slice(start).into_iter();
-                let report = values.next()?.ok()?;
+                reports.push(values.next()?.ok()?);
                 cursor.0 = &start[values.byte_offset()..];
-                Some(report)
-            });
-            report.map(|report| reports.push(report))
+            }
+            Some(())
         })
     }
 
@@ -180,7 +186,10 @@ impl Cursor<'_> {
     fn number(&mut self) -> Option<u32> {
         let mut number: u32 = 0;
         while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
-            number = number.checked_mul(10)?.checked_add((digit - b'0').into()).filter(|&number| number > 0)?;
+            number = number.checked_mul(10)?.checked_add((digit - b'0').into())?;
+            if number == 0 {
+                return None;
+            }
             self.0 = rest;
         }
         (number > 0).then_some(number)
@@ -201,18 +210,23 @@ mod tests {
 
     /// Returns copies of the line that each have one byte deleted, inserted or replaced.
     fn mutations(line: &str) -> Vec<Vec<u8>> {
-        let insertions = br#"09AZa[]{},:"\ .-e"#.iter().map(|&byte| vec![byte]).chain([vec![], vec![0xff]]);
-        let edits = insertions.flat_map(|bytes| [(0, bytes.clone()), (1, bytes)]);
         let line = line.as_bytes();
-        let edit = |(cut, bytes): (usize, Vec<u8>)| {
-            (0..line.len()).map(move |at| [&line[..at], &bytes, &line[at + cut..]].concat())
-        };
-        edits.flat_map(edit).collect()
+        let insertions = br#"09AZa[]{},:"\ .-e"#.iter().map(|&byte| vec![byte]).chain([vec![], vec![0xff]]);
+        let mut mutations = Vec::new();
+        for inserted in insertions {
+            for deleted in [0, 1] {
+                for at in 0..line.len() {
+                    mutations.push([&line[..at], &inserted, &line[at + deleted..]].concat());
+                }
+            }
+        }
+        mutations
     }
 
     #[test]
     fn an_ordinary_shoot_takes_the_fast_path_both_ways() {
-        let (mut shoot, mut written) = (Shoot::default(), Vec::new());
+        let mut shoot = Shoot::default();
+        let mut written = Vec::new();
         Cursor(PLAIN.as_bytes()).shoot(&mut shoot).unwrap();
         write_shoot(&shoot, &mut written).unwrap();
         assert_eq!(str::from_utf8(&written), Ok(PLAIN));

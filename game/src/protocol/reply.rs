@@ -60,7 +60,8 @@ pub enum FleetChoice {
 
 /// Reads the answer to `hello` or `end`: any object.
 pub fn parse_acknowledgement(line: &[u8]) -> Result<(), ReplyError> {
-    parse_object(line).map(drop)
+    parse_object(line)?;
+    Ok(())
 }
 
 /// Reads the answer to `shoot`. It does not check that the cell is open, which is the board's job.
@@ -77,9 +78,11 @@ pub fn parse_shot(line: &[u8]) -> Result<Cell, ReplyError> {
     match serde_json::from_str::<Answer>(object_text(line)?) {
         Ok(answer) => parse_cell(&answer.shot, ""),
         // Only a bad answer is parsed a second time, in a slower way that can say what is wrong.
-        Err(error) => Err(text_field(&parse_object(line)?, "shot", "the answer")
-            .err()
-            .unwrap_or_else(|| malformed(format!("the answer is ambiguous: {error}")))),
+        Err(error) => {
+            let answer = parse_object(line)?;
+            text_field(&answer, "shot", "the answer")?;
+            Err(malformed(format!("the answer is ambiguous: {error}")))
+        }
     }
 }
 

@@ -117,7 +117,7 @@ pub struct Shoot {
 }
 
 impl Shoot {
-    /// Turns the message into its retry. The news is left out, so that no shot is told twice.
+    /// Turns the message into its retry. The reports are left out, so that no shot is told twice.
     pub fn retry(&mut self, error: String) {
         self.results.clear();
         self.incoming.clear();
@@ -170,7 +170,7 @@ pub struct End {
 }
 
 impl End {
-    /// The message before any news of shots, with the opponent's fleet only if the rules reveal it.
+    /// The message before any reports are added, with the opponent's fleet only if the rules reveal it.
     pub fn new(
         rules: &Rules,
         game: u32,

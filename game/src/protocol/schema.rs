@@ -30,7 +30,8 @@ impl JsonSchema for Chart {
 
 /// A bot may leave out a ship's length and direction, so its ships need a schema of their own.
 pub(super) fn fleet(generator: &mut SchemaGenerator) -> Schema {
-    let (cell, direction) = (generator.subschema_for::<Cell>(), generator.subschema_for::<Direction>());
+    let cell = generator.subschema_for::<Cell>();
+    let direction = generator.subschema_for::<Direction>();
     let ship = json_schema!({
         "type": "object",
         "properties": {"name": {"type": "string"}, "at": cell, "direction": direction},
@@ -42,7 +43,8 @@ pub(super) fn fleet(generator: &mut SchemaGenerator) -> Schema {
 #[test]
 fn the_published_schema_is_that_of_the_types() {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    let [request, reply] = [generator.subschema_for::<Request<'_>>(), generator.subschema_for::<Reply>()];
+    let request = generator.subschema_for::<Request<'_>>();
+    let reply = generator.subschema_for::<Reply>();
     let schema = json_schema!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "The referee's protocol, version 1, in canonical spelling",

@@ -27,7 +27,8 @@ fn fire(duel: &mut Duel, cells: &str) {
 fn shoot_message(duel: &mut Duel) -> Value {
     let mut message = Shoot::default();
     duel.brief(&mut message);
-    let (mut line, mut read) = (Vec::new(), Shoot::default());
+    let mut line = Vec::new();
+    let mut read = Shoot::default();
     Request::Shoot(&message).write_json(&mut line).unwrap();
     assert_eq!(line, serde_json::to_vec(&Request::Shoot(&message)).unwrap());
     read.read_json(&line).unwrap();
@@ -77,9 +78,13 @@ fn any_rules() -> impl Strategy<Value = Rules> {
         "unplayable",
         |(rows, columns, lengths, touching, announce, turns, reveal)| {
             let mut draft = draft(rows, &[]);
-            (draft.columns, draft.ships) = (columns, Ship::from_lengths(&lengths));
-            (draft.touching, draft.announce, draft.reveal_fleets) = (touching, announce, reveal);
-            (draft.salvo, draft.extra_shot_on_hit) = (turns == 1, turns == 2);
+            draft.columns = columns;
+            draft.ships = Ship::from_lengths(&lengths);
+            draft.touching = touching;
+            draft.announce = announce;
+            draft.reveal_fleets = reveal;
+            draft.salvo = turns == 1;
+            draft.extra_shot_on_hit = turns == 2;
             draft.validate().ok()
         },
     )
@@ -90,7 +95,8 @@ fn allowed_report(rules: &Rules, fleet: &Fleet, shots: &[Cell]) -> Value {
     let cell = *shots.last().unwrap();
     let Some(index) = fleet.ship_at(cell) else { return json!({"cell": cell, "result": "miss"}) };
     let cells: Vec<Cell> = fleet.placements()[index].cells().collect();
-    let (ship, length) = (&rules.ships[index].name, cells.len());
+    let ship = &rules.ships[index].name;
+    let length = cells.len();
     match (rules.announce, cells.iter().all(|cell| shots.contains(cell))) {
         (Announce::None, _) | (Announce::Sunk | Announce::Wreck, false) => json!({"cell": cell, "result": "hit"}),
         (Announce::Hits, false) => json!({"cell": cell, "result": "hit", "ship": ship, "length": length}),

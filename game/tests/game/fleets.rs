@@ -68,10 +68,12 @@ fn random_fleets_are_uniform_under_every_touching_rule() {
 
 #[test]
 fn classic_fleets_cover_corner_and_centre_as_often_as_the_exact_counts_say() {
-    let (rules, draws) = (Rules::classic(), 200_000);
+    let rules = Rules::classic();
+    let draws = 200_000;
     let fleets: Vec<Fleet> = (0..draws).map(|seed| Fleet::random(&rules, seed)).collect();
     for (name, covering) in [("A1", 1_203_741_932.0), ("E5", 3_214_027_020.0)] {
-        let (cell, exact): (_, f64) = (cell(name), covering / 15_046_987_768.0);
+        let cell = cell(name);
+        let exact: f64 = covering / 15_046_987_768.0;
         let share = fleets.iter().filter(|fleet| fleet.ship_at(cell).is_some()).count() as f64 / draws as f64;
         assert!((share - exact).abs() < 4.0 * (exact * (1.0 - exact) / draws as f64).sqrt(), "{name}: {share}");
     }

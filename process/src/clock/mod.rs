@@ -1,7 +1,7 @@
 //! The fair clock: which part of the real time that an answer took is the program's own.
 //!
-//! This file is arithmetic on times and readings that it is handed, so its tests
-//! race nothing. `docs/clock.md` states the rule.
+//! This file only does arithmetic on the times and readings that it is given, so its tests
+//! need no real clock. `docs/clock.md` states the rule.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use crate::reading::Reading;
 
 /// The longest single wait.
 pub(super) const SLICE: Duration = Duration::from_millis(10);
-/// A wait that took longer than this was a suspension, or a starved referee.
+/// If a wait took longer than this, the referee was suspended or could not get a core.
 const MAX_COUNTED_PER_WAIT: Duration = Duration::from_millis(20);
 /// An answer is late at this many times its limit, unless the program is provably just waiting for a core.
 const HARD_LIMIT_FACTOR: u32 = 10;
@@ -59,7 +59,8 @@ pub(super) struct Stopwatch {
     /// Kept by thread, so that what a thread waited is not lost when it ends.
     queued: HashMap<i32, Duration>,
     referee_queued: Duration,
-    /// Where the system does not tell `queued`: the stretches that ended with a thread ready to run, less their CPU time.
+    /// An estimate, for systems that do not tell `queued`. It sums the stretches between readings that ended with
+    /// a thread ready to run, less their CPU time.
     estimated_queued: Duration,
     /// `counted` at the last reading.
     counted_at_reading: Duration,
@@ -74,7 +75,8 @@ pub(super) struct Stopwatch {
 impl Stopwatch {
     /// `hides_children` is what an earlier move of the same program showed.
     pub(super) fn new(allowance: Allowance, hides_children: bool) -> Stopwatch {
-        Stopwatch { allowance, lost_children: if hides_children { SIGNS_OF_HIDING } else { 0 }, ..Stopwatch::default() }
+        let lost_children = if hides_children { SIGNS_OF_HIDING } else { 0 };
+        Stopwatch { allowance, lost_children, ..Stopwatch::default() }
     }
 
     /// Call after every wait.
@@ -101,7 +103,8 @@ impl Stopwatch {
     }
 
     pub(super) fn record(&mut self, baseline: &Reading, reading: &Reading) {
-        if let (Some((since, cpu)), false) = (self.idle_since, reading.is_active)
+        if !reading.is_active
+            && let Some((since, cpu)) = self.idle_since
             && cpu == reading.cpu()
         {
             self.slept += self.counted - since;
@@ -113,7 +116,7 @@ impl Stopwatch {
             self.estimated_queued = (self.estimated_queued + stretch).saturating_sub(self.cpu - cpu_before);
         }
         self.counted_at_reading = self.counted;
-        self.idle_since = (!reading.is_active).then(|| (self.counted, reading.cpu()));
+        self.idle_since = if reading.is_active { None } else { Some((self.counted, reading.cpu())) };
         self.is_runnable = reading.is_runnable;
         self.last_reading = self.elapsed;
         self.referee_queued = reading.referee_queued.saturating_sub(baseline.referee_queued);
@@ -123,7 +126,8 @@ impl Stopwatch {
         }
     }
 
-    /// For the reading after the answer. A program that has slept since the one before had answered by then.
+    /// Records the reading after the answer. If the program slept since the last one, it had already answered,
+    /// so that sleep is not charged.
     pub(super) fn record_last(&mut self, baseline: &Reading, reading: &Reading) {
         self.idle_since = None;
         self.record(baseline, reading);
@@ -136,17 +140,21 @@ impl Stopwatch {
         }
         // The first is exact but misses short-lived processes, and the second has them all but is rounded.
         let rounding = reading.reaped.cpu.saturating_sub(baseline.reaped.cpu).min(ROUNDING);
-        let estimates = [self.seen_cpu.values().sum(), reading.cpu().saturating_sub(baseline.cpu() + rounding)];
-        self.cpu = estimates.into_iter().fold(self.cpu, Duration::max);
+        let by_process: Duration = self.seen_cpu.values().sum();
+        let by_total = reading.cpu().saturating_sub(baseline.cpu() + rounding);
+        self.cpu = self.cpu.max(by_process).max(by_total);
 
         let previous = self.previous.as_ref().unwrap_or(baseline);
         // The baseline of a program's first move is from before it started.
-        let is_same_tree = previous.processes.is_empty() && reading.processes.len() == 1
-            || previous.processes.len() == reading.processes.len()
-                && reading.processes.keys().all(|pid| previous.processes.contains_key(pid));
+        let has_just_started = previous.processes.is_empty() && reading.processes.len() == 1;
+        let has_same_processes = previous.processes.len() == reading.processes.len()
+            && reading.processes.keys().all(|pid| previous.processes.contains_key(pid));
+        let is_same_tree = has_just_started || has_same_processes;
         self.has_changed_processes |= !is_same_tree || reading.reaped != previous.reaped;
         if !reading.is_incomplete {
-            self.lost_children += u32::from(!previous.is_incomplete && reading.has_lost_usage_since(previous));
+            if !previous.is_incomplete && reading.has_lost_usage_since(previous) {
+                self.lost_children += 1;
+            }
             self.previous = Some(reading.clone());
         }
     }
@@ -156,7 +164,7 @@ impl Stopwatch {
         self.lost_children >= SIGNS_OF_HIDING
     }
 
-    /// Whether the program has certainly had more than its time, so that even an answer in hand is late.
+    /// Whether the program has certainly had more than its time, so that even an answer that has arrived is late.
     pub(super) fn is_overspent(&self) -> bool {
         self.is_past_limit() && self.certainly_used() > self.allowance.limit
     }

@@ -30,13 +30,16 @@ fn judge(script: &[(Doing, u64)]) -> Result<u128, u128> {
 
 /// `system` says what the readings lack.
 fn judge_by(system: Reading, script: &[(Doing, u64)]) -> Result<u128, u128> {
-    let (limit, tick) = (Duration::from_millis(100), Duration::from_millis(1));
+    let limit = Duration::from_millis(100);
+    let tick = Duration::from_millis(1);
     let baseline = Reading { processes: [(1, Usage::default())].into(), ..system };
     // Earlier moves have left the children's time just short of a tick.
-    let (mut reading, mut children) = (baseline.clone(), Duration::from_millis(9));
+    let mut reading = baseline.clone();
+    let mut children = Duration::from_millis(9);
     let mut now = Duration::ZERO;
     let mut watch = Stopwatch::new(Allowance { limit, free: limit }, false);
-    let (mut wake, mut unreported) = (now + watch.next_wait(), Duration::ZERO);
+    let mut wake = now + watch.next_wait();
+    let mut unreported = Duration::ZERO;
     for doing in script.iter().flat_map(|&(doing, ms)| (0..ms).map(move |_| doing)) {
         now += tick;
         reading.processes.retain(|&pid, _| pid == 1);

@@ -58,13 +58,14 @@ pub fn survey(mut paths: Vec<PathBuf>, runtimes: &[&Runtime]) -> (Vec<PathBuf>, 
     let fixed = ENV.iter().chain(runtimes.iter().flat_map(|runtime| runtime.env));
     let mut variables: BTreeMap<String, String> = fixed.map(|&(name, value)| (name.into(), value.into())).collect();
     let passed_on = runtimes.iter().flat_map(|runtime| runtime.passed_on);
-    variables.extend(passed_on.filter_map(|&name| Some((name.to_owned(), env::var(name).ok()?))));
+    for &name in passed_on {
+        if let Ok(value) = env::var(name) {
+            variables.insert(name.to_owned(), value);
+        }
+    }
 
     paths.extend(SYSTEM.iter().map(PathBuf::from));
-    let etc = fs::read_dir("/etc").into_iter().flatten().flatten();
-    let needed = || IN_ETC.iter().chain(runtimes.iter().flat_map(|runtime| runtime.in_etc));
-    let is_needed = |entry: &fs::DirEntry| needed().any(|start| is_named(&entry.file_name().to_string_lossy(), start));
-    paths.extend(etc.filter(is_needed).map(|entry| entry.path()));
+    paths.extend(needed_in_etc(runtimes));
     for program in runtimes.iter().flat_map(|runtime| [runtime.interpreters, runtime.compilers].concat()) {
         let Some(found) = search_path.iter().map(|folder| folder.join(program)).find(|path| path.is_file()) else {
             continue;
@@ -91,6 +92,20 @@ pub fn survey(mut paths: Vec<PathBuf>, runtimes: &[&Runtime]) -> (Vec<PathBuf>, 
     (readable, variables)
 }
 
+/// The files and folders in `/etc` that the system or one of the runtimes needs.
+fn needed_in_etc(runtimes: &[&Runtime]) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir("/etc") else { return Vec::new() };
+    let mut needed = Vec::new();
+    for entry in entries.flatten() {
+        let name = entry.file_name();
+        let mut prefixes = IN_ETC.iter().chain(runtimes.iter().flat_map(|runtime| runtime.in_etc));
+        if prefixes.any(|prefix| is_named(&name.to_string_lossy(), prefix)) {
+            needed.push(entry.path());
+        }
+    }
+    needed
+}
+
 /// A prefix must end where a word does: `php` stands for `php8`, but not for `phpmyadmin` and its passwords.
 fn is_named(name: &str, prefix: &str) -> bool {
     name.strip_prefix(prefix).is_some_and(|rest| prefix.ends_with('.') || !rest.starts_with(char::is_alphabetic))
@@ -101,7 +116,8 @@ fn installation(program: &Path, home: &Path) -> Option<PathBuf> {
     let folder = program.parent()?;
     let prefix = folder.parent()?.canonicalize().ok()?;
     let is_laid_out = folder.ends_with("shims") || (folder.ends_with("bin") && prefix.join("lib").is_dir());
-    (is_laid_out && !home.starts_with(&prefix) && !prefix.ends_with(".local")).then_some(prefix)
+    let holds_personal_files = home.starts_with(&prefix) || prefix.ends_with(".local");
+    (is_laid_out && !holds_personal_files).then_some(prefix)
 }
 
 #[cfg(test)]

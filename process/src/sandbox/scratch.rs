@@ -21,10 +21,10 @@ impl Scratch {
     /// Call when a program has failed. If TMPDIR is full, the machine may be to blame and not the program.
     pub fn check_room() -> Result<()> {
         let folder = Scratch::parent();
-        match sys::is_full(&folder) {
-            true => Err(Error::Shortage(format!("the disk of {folder:?} is full; make room there, or set TMPDIR"))),
-            false => Ok(()),
+        if sys::is_full(&folder) {
+            return Err(Error::Shortage(format!("the disk of {folder:?} is full; make room there, or set TMPDIR")));
         }
+        Ok(())
     }
 
     pub(crate) fn path(&mut self) -> io::Result<&Path> {
@@ -39,6 +39,8 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        self.0.iter().for_each(|path| drop(sys::remove_tree(path)));
+        if let Some(path) = &self.0 {
+            let _ = sys::remove_tree(path);
+        }
     }
 }

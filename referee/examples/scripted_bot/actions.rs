@@ -20,8 +20,14 @@ pub fn perform(action: &str, value: &str, message: &Value, answer: &mut Vec<u8>)
         // Time.
         "sleep" => thread::sleep(Duration::from_millis(number())),
         "spin" => spin(Duration::from_millis(number())),
-        "burn" => (0..number()).for_each(|_| drop(thread::spawn(|| spin(LONG)))),
-        "tick" => drop(thread::spawn(tick)),
+        "burn" => {
+            for _ in 0..number() {
+                thread::spawn(|| spin(LONG));
+            }
+        }
+        "tick" => {
+            thread::spawn(tick);
+        }
         "hang" => thread::sleep(LONG),
         "wait-for" => wait_for(value),
         // The answer.
@@ -30,7 +36,9 @@ pub fn perform(action: &str, value: &str, message: &Value, answer: &mut Vec<u8>)
         "say-latin-1" => *answer = b"{\"shot\":\"caf\xe9\"}\n".into(),
         "say-nested" => *answer = format!("{{\"shot\":{}\n", "[".repeat(50_000)).into(),
         "no-flush" => answer.clear(),
-        "no-newline" => drop(answer.pop()),
+        "no-newline" => {
+            answer.pop();
+        }
         "windows" => *answer = format!("\u{feff}\r\n \r\n\u{feff} {} \r\n", text(answer).trim().to_lowercase()).into(),
         "flood" => flood(&if value.is_empty() { "\n".repeat(4096) } else { value.repeat(4096) })?,
         "flood-line" => flood(&format!("{value}\n").repeat(100))?,
@@ -45,19 +53,42 @@ pub fn perform(action: &str, value: &str, message: &Value, answer: &mut Vec<u8>)
         "log" => writeln!(io::stderr(), "{value}")?,
         "log-message" => writeln!(io::stderr(), "{message}")?,
         "log-env" => writeln!(io::stderr(), "{value}={}", env::var(value).unwrap_or_default())?,
-        "log-kb" => (0..number()).try_for_each(|_| writeln!(io::stderr(), "{}", "z".repeat(1023)))?,
+        "log-kb" => {
+            for _ in 0..number() {
+                writeln!(io::stderr(), "{}", "z".repeat(1023))?;
+            }
+        }
         "touch" => fs::write(value, "")?,
         "add-line" => writeln!(fs::File::options().create(true).append(true).open(value)?, "a line")?,
         "expect-one-line" => assert_eq!(fs::read_to_string(value)?.lines().count(), 1),
-        "copy-self" => drop(fs::copy(env::current_exe()?, format!("{value}{}", env::consts::EXE_SUFFIX))?),
+        "copy-self" => {
+            fs::copy(env::current_exe()?, format!("{value}{}", env::consts::EXE_SUFFIX))?;
+        }
         "log-arguments" => writeln!(io::stderr(), "{}", Value::from_iter(env::args().skip(1)))?,
         // Memory and processes.
-        "threads" => (0..number()).for_each(|_| drop(thread::spawn(|| thread::sleep(LONG)))),
-        "children" => (0..number()).try_for_each(|_| child_command("hang").spawn().map(drop))?,
-        "eat" => drop(black_box(vec![1u8; (number() as usize) << 20].leak().len())),
-        "big-child" => child_command("sleep=300 eat=200 hang").spawn().map(drop)?,
-        "child" => system::detach(&mut child_command(value), value.contains("setsid")).spawn().map(drop)?,
-        "wait-for-child" => drop(child_command(value).status()?),
+        "threads" => {
+            for _ in 0..number() {
+                thread::spawn(|| thread::sleep(LONG));
+            }
+        }
+        "children" => {
+            for _ in 0..number() {
+                child_command("hang").spawn()?;
+            }
+        }
+        "eat" => {
+            let memory = vec![1u8; (number() as usize) << 20].leak();
+            black_box(memory.len());
+        }
+        "big-child" => {
+            child_command("sleep=300 eat=200 hang").spawn()?;
+        }
+        "child" => {
+            system::detach(&mut child_command(value), value.contains("setsid")).spawn()?;
+        }
+        "wait-for-child" => {
+            child_command(value).status()?;
+        }
         "become" => {
             std::process::exit(Command::new(variable("REFEREE")).args(["bot", value]).status()?.code().unwrap_or(1))
         }
@@ -89,7 +120,8 @@ fn variable(name: &str) -> String {
 
 /// Makes the file `ticks` longer for as long as this process runs.
 fn tick() -> io::Result<()> {
-    let (start, mut file) = (Instant::now(), fs::File::create("ticks")?);
+    let start = Instant::now();
+    let mut file = fs::File::create("ticks")?;
     while start.elapsed() < LONG {
         file.write_all(b".")?;
         thread::sleep(Duration::from_millis(1));

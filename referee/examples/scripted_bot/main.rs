@@ -43,7 +43,8 @@ fn main() -> io::Result<()> {
         std::thread::sleep(LIFETIME);
         std::process::exit(99)
     });
-    let (rules, mut state) = (read_rules(), State::default());
+    let rules = read_rules();
+    let mut state = State::default();
     state.misbehave(&rules, "start", &Value::Null, &mut Vec::new())?;
     for line in io::stdin().lock().lines() {
         let message: Value = serde_json::from_str(&line?)?;
@@ -63,7 +64,9 @@ impl State {
             Some("hello") => ("hello", json!({})),
             Some("place") => {
                 let number = |key: &str| message[key].as_u64().unwrap_or(0);
-                (self.game, self.seed, self.shot) = (number("game"), number("seed"), 0);
+                self.game = number("game");
+                self.seed = number("seed");
+                self.shot = 0;
                 ("place", json!({"ships": "random"}))
             }
             Some("shoot") => {
@@ -83,13 +86,18 @@ impl State {
                 && rule.shot.is_none_or(|shot| shot == self.shot)
                 && !(rule.once && self.is_retry)
         };
-        let mut actions = rules.iter().filter(applies).flat_map(|rule| &rule.actions);
-        actions.try_for_each(|(action, value)| actions::perform(action, value, message, answer))
+        for rule in rules.iter().filter(applies) {
+            for (action, value) in &rule.actions {
+                actions::perform(action, value, message, answer)?;
+            }
+        }
+        Ok(())
     }
 }
 
 fn read_rules() -> Vec<Rule> {
-    let (mut rules, mut words) = (Vec::<Rule>::new(), std::env::args().skip(1).peekable());
+    let mut rules: Vec<Rule> = Vec::new();
+    let mut words = std::env::args().skip(1).peekable();
     while let Some(flag) = words.next() {
         let value = words.next_if(|word| !word.starts_with("--")).unwrap_or_default();
         match (flag.trim_start_matches('-'), rules.last_mut()) {

@@ -11,7 +11,9 @@ use rustix::time::{ClockId, clock_gettime};
 #[expect(unsafe_code)]
 pub fn perform(action: &str, value: &str) -> io::Result<()> {
     match action {
-        "setsid" => drop(setsid()?),
+        "setsid" => {
+            setsid()?;
+        }
         // SAFETY: the standard library treats a closed stdin, stdout or stderr as empty.
         "close" => unsafe { rustix::io::close(value.parse().expect("a number")) },
         "signal-self" => signal(Some(getpid()), value)?,

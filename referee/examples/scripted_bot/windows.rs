@@ -44,7 +44,9 @@ pub fn spin(time: Duration) {
     };
     let end = used() + time;
     while used() < end {
-        (0..10_000).for_each(|step| _ = std::hint::black_box(step));
+        for step in 0..10_000 {
+            std::hint::black_box(step);
+        }
     }
 }
 

@@ -19,7 +19,8 @@ pub(super) const CALLS: &[libc::c_long] = &[libc::SYS_fchmod, libc::SYS_fchmodat
 pub(super) const CALLS: &[libc::c_long] = &[libc::SYS_fchmod, libc::SYS_fchmodat];
 
 pub(super) fn change_mode(request: &libc::seccomp_notif, writable: &[PathBuf]) -> io::Result<()> {
-    let (caller, [first, second, third, ..]) = (PathBuf::from(format!("/proc/{}", request.pid)), request.data.args);
+    let caller = PathBuf::from(format!("/proc/{}", request.pid));
+    let [first, second, third, ..] = request.data.args;
     let descriptor = |number: u64| match number as i32 {
         libc::AT_FDCWD => caller.join("cwd"),
         number => caller.join(format!("fd/{number}")),
@@ -29,7 +30,7 @@ pub(super) fn change_mode(request: &libc::seccomp_notif, writable: &[PathBuf]) -
         libc::SYS_fchmodat => (descriptor(first).join(read_path(&caller, second)?), third),
         _ => (caller.join("cwd").join(read_path(&caller, first)?), second),
     };
-    // Once the file is open, nothing that the caller does can put another in its place.
+    // Once the file is open, the caller cannot swap it for another.
     let file = open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
     let held = format!("/proc/self/fd/{}", file.as_raw_fd());
     let real = fs::read_link(&held)?;

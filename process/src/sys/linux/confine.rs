@@ -61,7 +61,8 @@ pub fn confine(policy: &Policy, landlock_abi: u32) -> io::Result<Option<OwnedFd>
 }
 
 fn restrict_files(policy: &Policy, landlock_abi: u32) -> Result<(), RulesetError> {
-    let (read, all) = (AccessFs::from_read(ABI::V3), AccessFs::from_all(ABI::V3));
+    let read = AccessFs::from_read(ABI::V3);
+    let all = AccessFs::from_all(ABI::V3);
     let mut ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(all)?;
     if landlock_abi >= SIGNALS_ABI {
         ruleset = ruleset.scope(Scope::Signal)?;
@@ -72,8 +73,8 @@ fn restrict_files(policy: &Policy, landlock_abi: u32) -> Result<(), RulesetError
         .add_rules(path_beneath_rules(&policy.readable, read))?
         .add_rules(path_beneath_rules(&policy.writable, all & !(AccessFs::MakeChar | AccessFs::MakeBlock)))?
         .add_rules(path_beneath_rules(["/dev/null"], all))?
-        .restrict_self()
-        .map(drop)
+        .restrict_self()?;
+    Ok(())
 }
 
 /// Whatever started the referee may have left it open files, which Landlock would not check.

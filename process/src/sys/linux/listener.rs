@@ -29,26 +29,30 @@ impl Listener {
             return;
         }
         // A call may go ahead only if it was judged by its numbers. Another thread could change what they point to.
-        let (go_ahead, [first, second, ..]) = ((0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32), request.data.args);
+        let go_ahead = (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32);
+        let [first, second, ..] = request.data.args;
         let (errno, flags) = match libc::c_long::from(request.data.nr) {
             libc::SYS_mmap => {
-                self.shared_requests.insert(self.shared_requests.partition_point(|&length| length >= second), second);
+                let length = second;
+                let index = self.shared_requests.partition_point(|&other| other >= length);
+                self.shared_requests.insert(index, length);
                 self.shared_requests.truncate(MAX_REMEMBERED);
                 go_ahead
             }
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => {
                 // No process can leave the group, and no other can join it.
-                let target = Some(first as i32).filter(|&pid| pid > 0).and_then(Pid::from_raw);
+                let pid = first as i32;
+                let target = if pid > 0 { Pid::from_raw(pid) } else { None };
                 match target.map(|pid| getpgid(Some(pid))) {
                     Some(Ok(its_group)) if its_group == group => go_ahead,
                     Some(Err(error)) => (error.raw_os_error(), 0),
                     _ => (libc::EPERM, 0),
                 }
             }
-            _ => (
-                change_mode(&request, writable).err().map_or(0, |error| error.raw_os_error().unwrap_or(libc::EPERM)),
-                0,
-            ),
+            _ => match change_mode(&request, writable) {
+                Ok(()) => (0, 0),
+                Err(error) => (error.raw_os_error().unwrap_or(libc::EPERM), 0),
+            },
         };
         let mut response = libc::seccomp_notif_resp { id: request.id, val: 0, error: -errno, flags };
         // SAFETY: the kernel only reads the response.

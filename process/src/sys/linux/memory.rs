@@ -24,7 +24,8 @@ impl Process {
     /// `None` if it has ended.
     fn find(pid: Pid) -> io::Result<Option<Process>> {
         // A thread may start the next one and exit before it is read, so the threads are listed until nothing changes.
-        let (mut candidates, mut tried) = (vec![pid], Vec::new());
+        let mut candidates = vec![pid];
+        let mut tried = Vec::new();
         while candidates != tried {
             for &thread in &candidates {
                 let status = read(&format!("/proc/{pid}/task/{thread}/status"))?;
@@ -32,7 +33,8 @@ impl Process {
                     return Ok(Some(Process { pid, thread, status }));
                 }
             }
-            tried = std::mem::replace(&mut candidates, threads(pid)?);
+            tried = candidates;
+            candidates = threads(pid)?;
         }
         Ok(None)
     }
@@ -41,7 +43,9 @@ impl Process {
     fn read(&self, file: &str) -> io::Result<Option<String>> {
         match read(&format!("/proc/{}/{file}", self.thread)) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(None),
-            text => text.map(|text| Some(text).filter(|text| !text.is_empty())),
+            Err(error) => Err(error),
+            Ok(text) if text.is_empty() => Ok(None),
+            Ok(text) => Ok(Some(text)),
         }
     }
 
@@ -69,7 +73,8 @@ impl Process {
     #[expect(unsafe_code)]
     fn shares_memory_with(&self, other: &Process) -> bool {
         const KCMP_VM: libc::c_int = 1;
-        let [ours, theirs] = [self.thread, other.thread].map(Pid::as_raw_pid);
+        let ours = self.thread.as_raw_pid();
+        let theirs = other.thread.as_raw_pid();
         // SAFETY: the call takes only numbers.
         match unsafe { libc::syscall(libc::SYS_kcmp, ours, theirs, KCMP_VM, 0usize, 0usize) } {
             // Some containers block the call.
@@ -91,12 +96,13 @@ struct SharedSize {
 ///
 /// `shared_requests` has the lengths of the shared mappings that they asked for, longest first, where those are known.
 pub fn exceeds_memory(tree: &[Pid], limit: u64, shared_requests: &[u64]) -> io::Result<bool> {
-    // Processes that end during a count leave larger shares to the others, so an excess is counted twice.
+    // Processes that end during a count leave larger shares to the others, so a second count must confirm it.
     Ok(count_exceeds(tree, limit, shared_requests)? && count_exceeds(tree, limit, shared_requests)?)
 }
 
 fn count_exceeds(tree: &[Pid], limit: u64, shared_requests: &[u64]) -> io::Result<bool> {
-    let (mut processes, mut shared) = (Vec::new(), HashMap::new());
+    let mut processes = Vec::new();
+    let mut shared = HashMap::new();
     for &pid in tree {
         let Some(process) = Process::find(pid)? else { continue };
         if bytes(&process.status, "VmHWM:") > limit {
@@ -109,7 +115,8 @@ fn count_exceeds(tree: &[Pid], limit: u64, shared_requests: &[u64]) -> io::Resul
     let not_resident = |process: &Process| NOT_RESIDENT.iter().map(|key| bytes(&process.status, key)).sum::<u64>();
     let resident = |(process, counted): &(Process, u64)| bytes(&process.status, "VmRSS:").saturating_sub(*counted);
     let mut total = shared_bytes(shared.into_values().collect(), shared_requests);
-    if total + processes.iter().map(|entry| resident(entry) + not_resident(&entry.0)).sum::<u64>() <= limit {
+    let quick_sum: u64 = processes.iter().map(|entry| resident(entry) + not_resident(&entry.0)).sum();
+    if total + quick_sum <= limit {
         return Ok(false);
     }
     // Forked processes share pages, which the quick sum counts once for each.

@@ -20,12 +20,17 @@ pub fn descendants(root: Pid) -> io::Result<Vec<Pid>> {
 
 /// Returns `None` as soon as the descendants have more than `max_threads` threads in all.
 pub fn descendants_within(root: Pid, max_threads: u64) -> io::Result<Option<Vec<Pid>>> {
-    let (mut found, mut next, mut count) = (children(root)?, 0, 0);
+    let mut found = children(root)?;
+    let mut next = 0;
+    let mut count = 0;
     while let Some(&parent) = found.get(next) {
         let threads = threads(parent)?;
-        (count, next) = (count + threads.len(), next + 1);
+        count += threads.len();
+        next += 1;
         found.extend(children_by_thread(parent, &threads)?);
-        if (count + found.len() - next) as u64 > max_threads {
+        // Each process that is still to be visited has at least one thread.
+        let unvisited = found.len() - next;
+        if (count + unvisited) as u64 > max_threads {
             return Ok(None);
         }
     }
@@ -50,17 +55,22 @@ fn children_by_thread(parent: Pid, threads: &[Pid]) -> io::Result<Vec<Pid>> {
 }
 
 fn searched_children(parent: Pid) -> io::Result<Vec<Pid>> {
-    let parent_of = |pid: Pid| parse_pid(stat_field(&read(&format!("/proc/{pid}/stat")).ok()?, PARENT)?);
+    let parent_of = |pid: Pid| {
+        let stat = read(&format!("/proc/{pid}/stat")).ok()?;
+        parse_pid(stat_field(&stat, PARENT)?)
+    };
     Ok(numbered_entries("/proc")?.into_iter().filter(|&pid| parent_of(pid) == Some(parent)).collect())
 }
 
 /// Counts from the last bracket, as a process's name may itself hold spaces and brackets.
 pub(super) fn stat_field(stat: &str, index: usize) -> Option<&str> {
-    stat.rsplit_once(')')?.1.split_whitespace().nth(index)
+    let (_, after_name) = stat.rsplit_once(')')?;
+    after_name.split_whitespace().nth(index)
 }
 
 pub(super) fn parse_pid(text: &str) -> Option<Pid> {
-    Pid::from_raw(text.parse().ok().filter(|&number| number > 0)?)
+    let number: i32 = text.parse().ok()?;
+    if number > 0 { Pid::from_raw(number) } else { None }
 }
 
 fn numbered_entries(folder: &str) -> io::Result<Vec<Pid>> {
@@ -76,7 +86,7 @@ pub(super) fn read(path: &str) -> io::Result<String> {
     empty_if_gone(read.map(|_| String::from_utf8_lossy(&text).into_owned()))
 }
 
-/// A process that has ended uses nothing. Any other error is the referee's, and must not pass for idleness.
+/// A process that has ended uses nothing. Any other error is passed on, or the program would look idle.
 pub(super) fn empty_if_gone<T: Default>(result: io::Result<T>) -> io::Result<T> {
     match result {
         Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH)) => Ok(T::default()),
@@ -93,7 +103,8 @@ mod tests {
     #[test]
     fn a_child_is_found_with_or_without_the_kernels_list() {
         let mut child = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
-        let (me, pid) = (rustix::process::getpid(), Pid::from_child(&child));
+        let me = rustix::process::getpid();
+        let pid = Pid::from_child(&child);
         assert!(searched_children(me).unwrap().contains(&pid));
         assert!(children(me).unwrap().contains(&pid));
         child.wait().unwrap();

@@ -72,7 +72,7 @@ const IGNORED: &[c_long] =
 const IGNORED: &[c_long] = &[SYS_utimensat, SYS_fchown, SYS_fchownat];
 
 /// Mono sets the priority of each thread that it starts, and stops if it cannot. So these do nothing either:
-/// a filter cannot tell whose thread is meant, and a bot that stood back would be let off the time that it waited.
+/// a filter cannot tell whose thread is meant, and a bot that lowered its priority would get its waiting time for free.
 const IGNORED_PRIORITIES: &[c_long] = &[SYS_sched_setscheduler, SYS_sched_setparam, SYS_setpriority, SYS_ioprio_set];
 
 /// An argument's position, and how it compares with a value.
@@ -143,18 +143,25 @@ pub(super) fn check_support() -> Result<(), String> {
 /// error numbers, that of the later filter.
 pub(super) fn filter(with_signals: bool) -> io::Result<Option<OwnedFd>> {
     let always = |calls: &[c_long]| calls.iter().map(|&call| (call, Vec::new())).collect::<Vec<_>>();
-    let (mut refused, allow) = (refusals(with_signals), || SeccompAction::Allow);
+    let mut refused = refusals(with_signals);
+    let allow = || SeccompAction::Allow;
     let mut known = [ALLOWED, ALLOWED_ON_THIS_ARCH, IGNORED, IGNORED_PRIORITIES, chmod::CALLS].concat();
     known.extend(refused.iter().map(|(call, _)| call));
 
     let signals = if with_signals { signals_to_others() } else { Vec::new() };
     let shared = (MAP_SHARED | MAP_ANONYMOUS) as u64;
-    let asked = [always(chmod::CALLS), vec![(SYS_mmap, vec![(3, MaskedEq(shared), shared)])], signals.clone()].concat();
+    let mut asked = always(chmod::CALLS);
+    asked.push((SYS_mmap, vec![(3, MaskedEq(shared), shared)]));
+    asked.extend(signals.clone());
     // The compiler has no action for asking the supervisor, so another one stands in for it.
     let mut asking = compile(asked, SeccompAction::Trace(0), allow())?;
-    asking.iter_mut().filter(|step| step.k == SECCOMP_RET_TRACE).for_each(|step| step.k = SECCOMP_RET_USER_NOTIF);
-    let (listener, mut ignored) =
-        (install(&asking, true).unwrap_or(None), always(&[IGNORED, IGNORED_PRIORITIES].concat()));
+    for step in &mut asking {
+        if step.k == SECCOMP_RET_TRACE {
+            step.k = SECCOMP_RET_USER_NOTIF;
+        }
+    }
+    let listener = install(&asking, true).unwrap_or(None);
+    let mut ignored = always(&[IGNORED, IGNORED_PRIORITIES].concat());
     // A process may have only one listener, and WSL2 and some containers have taken it.
     if listener.is_none() {
         ignored.extend(always(chmod::CALLS));
@@ -173,8 +180,11 @@ fn compile(calls: Vec<Rule>, named: SeccompAction, others: SeccompAction) -> io:
             // The kernel reads only the low half of each of these arguments.
             let condition = |(argument, op, value)| SeccompCondition::new(argument, SeccompCmpArgLen::Dword, op, value);
             let conditions = conditions.into_iter().map(condition).collect::<Result<Vec<_>, _>>()?;
-            let rule = (!conditions.is_empty()).then(|| SeccompRule::new(conditions)).transpose()?;
-            rules.entry(call).or_default().extend(rule);
+            // A call with an empty list of rules always matches.
+            let rules_of_call = rules.entry(call).or_default();
+            if !conditions.is_empty() {
+                rules_of_call.push(SeccompRule::new(conditions)?);
+            }
         }
         SeccompFilter::new(rules, others, named, architecture()?)?.try_into()
     };
@@ -188,7 +198,10 @@ fn architecture() -> Result<TargetArch, BackendError> {
 #[expect(unsafe_code)]
 fn install(program: &BpfProgram, with_listener: bool) -> io::Result<Option<OwnedFd>> {
     // Some kernels would otherwise slow every filtered program, to guard it against its own code.
-    let flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | if with_listener { SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
+    let mut flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    if with_listener {
+        flags |= SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    }
     let program = sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut().cast() };
     // SAFETY: both `sock_filter`s have the kernel's layout, and the kernel copies the program.
     match unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) } {

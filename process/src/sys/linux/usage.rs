@@ -33,9 +33,8 @@ pub fn read_usage(supervisor: Pid) -> io::Result<Reading> {
             reading.is_active |= matches!(stat_field(&stat, STATE), Some("R" | "D"));
             if thread == pid && !stat.is_empty() {
                 add_reaped(&mut reading.reaped, &stat);
-                reading
-                    .processes
-                    .insert(pid.as_raw_pid(), Usage { cpu: own_cpu(pid), page_faults: number(&stat, FAULTS) });
+                let usage = Usage { cpu: own_cpu(pid), page_faults: number(&stat, FAULTS) };
+                reading.processes.insert(pid.as_raw_pid(), usage);
             }
             let schedstat = read(&format!("/proc/{pid}/task/{thread}/schedstat"))?;
             if !schedstat.is_empty() {
@@ -62,7 +61,8 @@ fn number(stat: &str, index: usize) -> u64 {
 fn own_cpu(pid: Pid) -> Duration {
     // SAFETY: both calls only write to the values given, for which zeroes are valid.
     let time = unsafe {
-        let (mut clock, mut time): (libc::clockid_t, libc::timespec) = (0, mem::zeroed());
+        let mut clock: libc::clockid_t = 0;
+        let mut time: libc::timespec = mem::zeroed();
         if libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0 {
             libc::clock_gettime(clock, &mut time);
         }

@@ -55,7 +55,8 @@ pub(super) fn environment(pid: Pid) -> Vec<u8> {
     let mut length = unsafe { libc::sysconf(libc::_SC_ARG_MAX) }.max(0) as usize;
     let mut bytes = vec![0u8; length];
     // SAFETY: the name and the buffer have the lengths that the call is told.
-    let result = unsafe { libc::sysctl(name.as_mut_ptr(), 3, bytes.as_mut_ptr().cast(), &mut length, ptr::null_mut(), 0) };
+    let result =
+        unsafe { libc::sysctl(name.as_mut_ptr(), 3, bytes.as_mut_ptr().cast(), &mut length, ptr::null_mut(), 0) };
     bytes.truncate(if result == 0 { length } else { 0 });
     bytes
 }

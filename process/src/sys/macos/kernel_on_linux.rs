@@ -19,13 +19,19 @@ pub(super) fn processes() -> io::Result<Vec<Process>> {
     let describe = |entry: fs::DirEntry| {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let stat = stat(&format!("/proc/{pid}"))?;
-        Some(Process { pid, parent: stat[1].parse().ok()?, group: stat[2].parse().ok()?, started: stat[19].parse().ok()? })
+        Some(Process {
+            pid,
+            parent: stat[1].parse().ok()?,
+            group: stat[2].parse().ok()?,
+            started: stat[19].parse().ok()?,
+        })
     };
     Ok(fs::read_dir("/proc")?.flatten().filter_map(describe).collect())
 }
 
 pub(super) fn figures(pid: Pid) -> Option<Figures> {
-    let (fields, status) = (stat(&format!("/proc/{pid}"))?, fs::read_to_string(format!("/proc/{pid}/status")).ok()?);
+    let fields = stat(&format!("/proc/{pid}"))?;
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     let time = |at: usize| {
         let ticks: u32 = fields[at..at + 2].iter().filter_map(|field| field.parse::<u32>().ok()).sum();
         Duration::from_secs(ticks.into()) / rustix::param::clock_ticks_per_second() as u32

@@ -1,6 +1,6 @@
 //! macOS: a supervisor's descendants are found in the table of all processes, as it cannot adopt them.
 //!
-//! Only `kernel.rs` needs a Mac. With the feature `macos-on-linux`, `/proc` takes its place, and the tests run the rest.
+//! Only `kernel.rs` needs a Mac. With the feature `macos-on-linux`, `/proc` is read instead, so tests can run the rest.
 
 mod absent;
 #[cfg_attr(target_os = "linux", path = "kernel_on_linux.rs")]

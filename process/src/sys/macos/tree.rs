@@ -36,7 +36,8 @@ pub fn descendants(supervisor: Pid) -> io::Result<Vec<Pid>> {
     let is_orphan = |process: &Process| !newer.contains(&process.parent) && process.parent != getpid().as_raw_pid();
     let mut found: Vec<Process> = rest.extract_if(.., |process| is_orphan(process) && has_mark(process.pid)).collect();
     loop {
-        let ids: HashSet<i32> = found.iter().map(|process| process.pid).chain([supervisor]).map(Pid::as_raw_pid).collect();
+        let ids: HashSet<i32> =
+            found.iter().map(|process| process.pid).chain([supervisor]).map(Pid::as_raw_pid).collect();
         let count = found.len();
         found.extend(rest.extract_if(.., |process| ids.contains(&process.parent) || ids.contains(&process.group)));
         if found.len() == count {
@@ -52,7 +53,9 @@ pub fn kill_unadopted(supervisor: Pid) {
         if left.is_empty() {
             return;
         }
-        left.into_iter().for_each(sys::kill);
+        for pid in left {
+            sys::kill(pid);
+        }
         thread::sleep(Duration::from_millis(1));
     }
 }

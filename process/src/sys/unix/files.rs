@@ -44,8 +44,8 @@ pub fn is_executable(file: &Metadata) -> bool {
 /// Whether the kernel hands such a binary to an emulator, as WSL does with Windows programs. Only Linux can.
 pub fn has_handler_for(binary: &[u8]) -> bool {
     let magic: String = binary.iter().take(2).map(|byte| format!("{byte:02x}")).collect();
-    let handlers = fs::read_dir("/proc/sys/fs/binfmt_misc").into_iter().flatten().flatten();
-    let mut handlers = handlers.filter_map(|handler| fs::read_to_string(handler.path()).ok());
+    let Ok(entries) = fs::read_dir("/proc/sys/fs/binfmt_misc") else { return false };
+    let mut handlers = entries.flatten().filter_map(|entry| fs::read_to_string(entry.path()).ok());
     handlers.any(|handler| handler.starts_with("enabled") && handler.contains(&format!("magic {magic}")))
 }
 
@@ -54,7 +54,8 @@ pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
 }
 
 pub fn make_executable(path: &Path) -> io::Result<()> {
-    fs::set_permissions(path, Permissions::from_mode(path.metadata()?.permissions().mode() & 0o777 | 0o111))
+    let mode = path.metadata()?.permissions().mode() & 0o777;
+    fs::set_permissions(path, Permissions::from_mode(mode | 0o111))
 }
 
 /// Locks a file for as long as it stays open. Returns false if it is locked already.
@@ -66,13 +67,17 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
     // SAFETY: zeroes are a valid `flock`, which outlives the call, as does the descriptor.
     let result = unsafe {
         let mut lock: libc::flock = std::mem::zeroed();
-        (lock.l_type, lock.l_len) = (libc::F_WRLCK as _, 1);
+        lock.l_type = libc::F_WRLCK as _;
+        lock.l_len = 1;
         libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &lock)
     };
-    match io::Error::last_os_error() {
-        _ if result == 0 => Ok(true),
-        error if matches!(error.raw_os_error(), Some(libc::EAGAIN | libc::EACCES)) => Ok(false),
-        error => Err(error),
+    if result == 0 {
+        return Ok(true);
+    }
+    let error = io::Error::last_os_error();
+    match error.raw_os_error() {
+        Some(libc::EAGAIN | libc::EACCES) => Ok(false),
+        _ => Err(error),
     }
 }
 
@@ -91,6 +96,9 @@ pub fn has_locks(file: &File) -> bool {
 
 /// Whether we are root, and can reach this folder only through root's powers, which a sandboxed bot does not keep.
 pub fn needs_root_to_reach(folder: &Path) -> bool {
-    let is_closed = |it: Metadata| it.uid() != 0 && it.mode() & if it.gid() == 0 { 0o010 } else { 0o001 } == 0;
+    let is_closed = |above: Metadata| {
+        let search_bit = if above.gid() == 0 { 0o010 } else { 0o001 };
+        above.uid() != 0 && above.mode() & search_bit == 0
+    };
     rustix::process::geteuid().is_root() && folder.ancestors().any(|above| above.metadata().is_ok_and(is_closed))
 }

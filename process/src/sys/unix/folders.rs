@@ -30,9 +30,12 @@ pub(super) fn fits(folders: &[PathBuf], mut budget: u64) -> bool {
                 Err(error) if is_gone(&error) => continue,
                 Err(_) => return false,
             };
-            let Some(left) = budget.checked_sub((file.blocks() * 512).max(MIN_FILE_BYTES)) else { return false };
+            let bytes = (file.blocks() * 512).max(MIN_FILE_BYTES);
+            let Some(left) = budget.checked_sub(bytes) else { return false };
             budget = left;
-            unread.extend(file.is_dir().then(|| entry.path()));
+            if file.is_dir() {
+                unread.push(entry.path());
+            }
         }
     }
     true
@@ -72,7 +75,8 @@ mod tests {
 
     #[test]
     fn a_tree_too_deep_for_a_path_does_not_fit_and_is_removed_without_following_links() {
-        let (mut scratch, outside) = (Scratch::default(), tempfile::tempdir().unwrap());
+        let mut scratch = Scratch::default();
+        let outside = tempfile::tempdir().unwrap();
         let top = scratch.path().unwrap().to_owned();
         fs::write(outside.path().join("kept"), "").unwrap();
         std::os::unix::fs::symlink(outside.path(), top.join("link")).unwrap();

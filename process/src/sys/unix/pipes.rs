@@ -24,9 +24,12 @@ pub(crate) struct PipeEnds {
 
 impl PipeEnds {
     pub(crate) fn open() -> io::Result<(PipeEnds, ChildEnds)> {
-        let ((their_stdin, stdin), (stdout, their_stdout), (stderr, their_stderr)) =
-            while_none_starts(|| Ok((io::pipe()?, io::pipe()?, io::pipe()?)))?;
-        [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()].into_iter().try_for_each(|end| ioctl_fionbio(end, true))?;
+        let (their_stdin, stdin) = while_none_starts(io::pipe)?;
+        let (stdout, their_stdout) = while_none_starts(io::pipe)?;
+        let (stderr, their_stderr) = while_none_starts(io::pipe)?;
+        for end in [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()] {
+            ioctl_fionbio(end, true)?;
+        }
         let notifier = StderrNotifier::on(stderr.as_fd());
         let ends = PipeEnds { stdin: Some(Writer(stdin)), stdout: Reader(stdout), stderr: Reader(stderr), notifier };
         Ok((ends, [their_stdin.into(), their_stdout.into(), their_stderr.into()]))
@@ -50,7 +53,8 @@ impl PipeEnds {
             _ => PollFd::new(&self.stdout.0, PollFlags::IN),
         };
         let mut sources = [main, PollFd::new(&self.stderr.0, PollFlags::IN)];
-        wait_for(&mut sources[..if logging { 2 } else { 1 }], timeout)?;
+        let count = if logging { 2 } else { 1 };
+        wait_for(&mut sources[..count], timeout)?;
         Ok(sources.map(|source| !source.revents().is_empty()))
     }
 }
@@ -93,9 +97,11 @@ impl Writer {
 
 /// Waits until a source is ready or the time is up, whatever signals come meanwhile.
 pub(crate) fn wait_for(sources: &mut [PollFd<'_>], timeout: Duration) -> io::Result<()> {
-    let (began, mut left) = (Instant::now(), timeout);
+    let began = Instant::now();
+    let mut left = timeout;
     loop {
-        match poll(sources, Some(&Timespec { tv_sec: left.as_secs() as _, tv_nsec: left.subsec_nanos() as _ })) {
+        let time_left = Timespec { tv_sec: left.as_secs() as _, tv_nsec: left.subsec_nanos() as _ };
+        match poll(sources, Some(&time_left)) {
             Err(Errno::INTR) if !left.is_zero() => left = timeout.saturating_sub(began.elapsed()),
             Ok(_) | Err(Errno::INTR) => return Ok(()),
             Err(error) => return Err(error.into()),

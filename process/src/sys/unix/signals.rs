@@ -39,7 +39,7 @@ pub fn flag_interrupts(flag: &Arc<AtomicBool>, exit_message: &'static OnceLock<S
         let stderr = rustix::stdio::stderr();
         // Stderr may be the very pipe that the referee is stuck on.
         let has_room = poll(&mut [PollFd::new(&stderr, PollFlags::OUT)], Some(&Timespec::default())) == Ok(1);
-        if let Some(message) = exit_message.get().filter(|_| has_room) {
+        if has_room && let Some(message) = exit_message.get() {
             let _ = rustix::io::write(stderr, message.as_bytes());
         }
         signal_hook::low_level::exit(130);

@@ -32,7 +32,9 @@ impl StderrNotifier {
     /// Whether a signal has come since the last call.
     pub(super) fn has_fired(&mut self) -> bool {
         let now = signal_count();
-        std::mem::replace(&mut self.seen, now) != now
+        let has_fired = now != self.seen;
+        self.seen = now;
+        has_fired
     }
 }
 
@@ -42,7 +44,9 @@ fn signal_count() -> u64 {
 
 #[expect(unsafe_code)]
 fn count_signals() -> bool {
-    let count = || SIGNALS.with(|count| _ = count.fetch_add(1, Ordering::Relaxed));
+    let count = || {
+        SIGNALS.with(|count| count.fetch_add(1, Ordering::Relaxed));
+    };
     // SAFETY: the handler only adds to an atomic, in a thread-local that needs neither setting up nor dropping.
     unsafe { signal_hook::low_level::register(libc::SIGIO, count) }.is_ok()
 }
@@ -88,7 +92,8 @@ mod tests {
     #[test]
     fn a_notification_does_not_cut_short_a_wait_for_something_else() {
         let wait = || {
-            let ((mut writer, _notifier, _reader), (awaited, mut awaited_end)) = (notified_pipe(), io::pipe().unwrap());
+            let (mut writer, _notifier, _reader) = notified_pipe();
+            let (awaited, mut awaited_end) = io::pipe().unwrap();
             let writing = thread::spawn(move || {
                 for _ in 0..20 {
                     writer.write_all(b"a").unwrap();

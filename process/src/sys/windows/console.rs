@@ -45,7 +45,7 @@ extern "system" fn on_interrupt(event: u32) -> BOOL {
     1
 }
 
-/// Whether an exit status is an error code of Windows' own. Programs often exit with -1, which is none.
+/// Whether an exit status is an error code of Windows' own. Programs often exit with -1, which is not one.
 pub(super) fn is_exception(status: i32) -> bool {
     status as u32 >> 16 == 0xc000
 }

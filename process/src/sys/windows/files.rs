@@ -20,14 +20,17 @@ pub const IGNORES_CASE: bool = true;
 /// Whether a file can have this name. With a colon it could lead to another drive, and some names are devices.
 pub fn allows_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let is_port = |kind| stem.strip_prefix(kind).is_some_and(|it| it.chars().count() == 1 && it.starts_with(char::is_numeric));
-    let is_device = ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem) || is_port("COM") || is_port("LPT");
+    let is_port =
+        |kind| stem.strip_prefix(kind).is_some_and(|it| it.chars().count() == 1 && it.starts_with(char::is_numeric));
+    let is_device =
+        ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem) || is_port("COM") || is_port("LPT");
     !is_device && !name.ends_with(['.', ' ']) && !name.contains(|it| it < ' ' || r#"<>:"|?*"#.contains(it))
 }
 
 /// Whether the folder's disk has under a megabyte left.
 pub fn is_full(folder: &Path) -> bool {
-    let (name, mut free) = (Vec::from_iter(folder.as_os_str().encode_wide().chain(iter::once(0))), 0);
+    let name: Vec<u16> = folder.as_os_str().encode_wide().chain(iter::once(0)).collect();
+    let mut free = 0;
     // SAFETY: the name ends in a zero, and the other two figures may be left out.
     let result = unsafe { GetDiskFreeSpaceExW(name.as_ptr(), &mut free, ptr::null_mut(), ptr::null_mut()) };
     result != 0 && free < 1 << 20
@@ -42,9 +45,10 @@ pub fn make_executable(_path: &Path) -> io::Result<()> {
 }
 
 pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
-    match link.with_file_name(target).is_dir() {
-        true => std::os::windows::fs::symlink_dir(target, link),
-        false => std::os::windows::fs::symlink_file(target, link),
+    if link.with_file_name(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
     }
 }
 

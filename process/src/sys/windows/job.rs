@@ -27,7 +27,8 @@ impl Job {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-        let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        let class = JobObjectExtendedLimitInformation;
+        let size = size_of_val(&limits) as u32;
         // SAFETY: the struct is the one of this class, and the call is told its size.
         check(unsafe { SetInformationJobObject(job.0.as_raw_handle(), class, (&raw const limits).cast(), size) })?;
         Ok(job)
@@ -65,7 +66,8 @@ impl Job {
 
     /// `answer` holds only numbers.
     fn query<T: ?Sized>(&self, class: JOBOBJECTINFOCLASS, answer: &mut T) -> io::Result<()> {
-        let (size, start) = (size_of_val(answer) as u32, ptr::from_mut(answer).cast());
+        let size = size_of_val(answer) as u32;
+        let start = ptr::from_mut(answer).cast();
         // SAFETY: the call writes no more than `size` bytes, and any bytes are valid there.
         check(unsafe { QueryInformationJobObject(self.0.as_raw_handle(), class, start, size, ptr::null_mut()) })
     }

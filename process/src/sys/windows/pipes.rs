@@ -24,7 +24,8 @@ impl PipeEnds {
     pub(crate) fn open() -> io::Result<(PipeEnds, ChildEnds)> {
         let (transfer, their_stdin) = Transfer::open(Direction::ToChild)?;
         let stdin = Some(Writer { transfer, queued: Vec::new(), is_closed: false });
-        let ((stdout, their_stdout), (stderr, their_stderr)) = (Reader::open()?, Reader::open()?);
+        let (stdout, their_stdout) = Reader::open()?;
+        let (stderr, their_stderr) = Reader::open()?;
         Ok((PipeEnds { stdin, stdout, stderr }, [their_stdin, their_stdout, their_stderr]))
     }
 
@@ -58,7 +59,9 @@ impl PipeEnds {
     /// Stderr is looked at last, so whatever was logged before an answer is seen with it.
     fn look(&mut self, sending: bool, logging: bool) -> io::Result<[bool; 2]> {
         let has_room = self.stdin.as_mut().map_or(Ok(true), Writer::advance)?;
-        Ok([if sending { has_room } else { self.stdout.advance()? }, logging && self.stderr.advance()?])
+        let main_ready = if sending { has_room } else { self.stdout.advance()? };
+        let log_ready = logging && self.stderr.advance()?;
+        Ok([main_ready, log_ready])
     }
 }
 
@@ -72,7 +75,9 @@ pub(crate) struct Reader {
 impl Reader {
     fn open() -> io::Result<(Reader, File)> {
         let (mut transfer, their_end) = Transfer::open(Direction::FromChild)?;
-        transfer.buffer().into_iter().for_each(|buffer| buffer.resize(CAPACITY, 0));
+        if let Some(buffer) = transfer.buffer() {
+            buffer.resize(CAPACITY, 0);
+        }
         Ok((Reader { transfer, unread: 0..0, has_ended: false }, their_end))
     }
 
@@ -130,7 +135,7 @@ impl Writer {
 
     /// Starts the next write if the last is done. Returns whether `write` would now get further.
     fn advance(&mut self) -> io::Result<bool> {
-        self.is_closed |= is_broken(self.transfer.finish().map(drop))?;
+        self.is_closed |= is_broken(self.transfer.finish().map(|_| ()))?;
         if let Some(buffer) = self.transfer.buffer().filter(|_| !self.queued.is_empty() && !self.is_closed) {
             buffer.clear();
             buffer.append(&mut self.queued);

@@ -7,8 +7,7 @@ use std::time::Duration;
 use windows_sys::Win32::Foundation::{HANDLE, NTSTATUS, RtlNtStatusToDosError, WAIT_TIMEOUT};
 use windows_sys::Win32::System::ProcessStatus::{GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{
-    OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SUSPEND_RESUME, PROCESS_SYNCHRONIZE,
-    WaitForSingleObject,
+    OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SUSPEND_RESUME, PROCESS_SYNCHRONIZE, WaitForSingleObject,
 };
 
 use super::{check, milliseconds, own};
@@ -61,7 +60,9 @@ impl Process {
     }
 
     pub(super) fn pause(&mut self) {
-        self.is_paused = self.is_paused || NtSuspendProcess(self.handle.as_raw_handle()) >= 0;
+        if !self.is_paused {
+            self.is_paused = NtSuspendProcess(self.handle.as_raw_handle()) >= 0;
+        }
     }
 
     pub(super) fn resume(&mut self) {

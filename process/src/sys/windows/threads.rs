@@ -47,10 +47,12 @@ pub(super) fn of_processes(ids: &[u32]) -> io::Result<Threads> {
 fn list_all() -> io::Result<Vec<u64>> {
     let mut bytes: u32 = 1 << 20;
     loop {
-        let (mut list, mut needed) = (vec![0u64; bytes as usize / 8], 0);
+        let mut list = vec![0u64; bytes as usize / 8];
+        let mut needed = 0;
         let size = size_of_val(&list[..]) as u32;
         // SAFETY: the call is told the size of the list.
-        match unsafe { NtQuerySystemInformation(SystemProcessInformation, list.as_mut_ptr().cast(), size, &mut needed) } {
+        match unsafe { NtQuerySystemInformation(SystemProcessInformation, list.as_mut_ptr().cast(), size, &mut needed) }
+        {
             0.. => return Ok(list),
             STATUS_INFO_LENGTH_MISMATCH => bytes = needed.max(bytes).saturating_mul(2),
             status => return Err(io::Error::other(format!("Windows does not list its threads (0x{status:08X})"))),

@@ -51,10 +51,11 @@ impl Transfer {
         };
         let mode = ours | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE;
         // SAFETY: the name ends in a zero, and each null pointer asks for the default.
-        let (pipe, event) = unsafe {
-            let pipe = CreateNamedPipeW(wide.as_ptr(), mode, PIPE_REJECT_REMOTE_CLIENTS, 1, size, size, 0, ptr::null());
-            (own(pipe)?, own(CreateEventW(ptr::null(), 1, 0, ptr::null()))?)
-        };
+        let pipe = unsafe {
+            own(CreateNamedPipeW(wide.as_ptr(), mode, PIPE_REJECT_REMOTE_CLIENTS, 1, size, size, 0, ptr::null()))
+        }?;
+        // SAFETY: each null pointer asks for the default.
+        let event = unsafe { own(CreateEventW(ptr::null(), 1, 0, ptr::null())) }?;
         let status = Box::new(OVERLAPPED { hEvent: event.as_raw_handle(), ..OVERLAPPED::default() });
         let transfer = Transfer { pipe, direction, event, status, buffer: Vec::new(), is_under_way: false };
         Ok((transfer, File::options().access_mode(theirs).open(name)?))
@@ -75,7 +76,9 @@ impl Transfer {
         if self.is_under_way {
             return Ok(());
         }
-        let (pipe, start, length) = (self.pipe.as_raw_handle(), self.buffer.as_mut_ptr(), self.buffer.len() as u32);
+        let pipe = self.pipe.as_raw_handle();
+        let start = self.buffer.as_mut_ptr();
+        let length = self.buffer.len() as u32;
         // SAFETY: the buffer and the status are left alone until `finish` or `drop` has seen the transfer end.
         let result = check(unsafe {
             match self.direction {

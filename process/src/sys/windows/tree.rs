@@ -100,13 +100,15 @@ impl Tree {
 
     /// The job counts the CPU time of all its processes, ended ones too, so the tree is read as if it were one.
     pub(crate) fn read_usage(&mut self) -> io::Result<Reading> {
-        let (before, mut is_runnable) = (self.cpu, false);
+        let before = self.cpu;
+        let mut is_runnable = false;
         self.cpu = self.job.cpu()?.max(before);
         // The list of threads is slow to get, and a tree that has just used CPU time is not asleep.
         if self.cpu == before {
             let threads = threads::of_processes(&self.job.process_ids()?)?;
             // Under Wine the job counts nothing, so there the threads' time is all that there is.
-            (self.cpu, is_runnable) = (threads.cpu.max(before), threads.is_any_runnable);
+            self.cpu = threads.cpu.max(before);
+            is_runnable = threads.is_any_runnable;
         }
         is_runnable |= self.cpu > before;
         let processes = [(0, Usage { cpu: self.cpu, page_faults: 0 })].into();
@@ -122,11 +124,15 @@ impl Tree {
 
     pub(crate) fn pause(&mut self) {
         let _ = self.update_members();
-        self.members.values_mut().for_each(Process::pause);
+        for process in self.members.values_mut() {
+            process.pause();
+        }
     }
 
     pub(crate) fn resume(&mut self) {
-        self.members.values_mut().for_each(Process::resume);
+        for process in self.members.values_mut() {
+            process.resume();
+        }
     }
 
     /// Kills the program, with this as the reason.

@@ -29,12 +29,15 @@ pub fn spin_in_unwaited_children(milliseconds: u64) {
 pub fn wake_when_paused() {
     // SAFETY: zeroes are valid for all three, and the calls only read and write them.
     unsafe {
-        let (mut event, mut timer, mut times): (libc::sigevent, _, libc::itimerspec) =
-            (mem::zeroed(), mem::zeroed(), mem::zeroed());
-        (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_SIGNAL, libc::SIGCONT);
+        let mut event: libc::sigevent = mem::zeroed();
+        let mut timer: libc::timer_t = mem::zeroed();
+        let mut times: libc::itimerspec = mem::zeroed();
+        event.sigev_notify = libc::SIGEV_SIGNAL;
+        event.sigev_signo = libc::SIGCONT;
         // One repeating timer would not do: it ends if a pause discards its signal before that is delivered.
         for step in 1..1000 {
-            (times.it_value.tv_sec, times.it_value.tv_nsec) = (step / 100, step % 100 * 10_000_000);
+            times.it_value.tv_sec = step / 100;
+            times.it_value.tv_nsec = step % 100 * 10_000_000;
             libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer);
             libc::timer_settime(timer, 0, &times, ptr::null_mut());
         }
@@ -47,7 +50,8 @@ pub fn eat_shared(megabytes: usize, is_unmapped: bool) {
     for _ in 0..megabytes / 4 {
         // SAFETY: the mapping is new, and only this function uses it.
         unsafe {
-            let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+            let access = libc::PROT_READ | libc::PROT_WRITE;
+            let kind = libc::MAP_SHARED | libc::MAP_ANONYMOUS;
             let start = libc::mmap(ptr::null_mut(), LENGTH, access, kind, -1, 0);
             start.cast::<u8>().write_bytes(1, LENGTH);
             if is_unmapped {

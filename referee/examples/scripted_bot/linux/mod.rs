@@ -19,10 +19,11 @@ pub fn perform(action: &str, value: &str) -> io::Result<()> {
         "eat-shared" | "eat-unmapped" => evasions::eat_shared(number() as usize, action == "eat-unmapped"),
         "vfork" => evasions::share_memory_with_child(number()),
         "without-main-thread" => {
-            let (action, value) =
-                value.split_once('=').map(|(action, value)| (action.to_owned(), value.to_owned())).expect("an action");
+            let (action, value) = value.split_once('=').expect("an action");
+            let action = action.to_owned();
+            let value = value.to_owned();
             evasions::without_main_thread(move || {
-                drop(actions::perform(&action, &value, &Value::Null, &mut Vec::new()))
+                let _ = actions::perform(&action, &value, &Value::Null, &mut Vec::new());
             });
         }
         _ => panic!("there is no action {action}"),

@@ -30,28 +30,31 @@ fn attempt(kind: &str, target: &str) -> io::Result<()> {
     let private = || Permissions::from_mode(0o700);
     match kind {
         // Files.
-        "read" => File::open(path)?.read(&mut [0]).map(drop),
-        "list" => fs::read_dir(path).map(drop),
+        "read" => File::open(path)?.read(&mut [0]).map(|_| ()),
+        "list" => fs::read_dir(path).map(|_| ()),
         "write" => fs::write(path, "x"),
         "remove" => fs::remove_file(path),
-        "truncate" => Ok(rustix::fs::open(path, rustix::fs::OFlags::TRUNC, rustix::fs::Mode::empty()).map(drop)?),
+        "truncate" => Ok(rustix::fs::open(path, rustix::fs::OFlags::TRUNC, rustix::fs::Mode::empty()).map(|_| ())?),
         "link" => fs::hard_link(path, env::temp_dir().join("link")),
         "chmod" => fs::set_permissions(path, private()),
         "chmod-open" => File::open(path)?.set_permissions(private()),
         "backdate" => {
             File::open(&path)?.set_modified(SystemTime::UNIX_EPOCH)?;
-            (path.metadata()?.modified()? == SystemTime::UNIX_EPOCH).then_some(()).ok_or(io::Error::other("unchanged"))
+            require(path.metadata()?.modified()? == SystemTime::UNIX_EPOCH, "unchanged")
         }
-        // SAFETY: the descriptor is only read, and nothing here closes it.
-        "inherited" => Ok(rustix::io::read(unsafe { BorrowedFd::borrow_raw(pid().as_raw_pid()) }, &mut [0]).map(drop)?),
-        "env" => env::var(target).map(drop).map_err(io::Error::other),
+        "inherited" => {
+            // SAFETY: the descriptor is only read, and nothing here closes it.
+            let descriptor = unsafe { BorrowedFd::borrow_raw(pid().as_raw_pid()) };
+            Ok(rustix::io::read(descriptor, &mut [0]).map(|_| ())?)
+        }
+        "env" => env::var(target).map(|_| ()).map_err(io::Error::other),
         // Sockets.
-        "tcp" => TcpStream::connect(target).map(drop),
-        "udp" => UdpSocket::bind("127.0.0.1:0")?.send_to(b"x", target).map(drop),
-        "unix" => UnixStream::connect(path).map(drop),
-        "abstract" => UnixStream::connect_addr(&SocketAddr::from_abstract_name(target)?).map(drop),
-        "datagram-pair" => UnixDatagram::pair()?.0.send_to(b"x", path).map(drop),
-        "stream-pair" => UnixStream::pair().map(drop),
+        "tcp" => TcpStream::connect(target).map(|_| ()),
+        "udp" => UdpSocket::bind("127.0.0.1:0")?.send_to(b"x", target).map(|_| ()),
+        "unix" => UnixStream::connect(path).map(|_| ()),
+        "abstract" => UnixStream::connect_addr(&SocketAddr::from_abstract_name(target)?).map(|_| ()),
+        "datagram-pair" => UnixDatagram::pair()?.0.send_to(b"x", path).map(|_| ()),
+        "stream-pair" => UnixStream::pair().map(|_| ()),
         // Processes.
         "signal" => Ok(test_kill_process(pid())?),
         "signal-parent" => Ok(test_kill_process(rustix::process::getppid().expect("a parent"))?),
@@ -59,17 +62,15 @@ fn attempt(kind: &str, target: &str) -> io::Result<()> {
         "signal-child" => succeeds(Command::new("sh").args(["-c", "sleep 5 & kill $!"])),
         "renice" => Ok(setpriority_process(Some(pid()), 19)?),
         "renice-self" => Ok(setpriority_process(None, 19)?),
-        "is-reniced" => (getpriority_process(None)? == 19).then_some(()).ok_or(io::Error::other("unchanged")),
+        "is-reniced" => require(getpriority_process(None)? == 19, "unchanged"),
         "ask-for-batch" => ask_for_batch_scheduling(),
         // SAFETY: the call touches no memory.
-        "is-batch" => (unsafe { libc::sched_getscheduler(0) } == libc::SCHED_BATCH)
-            .then_some(())
-            .ok_or(io::Error::other("unchanged")),
+        "is-batch" => require(unsafe { libc::sched_getscheduler(0) } == libc::SCHED_BATCH, "unchanged"),
         "find-stack" => find_stack(),
         "parent-map" => attempt("read", &format!("/proc/{}/maps", std::os::unix::process::parent_id())),
         "pin" => Ok(sched_setaffinity(Some(pid()), &sched_getaffinity(None)?)?),
-        "limit" => Ok(prlimit(Some(pid()), Resource::Core, getrlimit(Resource::Core)).map(drop)?),
-        "leave-group" => Command::new("true").stdin(Stdio::null()).process_group(0).status().map(drop),
+        "limit" => Ok(prlimit(Some(pid()), Resource::Core, getrlimit(Resource::Core)).map(|_| ())?),
+        "leave-group" => Command::new("true").stdin(Stdio::null()).process_group(0).status().map(|_| ()),
         _ => panic!("there is no probe {kind}"),
     }
 }
@@ -94,7 +95,11 @@ fn error_number(number: i32) -> io::Result<()> {
 
 fn succeeds(command: &mut Command) -> io::Result<()> {
     let status = command.stdin(Stdio::null()).stdout(Stdio::null()).status()?;
-    status.success().then_some(()).ok_or(io::Error::other("it failed"))
+    require(status.success(), "it failed")
+}
+
+fn require(condition: bool, otherwise: &str) -> io::Result<()> {
+    if condition { Ok(()) } else { Err(io::Error::other(otherwise)) }
 }
 
 /// Fills the scratch folder with files of a megabyte. Hidden ones are deleted, and held open.

@@ -53,8 +53,10 @@ impl Supervisor {
         cancel: &Cancel,
     ) -> Result<(Supervisor, Reading), StartError> {
         let mut request = Request { launch: launch.clone(), scratch: scratch.map(Path::to_owned) };
-        if let Some(policy) = &mut request.launch.policy {
-            policy.writable.extend(request.scratch.clone());
+        if let Some(policy) = &mut request.launch.policy
+            && let Some(scratch) = scratch
+        {
+            policy.writable.push(scratch.to_owned());
         }
         let fail = |error| shortage("start a process", error);
         let mut supervisor = Supervisor::acquire().map_err(fail)?;
@@ -71,12 +73,15 @@ impl Supervisor {
     fn acquire() -> io::Result<Supervisor> {
         while let Some(mut supervisor) = FREE.with_borrow_mut(Vec::pop) {
             if supervisor.wake() {
-                (supervisor.group, supervisor.ending, supervisor.is_free) = (None, None, false);
+                supervisor.group = None;
+                supervisor.ending = None;
+                supervisor.is_free = false;
                 return Ok(supervisor);
             }
         }
         let (socket, their_end) = while_none_starts(UnixStream::pair)?;
-        let (process, socket) = (start_supervisor(their_end.into())?, BufReader::new(socket));
+        let process = start_supervisor(their_end.into())?;
+        let socket = BufReader::new(socket);
         Ok(Supervisor { process, socket, group: None, ending: None, is_free: false, is_last_program: false })
     }
 
@@ -116,7 +121,8 @@ impl Supervisor {
     pub(crate) fn await_end(&mut self, timeout: Duration) -> io::Result<bool> {
         if !self.is_last_program {
             // Most programs exit at once and leave nothing behind. Otherwise, wait for the supervisor to exit.
-            if (self.ending.is_some() || self.has_status(timeout)) && self.ending().is_some() && self.is_free {
+            let has_reported = self.ending.is_some() || self.has_status(timeout);
+            if has_reported && self.ending().is_some() && self.is_free {
                 return Ok(true);
             }
             self.is_last_program = true;
@@ -133,7 +139,10 @@ impl Supervisor {
                 Some(Status::Ended { wait_status, is_free }) => {
                     self.is_free = is_free && !self.is_last_program;
                     let exit = ExitStatus::from_raw(wait_status);
-                    exit.signal().map_or(Ending::Exited(exit.code().unwrap_or_default()), Ending::Signalled)
+                    match exit.signal() {
+                        Some(signal) => Ending::Signalled(signal),
+                        None => Ending::Exited(exit.code().unwrap_or_default()),
+                    }
                 }
                 Some(Status::Stopped(limit)) => Ending::Stopped(limit),
                 _ => Ending::SupervisorKilled,
@@ -164,8 +173,11 @@ impl Supervisor {
     }
 
     fn has_status(&self, timeout: Duration) -> bool {
+        if !self.socket.buffer().is_empty() {
+            return true;
+        }
         let mut source = [PollFd::new(self.socket.get_ref(), PollFlags::IN)];
-        !self.socket.buffer().is_empty() || (wait_for(&mut source, timeout).is_ok() && !source[0].revents().is_empty())
+        wait_for(&mut source, timeout).is_ok() && !source[0].revents().is_empty()
     }
 
     fn read_status(&mut self) -> Option<Status> {
@@ -187,7 +199,8 @@ impl Supervisor {
 
     /// Does nothing once the program has ended, as its group's id may have been reused.
     fn signal_group(&mut self, signal: Signal) {
-        if let (Some(group), None) = (self.group, self.ending()) {
+        let has_ended = self.ending().is_some();
+        if !has_ended && let Some(group) = self.group {
             let _ = kill_process_group(group, signal);
         }
     }
@@ -207,7 +220,8 @@ impl Drop for Supervisor {
                 let _ = self.process.kill();
             }
         }
-        if known_children().remove(&self.pid()) && self.process.wait().is_ok_and(|status| status.signal().is_some()) {
+        let was_known = known_children().remove(&self.pid());
+        if was_known && self.process.wait().is_ok_and(|status| status.signal().is_some()) {
             kill_orphans();
         }
     }
@@ -223,9 +237,10 @@ fn known_children() -> MutexGuard<'static, HashSet<Pid>> {
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Opens descriptors that no supervisor may inherit. macOS takes a second call to mark one so.
+/// Opens descriptors that no supervisor may inherit. On macOS, marking them close-on-exec takes a second call,
+/// so this keeps supervisors from starting in between.
 pub(in crate::sys) fn while_none_starts<T>(open: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    let _known = cfg!(target_os = "macos").then(known_children);
+    let _lock = if cfg!(target_os = "macos") { Some(known_children()) } else { None };
     open()
 }
 

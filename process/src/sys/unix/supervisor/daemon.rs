@@ -20,8 +20,13 @@ use crate::sys::{self, wait_for};
 
 /// Does a supervisor's whole job if this process was started as one.
 pub fn run_supervisor_if_asked() -> Option<ExitCode> {
-    (std::env::args_os().nth(1)? == ARGUMENT)
-        .then(|| if supervise().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    if std::env::args_os().nth(1)? != ARGUMENT {
+        return None;
+    }
+    match supervise() {
+        Ok(()) => Some(ExitCode::SUCCESS),
+        Err(_) => Some(ExitCode::FAILURE),
+    }
 }
 
 fn supervise() -> io::Result<()> {
@@ -41,22 +46,39 @@ fn supervise() -> io::Result<()> {
 
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     while let (stdio, Some(request)) = receive_with_fds::<Option<Request>>(&socket)? {
-        let mut bot = match spawn(stdio.try_into().map_err(|_| Errno::MFILE)?, &request) {
+        let stdio = stdio.try_into().map_err(|_| Errno::MFILE)?;
+        let mut bot = match spawn(stdio, &request) {
             Ok(bot) => bot,
             Err(status) => return send(&socket, &status),
         };
-        let watched = send(&socket, &Status::Started(bot.pid.as_raw_pid()))
-            .and_then(|()| watch(&mut bot, request.launch.policy.as_ref(), &socket, &child_ended))
-            .and_then(|status| status.map(|status| send(&socket, &status).map(|()| status)).transpose());
+        let watched = watch_and_report(&mut bot, request.launch.policy.as_ref(), &socket, &child_ended);
         if !matches!(watched, Ok(Some(Status::Ended { is_free: true, .. }))) {
             kill_everything(bot.pid, &child_ended);
-            if let Some(scratch) = request.scratch.filter(|_| is_referee_gone(&socket)) {
+            if let Some(scratch) = request.scratch
+                && is_referee_gone(&socket)
+            {
                 sys::remove_tree(&scratch)?;
             }
-            return watched.map(drop);
+            watched?;
+            return Ok(());
         }
     }
     Ok(())
+}
+
+/// Tells the referee that the program has started, and then how it ended, unless the socket closes first.
+fn watch_and_report(
+    bot: &mut Spawned,
+    policy: Option<&Policy>,
+    socket: &UnixStream,
+    child_ended: &UnixStream,
+) -> io::Result<Option<Status>> {
+    send(socket, &Status::Started(bot.pid.as_raw_pid()))?;
+    let status = watch(bot, policy, socket, child_ended)?;
+    if let Some(status) = &status {
+        send(socket, status)?;
+    }
+    Ok(status)
 }
 
 /// Reaps orphans and checks the sandbox's limits, until there is an ending to report or the socket closes.
@@ -78,13 +100,21 @@ fn watch(
                 return Ok(Some(Status::Ended { wait_status: exit.as_raw(), is_free }));
             }
         }
-        let shared = bot.listener.as_ref().map_or(&[][..], |listener| &listener.shared_requests);
-        if let Some(limit) = monitor.as_mut().map(|monitor| monitor.check(shared)).transpose()?.flatten() {
+        let shared_requests: &[u64] = match &bot.listener {
+            Some(listener) => &listener.shared_requests,
+            None => &[],
+        };
+        if let Some(monitor) = &mut monitor
+            && let Some(limit) = monitor.check(shared_requests)?
+        {
             return Ok(Some(Status::Stopped(limit)));
         }
         let mut sources = vec![PollFd::new(socket, PollFlags::IN), PollFd::new(child_ended, PollFlags::IN)];
-        sources.extend(bot.listener.iter().map(|listener| PollFd::new(&listener.descriptor, PollFlags::IN)));
-        wait_for(&mut sources, monitor.as_ref().map_or(Duration::from_secs(3600), LimitMonitor::time_to_next_check))?;
+        if let Some(listener) = &bot.listener {
+            sources.push(PollFd::new(&listener.descriptor, PollFlags::IN));
+        }
+        let timeout = monitor.as_ref().map_or(Duration::from_secs(3600), LimitMonitor::time_to_next_check);
+        wait_for(&mut sources, timeout)?;
         if !sources[0].revents().is_empty() {
             is_last_program = receive_with_fds::<Option<Request>>(socket).is_ok();
             if !is_last_program {
@@ -114,7 +144,9 @@ fn kill_everything(bot: Pid, child_ended: &UnixStream) {
         match wait(WaitOptions::NOHANG) {
             Ok(Some(_)) | Err(Errno::INTR) => {}
             Ok(None) => {
-                sys::descendants(getpid()).unwrap_or_default().into_iter().for_each(sys::kill);
+                for pid in sys::descendants(getpid()).unwrap_or_default() {
+                    sys::kill(pid);
+                }
                 let _ = wait_for(&mut [PollFd::new(child_ended, PollFlags::IN)], SLICE);
             }
             Err(_) => return,

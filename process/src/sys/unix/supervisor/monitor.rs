@@ -30,7 +30,8 @@ impl<'a> LimitMonitor<'a> {
     }
 
     pub(crate) fn check(&mut self, shared_requests: &[u64]) -> io::Result<Option<ExceededLimit>> {
-        let (now, &Policy { memory_bytes, tasks, disk_bytes, .. }) = (Instant::now(), self.policy);
+        let now = Instant::now();
+        let Policy { memory_bytes, tasks, disk_bytes, .. } = *self.policy;
         if now < self.next_check {
             return Ok(None);
         }

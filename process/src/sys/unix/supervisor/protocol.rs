@@ -21,7 +21,7 @@ use crate::launch::Launch;
 pub(super) const ARGUMENT: &str = "--supervise-bot";
 
 /// What a supervisor is to run. It comes with the bot's stdin, stdout and stderr.
-/// `None` in its place tells the supervisor to exit once it has no program.
+/// Sending `None` instead tells the supervisor to exit once it has no program.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Request {
     pub(crate) launch: Launch,
@@ -71,7 +71,9 @@ pub(crate) fn receive_with_fds<T: DeserializeOwned>(socket: &UnixStream) -> io::
         Some(RecvAncillaryMessage::ScmRights(descriptors)) => descriptors.collect(),
         _ => Vec::new(),
     };
-    descriptors.iter().try_for_each(|descriptor| fcntl_setfd(descriptor, FdFlags::CLOEXEC))?;
+    for descriptor in &descriptors {
+        fcntl_setfd(descriptor, FdFlags::CLOEXEC)?;
+    }
     let mut line = String::new();
     BufReader::new(socket).read_line(&mut line)?;
     Ok((descriptors, serde_json::from_str(&line)?))

@@ -43,11 +43,16 @@ pub(crate) fn spawn([stdin, stdout, stderr]: [OwnedFd; 3], request: &Request) ->
     };
     command.current_dir(&launch.dir).stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
     let Some(mut policy) = launch.policy.clone() else {
-        let child = command.args(&launch.arguments).envs(&launch.env).envs(sys::mark_of_descendants()).spawn().map_err(not_started)?;
+        command.args(&launch.arguments).envs(&launch.env).envs(sys::mark_of_descendants());
+        let child = command.spawn().map_err(not_started)?;
         return Ok(Spawned { pid: Pid::from_child(&child), listener: None, _memory_map: None });
     };
     let scratch = request.scratch.as_deref().unwrap_or(Path::new(""));
-    command.args(policy.scratch_flag.iter().map(|flag| OsString::from_iter([flag.as_ref(), scratch.as_os_str()])));
+    if let Some(flag) = &policy.scratch_flag {
+        let mut argument = OsString::from(flag);
+        argument.push(scratch);
+        command.arg(argument);
+    }
     command.env_clear().envs(&policy.env).envs([("HOME", scratch), ("TMPDIR", scratch)]);
     command.args(&launch.arguments).envs(&launch.env);
     if let Program::Referee = launch.program {
@@ -69,22 +74,24 @@ fn spawn_confined(policy: Policy, mut command: Command) -> Result<Spawned, Statu
                 let descriptors: Vec<_> = memory_map.iter().chain(&listener).map(AsFd::as_fd).collect();
                 protocol::send_with_fds(&theirs, &descriptors, &Report::Ok(listener.is_some()))
             }
-            Err(error) => protocol::send_with_fds(&theirs, &[], &Report::Err(cause(&error))).and(Err(error)),
+            Err(error) => {
+                protocol::send_with_fds(&theirs, &[], &Report::Err(cause(&error)))?;
+                Err(error)
+            }
         }
     };
     // SAFETY: a supervisor has one thread, so no lock is held at the fork.
     let child = unsafe { command.pre_exec(enter) }.spawn();
     drop(command);
-    match (child, protocol::receive_with_fds::<Report>(&ours)) {
-        (_, Ok((_, Err(why)))) => Err(Status::NotConfined(why)),
-        (Ok(child), report) => {
-            let (mut sent, has_listener) = report.map(|(sent, report)| (sent, report == Ok(true))).unwrap_or_default();
-            let descriptor = if has_listener { sent.pop() } else { None };
-            let listener = descriptor.map(|descriptor| Listener { descriptor, shared_requests: Vec::new() });
-            Ok(Spawned { pid: Pid::from_child(&child), listener, _memory_map: sent.pop() })
-        }
-        (Err(error), _) => Err(not_started(error)),
-    }
+    let (mut descriptors, has_listener) = match protocol::receive_with_fds::<Report>(&ours) {
+        Ok((descriptors, Ok(has_listener))) => (descriptors, has_listener),
+        Ok((_, Err(why))) => return Err(Status::NotConfined(why)),
+        Err(_) => (Vec::new(), false),
+    };
+    let child = child.map_err(not_started)?;
+    let descriptor = if has_listener { descriptors.pop() } else { None };
+    let listener = descriptor.map(|descriptor| Listener { descriptor, shared_requests: Vec::new() });
+    Ok(Spawned { pid: Pid::from_child(&child), listener, _memory_map: descriptors.pop() })
 }
 
 fn not_started(error: io::Error) -> Status {
