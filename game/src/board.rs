@@ -40,6 +40,9 @@ pub struct Board {
     fleet: Fleet,
     /// For each ship, this counts the cells not yet hit.
     unhit_cells: Vec<usize>,
+    ships_afloat: usize,
+    /// For each cell, row by row, the index of the ship on it. Every stored game is read by firing its shots again.
+    ship_by_cell: Vec<Option<u16>>,
     chart: Chart,
     /// Every shot has a report here. Those from index `announced` on are pending until their volley ends.
     reports: Vec<Report>,
@@ -53,8 +56,16 @@ pub struct Board {
 impl Board {
     /// Makes a board with no shots on it. The fleet must have been placed under these rules.
     pub fn new(rules: &Rules, fleet: Fleet) -> Board {
+        let mut ship_by_cell = vec![None; rules.rows * rules.columns];
+        for (ship, placement) in (0..).zip(fleet.placements()) {
+            for cell in placement.cells().filter(|cell| cell.row() < rules.rows && cell.column() < rules.columns) {
+                ship_by_cell[cell.row() * rules.columns + cell.column()] = Some(ship);
+            }
+        }
         Board {
             rules: rules.clone(),
+            ships_afloat: fleet.placements().len(),
+            ship_by_cell,
             unhit_cells: fleet.placements().iter().map(|placement| placement.length).collect(),
             fleet,
             chart: Chart::new(rules),
@@ -76,7 +87,7 @@ impl Board {
             Some(Mark::Open) => self.chart.set(cell, Mark::Pending),
             Some(_) => return Err(IllegalShot::Repeated(cell)),
         }
-        let ship = self.fleet.ship_at(cell);
+        let ship = self.ship_by_cell[cell.row() * self.rules.columns + cell.column()].map(usize::from);
         let result = match ship {
             None => ShotResult::Miss,
             Some(ship) => {
@@ -84,7 +95,11 @@ impl Board {
                 if self.unhit_cells[ship] == 0 { ShotResult::Sunk } else { ShotResult::Hit }
             }
         };
-        self.reports.push(self.report(cell, result, ship));
+        self.ships_afloat -= usize::from(result == ShotResult::Sunk);
+        self.reports.push(Report { cell, result, ship: None, length: None, cells: Vec::new() });
+        if let Some(ship) = ship {
+            self.describe_hit(ship);
+        }
         if self.shots_left() == 0 {
             self.announce_volley();
         }
@@ -146,7 +161,7 @@ impl Board {
     }
 
     pub(crate) fn ships_afloat(&self) -> usize {
-        self.unhit_cells.iter().filter(|&&cells| cells > 0).count()
+        self.ships_afloat
     }
 
     pub(crate) fn set_salvo_size(&mut self, salvo_size: usize) {
@@ -165,9 +180,9 @@ impl Board {
             .map(|(ship, _)| ship.length)
     }
 
-    fn report(&self, cell: Cell, result: ShotResult, ship: Option<usize>) -> Report {
-        let mut report = Report { cell, result, ship: None, length: None, cells: Vec::new() };
-        let Some(ship) = ship else { return report };
+    /// Makes the newest report, which is of a hit on this ship, say as much as the rules announce.
+    fn describe_hit(&mut self, ship: usize) {
+        let Some(report) = self.reports.last_mut() else { return };
         let announce = self.rules.announce;
         if announce == Announce::None {
             report.result = ShotResult::Hit;
@@ -180,7 +195,6 @@ impl Board {
         if sunk && announce >= Announce::Wreck {
             report.cells = self.fleet.placements()[ship].cells().collect();
         }
-        report
     }
 
     fn announce_volley(&mut self) {

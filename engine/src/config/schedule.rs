@@ -106,7 +106,7 @@ fn check_panel_member(name: &Untrusted, earlier: &[Untrusted], bots: &[BotSpec])
     if !bots.iter().any(|bot| bot.name == *name) {
         let advice = match text::closest(name.raw(), bots.iter().map(|bot| bot.name.raw())) {
             Some(meant) => format!("did you mean {}?", text::escape(meant)),
-            None => "each bot of the panel needs its own [[bot]] too".into(),
+            None => "the panel can have only bots that play in the tournament".into(),
         };
         return Err((format!("there is no bot named {name}"), advice));
     }

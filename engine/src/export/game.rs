@@ -17,6 +17,16 @@ pub const VERSION: u32 = 1;
 /// When it is written, it borrows its rules and names. When it is read, `R` is the rules before they are checked.
 #[derive(Serialize, Deserialize)]
 pub struct ExportedGame<'a, R = &'a Rules> {
+    #[serde(flatten)]
+    pub(super) head: Head<'a, R>,
+    pub(super) shots: Vec<ExportedShot>,
+    #[serde(flatten)]
+    pub(super) tail: Tail,
+}
+
+/// The fields before the shots.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Head<'a, R> {
     version: u32,
     pub(super) id: u64,
     pub(super) round: u32,
@@ -29,7 +39,11 @@ pub struct ExportedGame<'a, R = &'a Rules> {
     pub(super) reason: Reason,
     pub(super) faults: Vec<Fault>,
     pub(super) fleets: BySide<Vec<PlacedShip>>,
-    pub(super) shots: Vec<ExportedShot>,
+}
+
+/// The fields after the shots.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tail {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) times: Option<BySide<Times>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -74,7 +88,8 @@ impl<'a> ExportedGame<'a> {
                 entry.time_ms = None;
             }
         }
-        ExportedGame {
+        let shots = shots.collect();
+        let head = Head {
             version: VERSION,
             id: game.id,
             round: game.round,
@@ -86,18 +101,16 @@ impl<'a> ExportedGame<'a> {
             reason: game.reason,
             faults: game.faults,
             fleets: game.fleets.map(|fleet| PlacedShip::list(rules, fleet.as_ref())),
-            shots: shots.collect(),
-            times: with_times.then(|| game.overhead.map(Times::from)),
-            logs: game.log,
-            solo: game.is_solo,
-        }
+        };
+        let times = with_times.then(|| game.overhead.map(Times::from));
+        ExportedGame { head, shots, tail: Tail { times, logs: game.log, solo: game.is_solo } }
     }
 
     /// The same, but each hint ends with the command that reruns the game. Only the organiser can run that.
     pub fn for_organiser(contest: &'a Contest, game: GameRecord, with_times: bool) -> ExportedGame<'a> {
         let mut exported = ExportedGame::new(contest, game, with_times);
-        for fault in &mut exported.faults {
-            *fault = fault.with_rerun_hint(exported.id, &exported.bots[fault.by]);
+        for fault in &mut exported.head.faults {
+            *fault = fault.with_rerun_hint(exported.head.id, &exported.head.bots[fault.by]);
         }
         exported
     }

@@ -89,10 +89,10 @@ fn import(value: Value, known_rules: &mut HashMap<String, Rules>) -> Result<Impo
     let refusal = |what: &str, why: &str| format!("{what}: {}\n{EXPORT_AGAIN}", text::shorten(&text::escape(why), 200));
     let malformed = |error: serde_json::Error| refusal("is not an exported game", &error.to_string());
     let exported: ExportedGame<'_, Value> = serde_json::from_value(value).map_err(malformed)?;
-    let rules = match known_rules.entry(exported.rules.to_string()) {
+    let rules = match known_rules.entry(exported.head.rules.to_string()) {
         Entry::Occupied(known) => known.get().clone(),
         Entry::Vacant(unknown) => {
-            let rules = serde_json::from_value(exported.rules.clone()).map_err(malformed)?;
+            let rules = serde_json::from_value(exported.head.rules.clone()).map_err(malformed)?;
             unknown.insert(rules).clone()
         }
     };
@@ -101,7 +101,7 @@ fn import(value: Value, known_rules: &mut HashMap<String, Rules>) -> Result<Impo
 
 /// Replays the game to check everything that the file claims. The error says what is wrong with it.
 fn verify(exported: ExportedGame<'_, Value>, rules: Rules) -> Result<Imported, String> {
-    let names = exported.bots.map(Cow::into_owned);
+    let names = exported.head.bots.map(Cow::into_owned);
     if names[Side::First] == names[Side::Second] {
         return Err("its two bots have one name".into());
     }
@@ -109,23 +109,24 @@ fn verify(exported: ExportedGame<'_, Value>, rules: Rules) -> Result<Imported, S
         Side::BOTH.into_iter().find(|&side| names[side] == *name).ok_or(format!("its winner, {name}, did not play"))
     };
     let fleet_of = |side: Side| {
-        import_fleet(&rules, &exported.fleets[side]).map_err(|why| format!("in the fleet of {}, {why}", names[side]))
+        import_fleet(&rules, &exported.head.fleets[side])
+            .map_err(|why| format!("in the fleet of {}, {why}", names[side]))
     };
     let mut game = GameRecord {
-        id: exported.id,
-        round: exported.round,
-        match_id: exported.match_id,
-        game: exported.game,
+        id: exported.head.id,
+        round: exported.head.round,
+        match_id: exported.head.match_id,
+        game: exported.head.game,
         bots: BySide::new(BotId(0), BotId(1)),
-        winner: exported.winner.as_deref().map(side_named).transpose()?,
-        reason: exported.reason,
-        faults: exported.faults,
+        winner: exported.head.winner.as_deref().map(side_named).transpose()?,
+        reason: exported.head.reason,
+        faults: exported.head.faults,
         fleets: BySide::new(fleet_of(Side::First)?, fleet_of(Side::Second)?),
         shots: Vec::new(),
-        overhead: exported.times.map(|times| times.map(Overhead::from)).unwrap_or_default(),
-        log: exported.logs,
+        overhead: exported.tail.times.map(|times| times.map(Overhead::from)).unwrap_or_default(),
+        log: exported.tail.logs,
         heat: import_heat(&rules, &exported.shots)?,
-        is_solo: exported.solo,
+        is_solo: exported.tail.solo,
     };
     let shots = exported.shots.iter().map(|shot| (shot.cell, Duration::from_micros(shot.time_us.unwrap_or(0))));
     let replayed = game.replay(&rules, shots);

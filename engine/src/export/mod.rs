@@ -5,6 +5,7 @@ mod history;
 pub mod import;
 pub mod json;
 mod leaderboard;
+mod lines;
 mod marks;
 mod schedule;
 
@@ -14,5 +15,6 @@ pub use leaderboard::{
     BracketMatchJson, ExclusionJson, FaultJson, LeaderboardJson, RankBasisJson, StandingJson, VersionJson,
     exclusions_json,
 };
+pub use lines::GameLines;
 pub use marks::{Mark, Marks, Participation};
 pub use schedule::{ScheduleJson, ScheduleName};

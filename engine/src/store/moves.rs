@@ -68,8 +68,10 @@ fn unpack_fleet(numbers: &mut Numbers<'_>, rules: &Rules) -> Result<Fleet, Strin
 }
 
 fn cell_numbered(rules: &Rules, number: u64) -> Result<Cell, &'static str> {
-    let number = usize::try_from(number).unwrap_or(usize::MAX);
-    Cell::new(number / rules.columns, number % rules.columns).ok_or("a cell is off the board")
+    // Dividing small numbers is several times quicker, and this is done for every shot.
+    let number = u16::try_from(number).unwrap_or(u16::MAX);
+    let columns = rules.columns as u16;
+    Cell::new((number / columns).into(), (number % columns).into()).ok_or("a cell is off the board")
 }
 
 /// For each map, in little-endian words of 32 bits: the index of its shot, then a float for each cell.

@@ -1,8 +1,8 @@
 //! Reading the tables of a run or a ladder, also while they are being written.
 
-use std::iter;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
+use std::{iter, panic, thread};
 
 use referee_game::Rules;
 use rusqlite::{Connection, OptionalExtension, Row};
@@ -18,6 +18,9 @@ use super::{file, moves};
 use crate::error::Result;
 use crate::record::{Fault, Fingerprint, GameRecord, MatchScore, Tally, Trial, home_side};
 use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot};
+
+/// Fewer games are unpacked sooner than a thread starts.
+const MIN_GAMES_FOR_A_THREAD: usize = 64;
 
 pub struct Reader {
     path: PathBuf,
@@ -179,9 +182,9 @@ impl Reader {
                     Err(error) => return Some(Err(error)),
                 };
                 next_id = page.next_id();
-                unread = page.games.into_iter();
+                unread = self.unpack_all(page.games).into_iter();
             }
-            unread.next().map(|game| self.unpack(game))
+            unread.next()
         })
     }
 
@@ -201,13 +204,32 @@ impl Reader {
         Ok(page)
     }
 
-    fn unpack(&self, packed: PackedGame) -> Result<GameRecord> {
-        let mut game = packed.record;
-        self.check_bots(game.match_id, game.bots.0)?;
-        match moves::unpack(&packed.moves, &self.rules, &mut game) {
-            Ok(()) => Ok(game),
-            Err(why) => Err(file::damaged(&self.path, format!("game {}: {why}", game.id))),
+    /// Playing the games through the rules is most of the work of reading them, so a second thread does half of a page.
+    fn unpack_all(&self, mut games: Vec<PackedGame>) -> Vec<Result<GameRecord>> {
+        let rules = &self.rules;
+        let unpack = |games: &mut [PackedGame]| -> Vec<Result<(), String>> {
+            games.iter_mut().map(|game| moves::unpack(&game.moves, rules, &mut game.record)).collect()
+        };
+        let half = games.len() / 2;
+        let mut outcomes = Vec::new();
+        if half >= MIN_GAMES_FOR_A_THREAD {
+            let (first, second) = games.split_at_mut(half);
+            thread::scope(|scope| {
+                if let Ok(helper) = thread::Builder::new().spawn_scoped(scope, || unpack(second)) {
+                    outcomes = unpack(first);
+                    outcomes.extend(helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
+                }
+            });
         }
+        if outcomes.is_empty() {
+            outcomes = unpack(&mut games);
+        }
+        let check = |(PackedGame { record, .. }, outcome): (PackedGame, Result<(), String>)| {
+            self.check_bots(record.match_id, record.bots.0)?;
+            outcome.map_err(|why| file::damaged(&self.path, format!("game {}: {why}", record.id)))?;
+            Ok(record)
+        };
+        games.into_iter().zip(outcomes).map(check).collect()
     }
 
     /// Runs queries on one snapshot.

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use clap::Args;
 use referee_engine::error::{Error, Result};
-use referee_engine::export::{ExportedGame, Marks, json};
+use referee_engine::export::{ExportedGame, GameLines, Marks};
 use referee_engine::results::{Games, View};
 use referee_engine::spec::{MatchId, Mode};
 use referee_engine::{describe, text};
@@ -147,8 +147,9 @@ impl Export {
             filter.ids = results.match_games(MatchId(id))?;
         }
         let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+        let mut lines = GameLines::new(results.contest().rules());
         for game in results.games(filter) {
-            json::write_line(&mut out, &ExportedGame::for_organiser(results.contest(), game?, self.times))?;
+            lines.write(&mut out, &ExportedGame::for_organiser(results.contest(), game?, self.times))?;
         }
         Ok(out.flush()?)
     }

@@ -186,7 +186,7 @@ fn a_key_that_the_schedule_would_ignore_and_a_bad_panel_are_refused() {
         ("schedule = 'knockout'\nrounds = 1", "`rounds` does not apply to a knockout schedule"),
         ("schedule = 'swiss'\nstages = 0", "from 1 to 100"),
         ("schedule = 'gauntlet'\npanel = ['anne']", "did you mean ann?"),
-        ("schedule = 'gauntlet'\npanel = 'parity'", "needs its own [[bot]]"),
+        ("schedule = 'gauntlet'\npanel = 'parity'", "only bots that play"),
         ("schedule = 'gauntlet'\npanel = ['ann', 'ann']", "ann is on the panel twice"),
         ("schedule = 'gauntlet'\npanel = ['ann', 'bob']", "every bot is on the panel"),
         ("schedule = 'gauntlet'\npanel = []", "the panel is empty"),
