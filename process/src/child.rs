@@ -73,6 +73,12 @@ impl Child {
     /// Waits for the program to exit, passing on what it writes to stdout and stderr meanwhile.
     /// `None` if it is still running at the deadline.
     pub fn await_exit(&mut self, deadline: Instant, stdout: Log<'_>, stderr: Log<'_>) -> Result<Option<Ending>> {
+        self.await_end(deadline, stdout, stderr)?;
+        Ok(self.tree.ending())
+    }
+
+    /// Whether the whole tree has ended by the deadline.
+    pub(super) fn await_end(&mut self, deadline: Instant, stdout: Log<'_>, stderr: Log<'_>) -> Result<bool> {
         let mut timeout = SLICE;
         loop {
             self.cancel.check()?;
@@ -80,7 +86,7 @@ impl Child {
             let wrote_stdout = self.pipes.drain_stdout(stdout);
             let wrote_stderr = self.pipes.drain_stderr(stderr);
             if has_ended || Instant::now() >= deadline {
-                return Ok(self.tree.ending());
+                return Ok(has_ended);
             }
             timeout = if wrote_stdout || wrote_stderr { Duration::from_millis(1) } else { SLICE };
         }

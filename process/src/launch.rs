@@ -13,6 +13,8 @@ pub struct Launch {
     pub dir: PathBuf,
     /// Set on top of the referee's own environment, or the sandbox's.
     pub env: BTreeMap<String, String>,
+    /// The referee's own variables that the program does not get, outside the sandbox.
+    pub unset: Vec<String>,
     /// The limit that the referee checks. In the sandbox, the supervisor checks the one in `policy` instead.
     pub memory_bytes: Option<u64>,
     /// `None` runs the program outside the sandbox.

@@ -21,6 +21,7 @@ mod pipes;
 mod reading;
 mod sandbox;
 pub mod sys;
+mod work;
 
 pub use cancel::Cancel;
 pub use child::Child;
@@ -30,6 +31,6 @@ pub use error::{Error, StartError, cause};
 pub use exchange::{Failure, Stall};
 pub use interrupts::{catch_interrupts, set_exit_message};
 pub use launch::{Launch, Policy, Program};
-pub use pause::Pause;
+pub use pause::{Pause, wait_while_held};
 pub use sandbox::{Home, Runtime, Scratch, survey};
 pub use sys::run_supervisor_if_asked;

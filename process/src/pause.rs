@@ -1,9 +1,13 @@
 //! Pausing a program while its rival is being timed, so that its background threads cannot take the core.
 
+use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::cancel::Cancel;
 use crate::child::{Child, Paused};
+use crate::clock::SLICE;
 use crate::ending::ExceededLimit;
+use crate::error::Result;
 
 /// How often a paused program is stopped again, as it can arrange for a timer to continue it.
 const INTERVAL: Duration = Duration::from_millis(20);
@@ -44,6 +48,20 @@ impl Pause for Child {
         self.paused = None;
         self.tree.resume();
     }
+}
+
+/// Keeps a program and its rival paused for as long as their work is held.
+#[cold]
+pub fn wait_while_held(cancel: &Cancel, program: &mut dyn Pause, rival: &mut dyn Pause) -> Result<()> {
+    let mut program = PauseGuard::new(program);
+    let mut rival = PauseGuard::new(rival);
+    while cancel.is_held() {
+        cancel.check()?;
+        program.pause();
+        rival.pause();
+        thread::sleep(SLICE);
+    }
+    Ok(())
 }
 
 /// Keeps the rival paused from the moment an answer is slow until the move ends.

@@ -11,7 +11,7 @@ use super::check_opponents::{Alternating, OPPONENTS};
 use crate::error::Result;
 use crate::play::{Bot, EXIT_TIMEOUT, Match, MatchJob, Observer, Player, Seeds};
 use crate::pool::{GO_ON, Update, Workers};
-use crate::prepare::{Instance, NotReady, Readiness};
+use crate::prepare::{Instance, NotReady, PreparedBot, Readiness};
 use crate::record::{Fault, Finding, Fixture, GameRecord, Grade, LogEntry, Message, Step, Stream};
 use crate::spec::{BotId, Conditions, Exclusion, Limits, Lineup, PerBot, Recording};
 use crate::system::Cancel;
@@ -87,6 +87,21 @@ impl Check<'_> {
                 checker.run(built, self.with_other_rules)
             }
         }
+    }
+
+    /// Plays the check's first game again. Returns why the bot faulted in it, if it did.
+    pub fn still_works(self, bot: &PreparedBot, cancel: &Cancel) -> Result<Option<Explanation>> {
+        let instance = bot.instance()?;
+        let checker = Checker { conditions: self.conditions, seed: self.seed, instance: &instance, cancel };
+        let (_, fault) = checker.play_games(&mut checker.bot(), 1)?;
+        Ok(fault.map(|(fault, _)| {
+            Explanation {
+                summary: format!("{} (at {})", fault.detail, fault.message),
+                command: None,
+                details: text::escape_lines(fault.stderr.raw()).collect(),
+            }
+            .bounded()
+        }))
     }
 }
 

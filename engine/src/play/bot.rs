@@ -6,7 +6,7 @@ use referee_game::protocol::{
     self, End, FleetChoice, Hello, MAX_LINE_BYTES, Place, Reason, ReplyError, Request, Shoot, TimeLimits,
 };
 use referee_game::{Cell, Side};
-use referee_process::{Allowance, Child, Ending, ExceededLimit, Failure, Launch, Scratch, StartError};
+use referee_process::{Allowance, Child, Ending, ExceededLimit, Failure, Launch, Scratch, StartError, wait_while_held};
 
 use super::diagnosis::{self, Diagnosis};
 use super::heat_reply::{self, HeatReply};
@@ -117,6 +117,7 @@ impl<'a> Bot<'a> {
         self.log.moment = Moment { message: Some(Message::Hello), shot: 0 };
         let hello = hello(self.conditions, self.games, self.recording.heat);
         self.compose(|out| Request::Hello(&hello).write_json(out))?;
+        self.wait_if_held(rival)?;
         self.start_process()?;
         let limit = Duration::from_millis(self.conditions.limits.start_ms);
         self.exchange(Allowance { limit, free: limit }, rival, protocol::parse_acknowledgement)
@@ -129,6 +130,14 @@ impl<'a> Bot<'a> {
             Err(StartError::Referee(error)) => return Err(TurnError::Referee(error.into())),
         }
         Ok(())
+    }
+
+    /// No clock is running yet, so the wait is charged to nobody.
+    fn wait_if_held(&mut self, rival: &mut dyn Pause) -> Result<(), TurnError> {
+        if !self.cancel.is_held() {
+            return Ok(());
+        }
+        wait_while_held(self.cancel, self, rival).map_err(|error| TurnError::Referee(error.into()))
     }
 
     /// Starts the clock for a new move, or lets it run on for a retry. Returns the `time_ms` to send.
@@ -185,6 +194,7 @@ impl<'a> Bot<'a> {
         rival: &mut dyn Pause,
         parse: impl FnOnce(&[u8]) -> Result<T, ReplyError>,
     ) -> Timed<T> {
+        self.wait_if_held(rival)?;
         let Some(child) = &mut self.child else {
             return Err(TurnError::Referee(Error::Failed("a bot was asked to move before it was started".into())));
         };

@@ -3,9 +3,9 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
-use referee_process::{Child, Ending, Scratch, StartError};
+use referee_process::{Child, Ending, Scratch, StartError, wait_while_held};
 
 use super::host::Host;
 use super::outputs::{self, Outputs};
@@ -147,6 +147,7 @@ impl Builder<'_> {
         let argv = command.build.as_deref().unwrap_or_default();
         let is_sandboxed = self.host.is_sandboxed();
         let mut scratch = Scratch::default();
+        wait_while_held(self.cancel, &mut (), &mut ())?;
         let began = SystemTime::now();
         let started = match launch::of_build(argv, command, self.host, self.limits) {
             Ok(launch) => Child::start(&launch, &mut scratch, 0, self.cancel),
@@ -160,8 +161,8 @@ impl Builder<'_> {
         child.close_stdin();
         let mut stdout = Output::default();
         let mut stderr = Output::default();
-        let deadline = Instant::now() + Duration::from_millis(self.limits.build_ms);
-        let ending = child.await_exit(deadline, &mut |bytes| stdout.add(bytes), &mut |bytes| stderr.add(bytes))?;
+        let limit = Duration::from_millis(self.limits.build_ms);
+        let ending = child.await_work(limit, &mut |bytes| stdout.add(bytes), &mut |bytes| stderr.add(bytes))?;
         let problem = match ending {
             Some(Ending::SUCCESS) => {
                 // No process of the build may be left to swap a file for a link.

@@ -5,7 +5,6 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use referee_process::sys;
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result, cause};
@@ -13,7 +12,7 @@ use crate::text;
 
 /// A copy of a folder, which is removed when this is dropped.
 pub(super) struct WorkingCopy {
-    folder: TempDir,
+    folder: PathBuf,
     as_made: Vec<Stamp>,
 }
 
@@ -30,12 +29,14 @@ impl WorkingCopy {
     pub(super) fn of(files: &Path, work: &Path) -> Result<WorkingCopy> {
         let folder = fs::create_dir_all(work).and_then(|()| tempfile::tempdir_in(work));
         let folder = folder.map_err(|error| cannot_copy(files, work, &error))?;
-        copy_folder(files, folder.path())?;
-        Ok(WorkingCopy { as_made: stamps(folder.path()), folder })
+        let mut copy = WorkingCopy { folder: folder.keep(), as_made: Vec::new() };
+        copy_folder(files, copy.path())?;
+        copy.as_made = stamps(copy.path());
+        Ok(copy)
     }
 
     pub(super) fn path(&self) -> &Path {
-        self.folder.path()
+        &self.folder
     }
 
     pub(super) fn is_as_made(&self) -> bool {
@@ -43,12 +44,16 @@ impl WorkingCopy {
     }
 }
 
+impl Drop for WorkingCopy {
+    fn drop(&mut self) {
+        let _ = remove_folder(&self.folder);
+    }
+}
+
 /// Makes `to` a copy of `from`, replacing whatever it held. Links stay links, and are never followed.
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     let copy = || -> io::Result<()> {
-        if to.exists() {
-            fs::remove_dir_all(to)?;
-        }
+        remove_folder(to)?;
         for entry in WalkDir::new(from) {
             let entry = entry?;
             let source = entry.path();
@@ -65,6 +70,18 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         Ok(())
     };
     copy().map_err(|error| cannot_copy(from, to, &error))
+}
+
+/// Removes a folder, whatever modes a build gave to what is in it. No link is followed, and a missing folder is fine.
+/// Nothing may be running in it.
+pub fn remove_folder(folder: &Path) -> io::Result<()> {
+    match folder.symlink_metadata() {
+        Ok(found) if found.is_dir() => sys::remove_tree(folder),
+        // Windows removes a link to a folder as it does a folder.
+        Ok(_) => fs::remove_file(folder).or_else(|error| fs::remove_dir(folder).map_err(|_| error)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(error),
+    }
 }
 
 fn cannot_copy(from: &Path, to: &Path, error: &io::Error) -> Error {

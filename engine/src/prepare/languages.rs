@@ -5,6 +5,15 @@ use std::path::Path;
 
 use referee_process::{Home, Runtime};
 
+use crate::spec::Languages;
+
+/// Besides those in the table, the variables that say where languages and their libraries are. None holds a secret.
+#[rustfmt::skip]
+const SEARCH_VARIABLES: &[&str] = &[
+    "PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONHOME", "PYTHONPATH", "NODE_PATH", "CLASSPATH", "GOROOT", "GEM_HOME",
+    "GEM_PATH", "PERL5LIB", "R_LIBS", "JULIA_DEPOT_PATH", "DOTNET_ROOT", "LD_LIBRARY_PATH",
+];
+
 pub struct Language {
     /// Its usual name, and then others that people type.
     pub names: &'static [&'static str],
@@ -96,6 +105,17 @@ pub(super) const LANGUAGES: &[Language] = &[
     language(&["c#"], &["cs", "dll", "exe"], Runtime { compilers: &["mcs"], in_etc: &["mono"], ..NO_NEEDS }),
     language(&["haskell"], &["hs"], Runtime { in_etc: &["ghc"], ..NO_NEEDS }),
 ];
+
+/// The variables that decide which languages are found, as the referee was started with them.
+pub fn current_languages() -> Languages {
+    let mut names = SEARCH_VARIABLES.to_vec();
+    for Language { runtime, .. } in LANGUAGES {
+        names.extend(runtime.passed_on);
+        names.extend(runtime.homes.iter().map(|home| home.variable));
+    }
+    let with_value = |name: &str| Some((name.to_owned(), env::var_os(name)?.to_string_lossy().into_owned()));
+    Languages(names.into_iter().filter_map(with_value).collect())
+}
 
 impl Language {
     const fn run_as(

@@ -60,13 +60,13 @@ pub(super) fn builtin_launch(name: &str) -> Launch {
 }
 
 fn of_command(argv: &[String], command: &Command, host: &Host, limits: &Limits) -> Result<Launch, String> {
+    let (env, unset) = host.changes_for(command);
     let mut visible = host.sandbox().map(|sandbox| sandbox.env.clone()).unwrap_or_default();
-    visible.extend(command.env.clone());
-    let program =
-        locate(argv, &command.dir, &visible).map_err(|why| match locate(argv, &command.dir, &command.env) {
-            Ok(hidden) => out_of_reach(&hidden),
-            Err(_) => why,
-        })?;
+    visible.extend(env.clone());
+    let program = locate(argv, &command.dir, &visible).map_err(|why| match locate(argv, &command.dir, &env) {
+        Ok(hidden) => out_of_reach(&hidden),
+        Err(_) => why,
+    })?;
     let real = program.real_path().unwrap_or_else(|_| program.clone());
     let is_hidden = host.sandbox().is_some_and(|sandbox| sandbox.readable_ancestor(&real).is_none());
     if is_hidden && !real.starts_with(&command.dir) {
@@ -77,7 +77,8 @@ fn of_command(argv: &[String], command: &Command, host: &Host, limits: &Limits) 
         program: Program::At(program),
         arguments: argv[1..].to_vec(),
         dir: command.dir.clone(),
-        env: command.env.clone(),
+        env,
+        unset,
         memory_bytes: None,
         policy: policy(host, limits).map(|policy| Policy { scratch_flag, ..policy }),
     })

@@ -21,10 +21,10 @@ mod watched;
 mod windows;
 
 pub(crate) use build::Builder;
-pub use copies::copy_folder;
+pub use copies::{copy_folder, remove_folder};
 pub(crate) use heap::ran_out_of_heap;
 pub use host::Host;
-pub use languages::Language;
+pub use languages::{Language, current_languages};
 pub use moved::{Move, follow_moves};
 pub use preparation::{Builds, Preparation, too_few_bots};
 pub use prepared::{Instance, NotReady, PreparedBot, Readiness};

@@ -50,17 +50,21 @@ pub struct Home {
     pub env: &'static [(&'static str, &'static str)],
 }
 
-/// The readable paths, and an environment in which to find the languages there.
-pub fn survey(mut paths: Vec<PathBuf>, runtimes: &[&Runtime]) -> (Vec<PathBuf>, BTreeMap<String, String>) {
+/// The readable paths, and an environment in which to find the languages there. `given` has the organiser's variables.
+pub fn survey(
+    mut paths: Vec<PathBuf>,
+    runtimes: &[&Runtime],
+    given: &BTreeMap<String, String>,
+) -> (Vec<PathBuf>, BTreeMap<String, String>) {
     let home = env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_else(|| "/".into());
     let search_path: Vec<PathBuf> =
-        env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect();
+        env::split_paths(given.get("PATH").map_or("", String::as_str)).filter(|folder| folder.is_absolute()).collect();
     let fixed = ENV.iter().chain(runtimes.iter().flat_map(|runtime| runtime.env));
     let mut variables: BTreeMap<String, String> = fixed.map(|&(name, value)| (name.into(), value.into())).collect();
     let passed_on = runtimes.iter().flat_map(|runtime| runtime.passed_on);
     for &name in passed_on {
-        if let Ok(value) = env::var(name) {
-            variables.insert(name.to_owned(), value);
+        if let Some(value) = given.get(name) {
+            variables.insert(name.to_owned(), value.clone());
         }
     }
 
@@ -75,7 +79,7 @@ pub fn survey(mut paths: Vec<PathBuf>, runtimes: &[&Runtime]) -> (Vec<PathBuf>, 
         paths.extend(programs.iter().flatten().filter_map(|program| installation(program, &home)));
     }
     for tool in runtimes.iter().flat_map(|runtime| runtime.homes) {
-        let folder = env::var_os(tool.variable).map_or_else(|| home.join(tool.default), PathBuf::from);
+        let folder = given.get(tool.variable).map_or_else(|| home.join(tool.default), PathBuf::from);
         let Ok(folder) = folder.canonicalize() else { continue };
         paths.extend(tool.readable.iter().map(|part| folder.join(part)));
         variables.insert(tool.variable.into(), folder.to_string_lossy().into_owned());

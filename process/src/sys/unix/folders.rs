@@ -43,7 +43,7 @@ pub(super) fn fits(folders: &[PathBuf], mut budget: u64) -> bool {
 
 /// Unlike `fs::remove_dir_all`, this copes with any depth and any modes: it moves each folder up to the top first.
 /// Nothing may be running in the tree.
-pub(crate) fn remove_tree(top: &Path) -> io::Result<()> {
+pub fn remove_tree(top: &Path) -> io::Result<()> {
     let unlock = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
     unlock(top)?;
     let mut folders = vec![top.to_owned()];

@@ -8,7 +8,8 @@ mod stderr_notifier;
 mod supervisor;
 
 pub use files::*;
-pub(crate) use folders::{make_private_folder, remove_tree};
+pub(crate) use folders::make_private_folder;
+pub use folders::remove_tree;
 pub(crate) use pipes::*;
 pub use signals::*;
 pub(crate) use supervisor::Supervisor as Tree;

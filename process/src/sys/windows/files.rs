@@ -70,6 +70,6 @@ pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir(path)
 }
 
-pub(crate) fn remove_tree(top: &Path) -> io::Result<()> {
+pub fn remove_tree(top: &Path) -> io::Result<()> {
     fs::remove_dir_all(top)
 }

@@ -43,6 +43,9 @@ pub(crate) fn spawn([stdin, stdout, stderr]: [OwnedFd; 3], request: &Request) ->
     };
     command.current_dir(&launch.dir).stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
     let Some(mut policy) = launch.policy.clone() else {
+        for name in &launch.unset {
+            command.env_remove(name);
+        }
         command.args(&launch.arguments).envs(&launch.env).envs(sys::mark_of_descendants());
         let child = command.spawn().map_err(not_started)?;
         return Ok(Spawned { pid: Pid::from_child(&child), listener: None, _memory_map: None });
