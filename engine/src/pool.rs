@@ -93,10 +93,15 @@ impl Workers {
         }
     }
 
-    fn count_within_file_limit(self) -> Result<usize> {
-        let wanted = self.count();
+    /// How many of this many matches can be under way at once.
+    pub(crate) fn jobs_within_file_limit(wanted: usize) -> usize {
         let available = sys::reserve_descriptors(wanted as u64 * DESCRIPTORS_PER_WORKER + SPARE_DESCRIPTORS);
-        let count = (available.saturating_sub(SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER) as usize;
+        (available.saturating_sub(SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER) as usize
+    }
+
+    pub(crate) fn count_within_file_limit(self) -> Result<usize> {
+        let wanted = self.count();
+        let count = Workers::jobs_within_file_limit(wanted);
         if count == 0 {
             return Err(Error::Shortage("the limit on open files is too low for even one match".into()));
         }

@@ -30,6 +30,7 @@ const SITE_MODULES: &[(&str, &str)] = scripts![
     "site/page.js",
     "site/requests.js",
     "site/entrant.js",
+    "site/join.js",
     "site/placing.js",
     "site/play.js",
     "site/screen.js"

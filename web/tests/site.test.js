@@ -20,7 +20,7 @@ const site = await club("all");
 for (const [screen, options] of Object.entries(SCREENS)) {
   test(`an entrant on a ${screen} signs in, uploads, reads the findings and a lost game, and goes back`, () =>
     browse(site.url, site.invite(`ada-${screen}`).link, options, async (page) => {
-      assert.equal(page.url(), `${site.url}me`);
+      await page.waitForURL(`${site.url}me`);
       assert.equal(await page.evaluate(() => globalThis.document.cookie), "");
       const [download] = await Promise.all([page.waitForEvent("download"), page.click('a[href$="python.zip"]')]);
       assert.equal(download.suggestedFilename(), "python.zip");
@@ -139,6 +139,42 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     }));
 }
 
+test("a link leaves its token in no address, and asks before it signs someone else out", () =>
+  browse(site.url, "join", SCREENS.phone, async (page) => {
+    const own = site.invite("cy");
+    const rival = site.invite("di");
+    /** @type {string[]} */
+    const addresses = [];
+    page.on("request", (request) => addresses.push(request.url().split("#")[0]));
+    /** @param {string} name */
+    const arrivesAs = async (name) => {
+      await page.waitForURL(`${site.url}me`);
+      assert.match(await page.innerText(".kicker"), new RegExp(`signed in as ${name}`, "i"));
+    };
+    await page.getByText("This address has no token").waitFor();
+    await page.goto(`${site.url}join#token=wrong`);
+    await page.getByText("This invitation is not valid").waitFor();
+    await page.goto(own.link, { waitUntil: "commit" });
+    await arrivesAs("cy");
+
+    await page.goto(rival.link);
+    await page.getByText("You are signed in as cy, but this link is for di").waitFor();
+    assert.equal(page.url(), `${site.url}join`);
+    await look(page, "join");
+    await page.click("#stay");
+    await arrivesAs("cy");
+    await page.goto(rival.link);
+    await page.click("#switch");
+    await arrivesAs("di");
+
+    const browser = await page.context().newCDPSession(page);
+    const { entries } = await browser.send("Page.getNavigationHistory");
+    addresses.push(...entries.map(({ url }) => url));
+    assert.deepEqual(addresses.filter((address) => address.includes("token")), []);
+    await page.goto(`${site.url}join?token=${own.token}`);
+    await arrivesAs("cy");
+  }));
+
 test("a game can be played with the keyboard alone", () =>
   browse(site.url, "play", SCREENS.desktop, async (page) => {
     await page.focus("#begin");
@@ -184,8 +220,8 @@ test("it all works behind nginx, with TLS and under a sub-path", async () => {
   const hidden = await club("own");
   const { url, certificate } = await behindNginx(hidden.cwd, hidden.url);
   const { token } = hidden.invite("bo");
-  await browse(url, `join?token=${token}`, SCREENS.desktop, async (page) => {
-    assert.equal(page.url(), `${url}me`);
+  await browse(url, `join#token=${token}`, SCREENS.desktop, async (page) => {
+    await page.waitForURL(`${url}me`);
     const [{ path, secure, httpOnly }] = await page.context().cookies();
     assert.deepEqual([path, secure, httpOnly], ["/club", true, true]);
     await upload(page, "bot.js", botSource(false));

@@ -31,7 +31,8 @@ pub fn entrant_named(results: &Results, name: &str) -> Result<Recipient> {
     let contest = results.contest();
     let wanted = Untrusted::name(name);
     // On a ladder, a bot that has never passed a check has versions, and is excluded too.
-    let has_played = contest.find(&wanted).is_some_and(|bot| contest.version(bot).is_none_or(Version::has_passed));
+    let has_played =
+        contest.find(&wanted).is_some_and(|bot| contest.version(bot).is_none_or(|version| version.has_passed));
     if !has_played && contest.lineup().exclusion_of(&wanted).is_some() {
         return Ok(Recipient::Excluded(wanted));
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use jiff::civil::{Date, DateTime};
+use jiff::fmt::temporal::{Pieces, PiecesOffset};
 use jiff::tz::TimeZone;
 
 use super::command::{absolute_folder, read_entry};
@@ -136,6 +136,13 @@ impl LadderFile {
         self.choices.conditions()
     }
 
+    /// Whether a ladder that is being played can go on under these settings in place of the others.
+    pub fn plays_like(&self, other: &LadderFile) -> bool {
+        self.conditions().ok() == other.conditions().ok()
+            && self.choices.sandbox_read == other.choices.sandbox_read
+            && (&self.anchor, self.settled_within, self.keep_mb) == (&other.anchor, other.settled_within, other.keep_mb)
+    }
+
     pub fn closing_time(&self) -> Option<String> {
         Some(self.closes?.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M %Z").to_string())
     }
@@ -145,8 +152,8 @@ impl LadderFile {
         self.closes.filter(|closes| *closes <= Timestamp::now()).and_then(|_| self.closing_time())
     }
 
-    /// Sets `closes` in the file to now, and leaves the rest of it as it is.
-    pub fn close(path: &Path) -> Result<()> {
+    /// Sets `closes` in the file to now, and leaves the rest of it as it is. Returns the text that it had.
+    pub fn close(path: &Path) -> Result<String> {
         let source = Source::read(path, MAX_FILE_KIB)?;
         let document = source.parse()?;
         let now = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
@@ -154,7 +161,12 @@ impl LadderFile {
             Some(field) => source.edited(vec![(field.span(), now)]),
             None => source.edited(vec![(0..0, format!("closes = {now}\n"))]),
         };
-        let written = text::replace_file(path, &edited);
+        LadderFile::write(path, &edited)?;
+        Ok(source.edited(Vec::new()))
+    }
+
+    pub fn write(path: &Path, content: &str) -> Result<()> {
+        let written = text::replace_file(path, content);
         written.map_err(|error| Error::Input(format!("cannot write {}: {}", text::path(path), cause(&error))))
     }
 
@@ -167,12 +179,26 @@ impl LadderFile {
     }
 }
 
-/// A time with no offset is local, and a date alone means the end of that day.
+/// A time with no offset and no zone is local, and a date alone means the end of that day.
 fn read_time(field: Field<'_>) -> Result<Timestamp> {
     let written = field.date()?;
-    let local = || -> Result<DateTime, jiff::Error> {
-        if written.contains(':') { written.parse() } else { Ok(written.parse::<Date>()?.tomorrow()?.into()) }
+    let advice = "write it like 2027-01-31T18:00:00+01:00, or \"2027-01-31T18:00[Europe/Paris]\"";
+    let pieces = Pieces::parse(&written).map_err(|_| field.error("this is no date and time", advice))?;
+    let named_zone = pieces.to_time_zone().map_err(|_| field.error("this machine knows no such time zone", advice))?;
+    let clock_time = match pieces.time() {
+        Some(time) => Ok(pieces.date().to_datetime(time)),
+        None => pieces.date().tomorrow().map(Into::into),
     };
-    let time = written.parse().or_else(|_| TimeZone::system().to_timestamp(local()?));
-    time.map_err(|_| field.error("this is no date and time", "write it like 2027-01-31T18:00:00+01:00"))
+    let time = clock_time.and_then(|clock_time| match (pieces.to_numeric_offset(), &named_zone) {
+        (Some(offset), _) => offset.to_timestamp(clock_time),
+        (None, Some(zone)) => zone.to_timestamp(clock_time),
+        (None, None) => TimeZone::system().to_timestamp(clock_time),
+    });
+    let time = time.map_err(|_| field.error("this is no date and time", advice))?;
+    match (pieces.offset(), named_zone) {
+        (Some(PiecesOffset::Numeric(written)), Some(zone)) if zone.to_offset(time) != written.offset() => {
+            Err(field.error("this time zone has another offset at that time", "leave out one of the two"))
+        }
+        _ => Ok(time),
+    }
 }

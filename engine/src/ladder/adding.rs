@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::folder::{Ladder, add_builtin, builtin_of};
+use super::queue::Scope;
 use super::refusal::{LadderResult, Refusal};
 use crate::config::{Candidate, Content};
 use crate::error::{Error, Result};
@@ -11,8 +12,8 @@ use crate::pool::Workers;
 use crate::prepare;
 use crate::prepare::intake::{self, Submission};
 use crate::record::Finding;
-use crate::spec::{Command, Kind, PerVersion, Version};
-use crate::store::ladder::{Added, NewVersion, StoredVersion};
+use crate::spec::{Command, Kind, PerVersion, Status, Version};
+use crate::store::ladder::{Added, NewVersion, Origin, StoredVersion};
 use crate::system::Cancel;
 use crate::text::{Explanation, Untrusted};
 
@@ -39,8 +40,9 @@ pub(super) struct Names {
 impl Names {
     pub(super) fn new(stored: &PerVersion<StoredVersion>) -> Names {
         let name = |stored: &StoredVersion| stored.version.bot.clone();
+        let is_playing = |stored: &&StoredVersion| matches!(stored.version.status, Status::Active | Status::Queued);
         Names {
-            playing: stored.iter().filter(|stored| stored.version.is_active()).map(name).collect(),
+            playing: stored.iter().filter(is_playing).map(name).collect(),
             builtins: stored.iter().filter(|stored| builtin_of(stored).is_some()).map(name).collect(),
         }
     }
@@ -68,22 +70,29 @@ impl Ladder {
         workers: Workers,
         observer: &mut dyn Observer,
     ) -> LadderResult<Vec<Result<Addition, Refusal>>> {
-        let conditions = self.begin_change()?;
+        self.begin_change()?;
         let host = self.host()?;
         check_note(note)?;
         prepare::warn_of_seed(&host, &self.store.seed()?);
         let mut names = Names::new(&self.store.versions()?);
+        let origin = if candidates.len() > 1 { Origin::AddedAmongOthers } else { Origin::Added };
+        let in_time = self.keep_entries_open()?;
         let mut outcomes = Vec::new();
         for Candidate { name, content } in candidates {
             Cancel::default().check().map_err(Error::from)?;
-            let admitted = self.check_open().and_then(|()| names.admit(name, matches!(content, Content::Builtin(_))));
+            let admitted = in_time
+                .as_ref()
+                .map_err(Refusal::clone)
+                .and_then(|_| names.admit(name, matches!(content, Content::Builtin(_))));
             outcomes.push(match admitted {
-                Ok(()) => self.add_one(name, content, note)?,
+                Ok(()) => self.add_one(name, content, note, origin)?,
                 Err(refusal) => Err(refusal),
             });
         }
-        let new = outcomes.iter().flatten().filter(|added| matches!(added, Added::New(_))).map(|added| added.id());
-        self.check_versions(new.collect(), &conditions, &host, workers, observer)?;
+        drop(in_time);
+        let added = candidates.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
+        let bots = added.map(|(candidate, _)| candidate.name.clone()).collect();
+        self.finish_checks(&Scope { bots: Some(bots), only_deciding: false }, workers, observer)?;
 
         let stored = self.store.versions()?;
         let mut additions = Vec::new();
@@ -96,7 +105,7 @@ impl Ladder {
         Ok(additions)
     }
 
-    fn addition(&self, added: Added, stored: &StoredVersion) -> Result<Addition> {
+    pub(super) fn addition(&self, added: Added, stored: &StoredVersion) -> Result<Addition> {
         let chosen = match &stored.program {
             Some(Kind::Command(command)) => command.chosen.clone(),
             _ => None,
@@ -104,17 +113,25 @@ impl Ladder {
         Ok(Addition { added, version: stored.version.clone(), findings: self.store.findings(added.id())?, chosen })
     }
 
-    fn add_one(&self, bot: &Untrusted, content: &Content, note: &Untrusted) -> Result<Result<Added, Refusal>> {
+    fn add_one(
+        &self,
+        bot: &Untrusted,
+        content: &Content,
+        note: &Untrusted,
+        origin: Origin,
+    ) -> Result<Result<Added, Refusal>> {
         let read = match content {
-            Content::Builtin(builtin) => return add_builtin(&self.store, bot, *builtin, note).map(Ok),
+            Content::Builtin(builtin) => return add_builtin(&self.store, bot, *builtin, note, origin).map(Ok),
             Content::Refused(why) => return Ok(Err(Refusal::NoUsableName(why.clone()))),
             Content::Unusable(why) => Err(why.clone()),
             Content::Files { original, given, is_forced } => Content::read(original, given.as_ref(), *is_forced),
             Content::Variant(original, values) => Content::read_variant(original, values),
         };
         match read {
-            Ok((submission, command)) => self.store_submission(bot, &submission, command, note).map(Ok),
-            Err(why) => self.store_unreadable(bot, why, note).map(Ok),
+            Ok((submission, command)) => {
+                self.store_submission(bot, &submission, command, note, origin).map(|(added, _)| Ok(added))
+            }
+            Err(why) => self.store_unreadable(bot, why, note, origin).map(Ok),
         }
     }
 
@@ -124,7 +141,8 @@ impl Ladder {
         submission: &Submission,
         command: Command,
         note: &Untrusted,
-    ) -> Result<Added> {
+        origin: Origin,
+    ) -> Result<(Added, Version)> {
         let Command { argv, env, build, .. } = command.with_params_filled_in();
         let how_it_runs = serde_json::json!([argv, env, build]).to_string();
         let hash = blake3::keyed_hash(submission.content_hash().as_bytes(), how_it_runs.as_bytes()).to_string();
@@ -134,13 +152,13 @@ impl Ladder {
             let copy = intake::copy_into(&self.sources(), bot, submission)?;
             source = copy.file_name().map(|name| name.to_string_lossy().into_owned());
         }
-        self.store.add_version(&NewVersion { bot, note, hash, program: Ok(Kind::Command(command)), source })
+        self.store.add_version(&NewVersion { bot, note, origin, hash, program: Ok(Kind::Command(command)), source })
     }
 
     /// It becomes a rejected version, so that the marks have the reason.
-    fn store_unreadable(&self, bot: &Untrusted, why: Explanation, note: &Untrusted) -> Result<Added> {
+    fn store_unreadable(&self, bot: &Untrusted, why: Explanation, note: &Untrusted, origin: Origin) -> Result<Added> {
         let hash = blake3::hash(why.to_string().as_bytes()).to_string();
-        self.store.add_version(&NewVersion { bot, note, hash, program: Err(why), source: None })
+        Ok(self.store.add_version(&NewVersion { bot, note, origin, hash, program: Err(why), source: None })?.0)
     }
 }
 

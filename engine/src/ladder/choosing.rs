@@ -1,28 +1,37 @@
 //! Choosing which version of a bot plays: taking a bot out, and bringing a version back.
 
 use super::folder::{Ladder, builtin_hash, builtin_of};
+use super::queue::Scope;
 use super::reading::versions_of;
 use super::refusal::{LadderResult, Refusal};
-use crate::spec::{Status, Version};
+use crate::pool::Workers;
+use crate::spec::{Act, Actor, Event, Status, Version};
 use crate::store::ladder::StoredVersion;
 use crate::text::{self, Untrusted};
 
 impl Ladder {
-    /// Returns the version that was active, if there was one.
+    /// Nothing that the bot has handed in so far counts after this. Returns the version that was active, if any.
     pub fn retire(&self, name: &str) -> LadderResult<Option<Version>> {
         self.begin_change()?;
         let version = self.find(name)?.version;
         if version.bot != Untrusted::name(name) && !version.is_active() {
             return Err(Refusal::NotActive { version: version.name(), bot: version.bot }.into());
         }
-        self.store.set_active(&version.bot, None)?;
+        self.store.record(Event::new(&version.bot, Act::Retired, None, Actor::Organiser))?;
         Ok(version.is_active().then_some(version))
     }
 
     /// For the organiser. A bot's name alone stands for its last version that passed.
+    /// A version whose check was before a rejudge is checked again.
     pub fn restore(&self, name: &str) -> LadderResult<Version> {
         self.begin_change()?;
-        self.make_active(self.find(name)?)
+        let version = self.choose(self.find(name)?, Actor::Organiser)?;
+        if version.status == Status::Queued {
+            let scope = Scope { bots: Some([version.bot.clone()].into()), only_deciding: true };
+            self.finish_checks(&scope, Workers::default(), &mut ())?;
+        }
+        let version = self.store.versions()?.swap_remove(version.id).version;
+        if version.has_passed { Ok(version) } else { Err(Refusal::NotPassed { version: version.name() }.into()) }
     }
 
     /// For an entrant, who may choose among their own versions unless they have been taken out.
@@ -36,19 +45,21 @@ impl Ladder {
         if stored.version.status == Status::Retired {
             return Err(Refusal::Retired.into());
         }
-        self.make_active(stored)
+        self.choose(stored, Actor::Entrant)
     }
 
-    fn make_active(&self, stored: StoredVersion) -> LadderResult<Version> {
-        self.check_open()?;
-        if !stored.version.has_passed() {
-            return Err(Refusal::NotPassed { version: stored.version.name() }.into());
+    /// Returns the version as it stands afterwards.
+    fn choose(&self, stored: StoredVersion, by: Actor) -> LadderResult<Version> {
+        let _in_time = self.keep_entries_open()??;
+        let version = &stored.version;
+        if !version.has_passed {
+            return Err(Refusal::NotPassed { version: version.name() }.into());
         }
         if builtin_of(&stored).is_some_and(|builtin| builtin_hash(builtin) != stored.hash) {
-            return Err(Refusal::OutdatedBuiltin { version: stored.version.name() }.into());
+            return Err(Refusal::OutdatedBuiltin { version: version.name() }.into());
         }
-        self.store.set_active(&stored.version.bot, Some(stored.version.id))?;
-        Ok(stored.version)
+        self.store.record(Event::new(&version.bot, Act::Restored, Some(version.id), by))?;
+        Ok(self.store.versions()?.swap_remove(version.id).version)
     }
 
     /// The version of this name. A bot's name stands for its current version.

@@ -1,25 +1,26 @@
 //! The end of a season: the active versions as an ordinary tournament.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use toml::Value;
-
-use super::folder::Ladder;
-use super::preparing::spec_of;
+use super::final_files::{CheckedFinal, FINAL_FILE, Finalist, finalist_spec};
+use super::folder::{ENTRIES_LOCK, Ladder, builtin_of};
+use super::hosts::Hosts;
+use super::queue::{CheckRules, Scope};
 use super::refusal::{LadderResult, Refusal};
-use crate::config::{self, ConditionChoices, LadderFile, NewRun, RunChoices, ScheduleChoices, writing};
-use crate::error::{Error, Result, cause};
-use crate::pool::Workers;
-use crate::prepare::{Builds, Preparation, copy_folder};
+use crate::config::{ConditionChoices, LadderFile, NewRun, RunChoices, ScheduleChoices};
+use crate::error::Result;
+use crate::pool::{GO_ON, Update, Workers};
+use crate::prepare::Builds;
 use crate::results::View;
 use crate::run::{ReadyRun, Start};
-use crate::spec::{BOT_FILE, BotSpec, Kind, LADDER_FILE, Lineup, Mode};
+use crate::spec::{BotSpec, Conditions, LADDER_FILE, Lineup, Mode};
 use crate::stats::Standings;
 use crate::store::ladder::StoredVersion;
-use crate::text::{self, Untrusted};
+use crate::system::Cancel;
+use crate::text::{self, Explanation, Untrusted};
 
-const FINAL_FILE: &str = "final.toml";
+/// A finalist has stopped working if it fails its check's first game this many times in a row.
+const TRIES: usize = 3;
 
 /// What the final does differently from the ladder, or from a tournament's defaults.
 pub struct FinalPlan {
@@ -31,14 +32,6 @@ pub struct FinalPlan {
     pub workers: Workers,
 }
 
-/// A final that has been found to be playable, and of which nothing has been written yet.
-struct CheckedFinal {
-    /// Best first, which seeds a knockout.
-    finalists: Vec<StoredVersion>,
-    /// Its bots are still those in the ladder's own folders.
-    new: NewRun,
-}
-
 impl FinalPlan {
     fn start(&self) -> Start<'_> {
         Start { out: self.out.as_deref(), builds: Builds::None, workers: self.workers }
@@ -46,36 +39,79 @@ impl FinalPlan {
 }
 
 impl Ladder {
-    /// Writes `final.toml`, and returns the run that it describes. Entries stay open.
+    /// Finishes the checks that decide the field, writes `final.toml`, and returns the run that it describes.
+    /// Entries stay open.
     pub fn write_final(&self, plan: &FinalPlan) -> LadderResult<NewRun> {
-        let checked = self.check_final(plan)?;
-        plan.start().check_results_hidden(&checked.new)?;
+        let conditions = self.begin_change()?;
+        plan.start().check_results_hidden(&self.likely_final(plan)?)?;
+        if self.check_open().is_err() {
+            self.wait_for_uploads()?;
+        }
+        let checked = self.check_final(plan, &conditions)?;
         Ok(plan.start().dry_run(self.write_final_files(plan, checked)?)?)
     }
 
-    /// Writes `final.toml`, closes entries, and returns the final, ready to play.
-    /// Whatever could refuse it comes first, so a refused final changes nothing.
+    /// Closes entries, finishes all that was handed in before that, and returns the final, ready to play.
+    /// A final that is refused leaves entries as they were.
     pub fn begin_final(&self, plan: &FinalPlan) -> LadderResult<ReadyRun> {
-        let checked = self.check_final(plan)?;
-        let destination = plan.start().reserve_results(&checked.new)?;
-        let new = self.write_final_files(plan, checked)?;
-        if self.check_open().is_ok() {
-            LadderFile::close(&self.path.join(LADDER_FILE))?;
+        let conditions = self.begin_change()?;
+        let destination = plan.start().reserve_results(&self.likely_final(plan)?)?;
+        let settings = self.path.join(LADDER_FILE);
+        let open_settings = if self.check_open().is_ok() { Some(LadderFile::close(&settings)?) } else { None };
+        let begin = || -> LadderResult<ReadyRun> {
+            self.wait_for_uploads()?;
+            let checked = self.check_final(plan, &conditions)?;
+            Ok(plan.start().begin_in(destination, self.write_final_files(plan, checked)?)?)
+        };
+        let begun = begin();
+        if let (Err(_), Some(open_settings)) = (&begun, open_settings) {
+            LadderFile::write(&settings, &open_settings)?;
+            log::info!("The final has not begun, so entries are open again.");
         }
-        Ok(plan.start().begin_in(destination, new)?)
+        begun
     }
 
-    fn check_final(&self, plan: &FinalPlan) -> LadderResult<CheckedFinal> {
-        self.begin_change()?;
+    fn wait_for_uploads(&self) -> Result<()> {
+        let lock = self.lock(ENTRIES_LOCK);
+        if lock.try_take()?.is_none() {
+            log::info!("Waiting for the uploads that began in time");
+            lock.take(&Cancel::default())?;
+        }
+        Ok(())
+    }
+
+    /// The final as it will be if every check passes. A mistake in the plan then shows before any waiting.
+    fn likely_final(&self, plan: &FinalPlan) -> LadderResult<NewRun> {
+        let entries = self.store.entries()?;
+        let likely = entries.bots.values().filter_map(|state| state.active().or(state.deciding()));
+        self.final_of(plan, &likely.map(|id| &entries.versions[id]).collect::<Vec<_>>())
+    }
+
+    fn check_final(&self, plan: &FinalPlan, conditions: &Conditions) -> LadderResult<CheckedFinal> {
+        let waiting = self.store.entries()?.bots.values().filter_map(|state| state.deciding()).count();
+        if waiting > 0 {
+            log::info!("Finishing {} first", text::count(waiting as u64, "check"));
+        }
+        self.finish_checks(&Scope { bots: None, only_deciding: true }, plan.workers, &mut ())?;
+
         let results = self.results()?;
         let standings = Standings::new(results.contest(), &results.summary()?, &View::usual(results.contest()));
         let stored = self.store.versions()?;
-        let finalists: Vec<StoredVersion> =
-            standings.rows.iter().map(|row| stored[row.bot.as_version()].clone()).collect();
-        if finalists.len() < 2 {
+        let ranked: Vec<&StoredVersion> = standings.rows.iter().map(|row| &stored[row.bot.as_version()]).collect();
+        let new = self.final_of(plan, &ranked)?;
+        let mut hosts = Hosts::new(self, conditions.sandbox);
+        let finalists =
+            ranked.into_iter().map(|stored| Ok(Finalist { host: hosts.of(stored)?, stored: stored.clone() }));
+        let finalists: Vec<Finalist> = finalists.collect::<Result<_>>()?;
+        self.check_all_work(&finalists, conditions, plan.workers)?;
+        Ok(CheckedFinal { finalists, new })
+    }
+
+    fn final_of(&self, plan: &FinalPlan, versions: &[&StoredVersion]) -> LadderResult<NewRun> {
+        if versions.len() < 2 {
             return Err(Refusal::TooFewForFinal.into());
         }
-        let bots: Vec<BotSpec> = finalists.iter().map(|stored| finalist(stored, &self.files_of(stored))).collect();
+        let bots: Vec<BotSpec> = versions.iter().map(|stored| finalist_spec(stored, &self.files_of(stored))).collect();
         let mode = Mode::Tournament(plan.schedule.clone().resolve(&bots)?);
         let name = self.file.name.as_ref().map_or("final".into(), |name| format!("{:.94} final", name.raw()));
         let choices = RunChoices {
@@ -85,57 +121,40 @@ impl Ladder {
             file: Some(self.dir.join(FINAL_FILE)),
             ..RunChoices::default()
         };
-        let new = choices.resolve(Lineup::of(bots), mode)?;
-        let preparation = Preparation { host: &new.host, limits: &new.run.conditions.limits, workers: plan.workers };
-        for bot in &new.run.lineup.bots {
-            preparation.one(bot)?;
-        }
-        Ok(CheckedFinal { finalists, new })
+        Ok(choices.resolve(Lineup::of(bots), mode)?)
     }
 
-    /// The final's bots run from copies, so the ladder's own versions stay as they are.
-    fn write_final_files(&self, plan: &FinalPlan, CheckedFinal { finalists, new }: CheckedFinal) -> Result<NewRun> {
+    /// Nobody is to lose the final because the machine has lost their language.
+    fn check_all_work(&self, finalists: &[Finalist], conditions: &Conditions, workers: Workers) -> LadderResult<()> {
+        let rules = CheckRules::new(conditions, self.store.seed()?);
+        let cancel = Cancel::default();
         let mut bots = Vec::new();
-        for stored in &finalists {
-            let folder = format!("{}-{}", stored.version.id, text::file_stem(&stored.version.name()));
-            let copy = Path::new("final").join(folder);
-            let bot = finalist(stored, &copy);
-            if let Some(command) = bot.command() {
-                copy_folder(&self.files_of(stored), &self.dir.join(copy))?;
-                // It is built already, and its own file would have it built again.
-                let _ = fs::remove_file(self.dir.join(&command.dir).join(BOT_FILE));
-            }
-            bots.push(bot);
+        for Finalist { stored, host } in finalists.iter().filter(|finalist| builtin_of(&finalist.stored).is_none()) {
+            bots.push((stored.version.name(), self.prepare(stored, host, &conditions.limits, "final")));
         }
-        let ScheduleChoices { kind, rounds, stages, panel, .. } = &plan.schedule;
-        let panel: Vec<&str> = panel.iter().map(Untrusted::raw).collect();
-        let anchor = self.file.anchor.as_ref().filter(|anchor| bots.iter().any(|bot| bot.name == **anchor));
-        let roster = self.file.roster.as_deref().map(|path| path.strip_prefix(&self.dir).unwrap_or(path));
-        let top = [
-            ("name", Some(new.run.name.raw().into())),
-            ("schedule", Some(kind.unwrap_or_default().to_string().into())),
-            ("rounds", rounds.map(Value::from)),
-            ("stages", stages.map(Value::from)),
-            ("panel", (!panel.is_empty()).then(|| panel.into())),
-            // Shards need a seed that they share.
-            ("seed", Some(new.run.seed.raw().into())),
-            ("roster", roster.map(|path| path.to_string_lossy().as_ref().into())),
-            ("anchor", anchor.map(|anchor| anchor.raw().into())),
-        ];
-        let path = self.path.join(FINAL_FILE);
-        let content = writing::tournament_file(&top, &new.run.conditions, &self.file.choices.sandbox_read, &bots);
-        text::replace_file(&path, &content)
-            .map_err(|error| Error::Input(format!("cannot write {}: {}", text::path(&path), cause(&error))))?;
-        log::info!("Wrote {}", text::path(&path));
-        config::load(&path, RunChoices { no_pin: plan.workers.no_pin, ..RunChoices::default() }, Default::default())
+        let mut versions = Vec::new();
+        workers.run(
+            bots.iter(),
+            &cancel,
+            |(name, readiness), send| {
+                let mut problem: Option<Explanation> = readiness.as_ref().err().map(|why| why.clone().explanation());
+                for bot in readiness.iter().cycle().take(TRIES) {
+                    problem = rules.check().still_works(bot, &cancel)?;
+                    if problem.is_none() {
+                        break;
+                    }
+                }
+                problem.map_or(Ok(()), |why| send((name.to_string(), why)))
+            },
+            |update| {
+                if let Update::Event((name, why)) = update {
+                    log::warn!("{name} cannot run here: {why}");
+                    versions.push(name);
+                }
+                GO_ON
+            },
+        )?;
+        versions.sort_unstable();
+        if versions.is_empty() { Ok(()) } else { Err(Refusal::StoppedWorking { versions }.into()) }
     }
-}
-
-/// A version under its bot's plain name, run from its built files at `top`.
-fn finalist(stored: &StoredVersion, top: &Path) -> BotSpec {
-    let mut bot = BotSpec { name: stored.version.bot.clone(), ..spec_of(stored).inside(top) };
-    if let Kind::Command(command) = &mut bot.kind {
-        command.build = None;
-    }
-    bot
 }

@@ -1,22 +1,24 @@
 //! A ladder's folder, which holds all of it and may be moved or copied.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use referee_bots::Builtin;
 
+use super::locks::{LOCKS_FOLDER, Lock};
 use super::refusal::{LadderResult, Refusal};
 use crate::config::{self, LadderFile, writing};
 use crate::describe;
 use crate::error::{Error, Result, cause};
-use crate::prepare::{self, Host};
+use crate::prepare::{self, Host, remove_folder};
 use crate::record::Fingerprint;
-use crate::spec::{Conditions, Kind, LADDER_FILE, PerBot};
-use crate::store::ladder::{Added, LADDER_DATABASE, LadderStore, NewVersion, StoredVersion};
+use crate::spec::{Conditions, Kind, LADDER_FILE, PerBot, Roster};
+use crate::store::ladder::{Added, LADDER_DATABASE, LadderStore, NewVersion, Origin, StoredVersion};
 use crate::system::RealPath;
 use crate::text::{self, Untrusted};
 
 const FIRST_BOTS: [&str; 4] = ["hunt", "parity", "density", "admiral"];
+pub(super) const ENTRIES_LOCK: &str = "entries";
 
 pub struct Ladder {
     /// As the user named it, for messages.
@@ -24,33 +26,33 @@ pub struct Ladder {
     /// Absolute.
     pub(super) dir: PathBuf,
     pub(super) file: LadderFile,
+    /// A server's last good roster, which is used in place of its file.
+    pub(super) roster: Option<Roster>,
     pub(super) store: LadderStore,
 }
 
 impl Ladder {
-    /// Without a seed, it gets a random one.
-    pub fn create(path: &Path, mut file: LadderFile, seed: Option<Untrusted>) -> Result<Ladder> {
-        let refuse = |why: &str| Error::Input(format!("cannot make a ladder in {}: {why}", text::path(path)));
+    /// Without a seed, it gets a random one. If this fails, nothing is left of it.
+    pub fn create(path: &Path, file: LadderFile, seed: Option<Untrusted>) -> Result<Ladder> {
         if fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(refuse("it is not empty\nName a new folder."));
+            return Err(cannot_create(path, "it is not empty\nName a new folder."));
         }
-        // A sandbox that the machine cannot enforce is refused before anything is written.
         prepare::check_layout(&file.choices.host()?, &PerBot::new(), None)?;
         file.conditions()?;
-        let unwritable = |error| refuse(&format!("{}\nChoose another place.", cause(&error)));
-        let dir = fs::create_dir_all(path).and_then(|()| path.real_path()).map_err(unwritable)?;
-        file.name.get_or_insert_with(|| Untrusted::name(&dir.file_name().unwrap_or_default().to_string_lossy()));
-        if let Some(roster) = &mut file.roster {
-            fs::copy(&roster, dir.join("roster.csv")).map_err(unwritable)?;
-            *roster = "roster.csv".into();
+        file.read_roster()?;
+        let is_new = |folder: &&Path| *folder != Path::new("") && folder.symlink_metadata().is_err();
+        let new_folders: Vec<&Path> = path.ancestors().take_while(is_new).collect();
+        let created = fill_folder(path, file, seed).and_then(|()| Ladder::open(path));
+        let created = created.and_then(|ladder| ladder.results().map(|_| ladder));
+        if created.is_err() {
+            for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+                let _ = remove_folder(&entry.path());
+            }
+            for folder in new_folders {
+                let _ = fs::remove_dir(folder);
+            }
         }
-        let store = LadderStore::create(&dir, &seed.unwrap_or_else(config::random_seed))?;
-        let anchor = file.anchor.as_ref().map(Untrusted::raw);
-        for builtin in FIRST_BOTS.into_iter().chain(anchor).filter_map(Builtin::named) {
-            add_builtin(&store, &builtin.name.into(), builtin, &"".into())?;
-        }
-        fs::write(dir.join(LADDER_FILE), writing::ladder_file(&file)?).map_err(unwritable)?;
-        Ladder::open(path)
+        created
     }
 
     /// Also takes the path of the ladder's settings or of its database.
@@ -63,7 +65,8 @@ impl Ladder {
             )));
         }
         let dir = config::real_path(&path).map_err(Error::Input)?;
-        Ok(Ladder { file: LadderFile::read(&path.join(LADDER_FILE))?, store: LadderStore::open(&path)?, dir, path })
+        let file = LadderFile::read(&path.join(LADDER_FILE))?;
+        Ok(Ladder { file, roster: None, store: LadderStore::open(&path)?, dir, path })
     }
 
     pub fn path(&self) -> &Path {
@@ -78,10 +81,7 @@ impl Ladder {
     /// Every method that changes or plays the ladder begins with this.
     /// The file must still give the conditions that the stored games were played under, and they are returned.
     pub(super) fn begin_change(&self) -> LadderResult<Conditions> {
-        let now = self.file.conditions()?;
-        if let Some(stored) = self.store.conditions()?.filter(|stored| *stored != now) {
-            return Err(Refusal::ConditionsChanged { changes: describe::changed_conditions(&stored, &now) }.into());
-        }
+        let now = self.unchanged_conditions()?;
         // A builtin that plays differently in this release is a new version.
         for stored in self.store.versions()? {
             if let Some(builtin) = builtin_of(&stored)
@@ -89,17 +89,32 @@ impl Ladder {
                 && builtin_hash(builtin) != stored.hash
             {
                 let note = format!("referee {}", env!("CARGO_PKG_VERSION")).into();
-                add_builtin(&self.store, &stored.version.bot, builtin, &note)?;
+                add_builtin(&self.store, &stored.version.bot, builtin, &note, Origin::Release)?;
             }
         }
         Ok(now)
     }
 
-    pub(super) fn check_open(&self) -> Result<(), Refusal> {
-        match self.file.closed_since() {
-            Some(since) => Err(Refusal::Closed { since }),
-            None => Ok(()),
+    pub(super) fn unchanged_conditions(&self) -> LadderResult<Conditions> {
+        let now = self.file.conditions()?;
+        match self.store.conditions()?.filter(|stored| *stored != now) {
+            Some(stored) => {
+                Err(Refusal::ConditionsChanged { changes: describe::changed_conditions(&stored, &now) }.into())
+            }
+            None => Ok(now),
         }
+    }
+
+    pub(super) fn check_open(&self) -> Result<(), Refusal> {
+        check_open(&self.file)
+    }
+
+    /// Refuses if entries have closed. Otherwise no final chooses its field until the file is dropped.
+    pub(super) fn keep_entries_open(&self) -> Result<Result<File, Refusal>> {
+        let lock = self.lock(ENTRIES_LOCK).share()?;
+        // A final may have closed them since the settings were read, and found this lock free.
+        let now = LadderFile::read(&self.path.join(LADDER_FILE));
+        Ok(check_open(now.as_ref().unwrap_or(&self.file)).map(|()| lock))
     }
 
     /// This machine, with the sandbox that the ladder's file asks for.
@@ -132,23 +147,41 @@ impl Ladder {
         self.dir.join(".work").join(name)
     }
 
-    /// Takes the lock of this name, unless another referee has it. It is free again when the file is closed.
-    pub(super) fn try_lock(&self, name: &str) -> Result<Option<File>> {
-        let path = self.work(&format!("{name}.lock"));
-        let fail = |error| {
-            Error::Input(format!(
-                "cannot lock {}: {}\nA ladder needs a writable folder on a local disk.",
-                text::path(&path),
-                cause(&error)
-            ))
-        };
-        let file = fs::create_dir_all(self.work("")).and_then(|()| File::create(&path)).map_err(fail)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(fail(error)),
-        }
+    pub(super) fn lock(&self, name: &str) -> Lock {
+        Lock { path: self.dir.join(LOCKS_FOLDER).join(name) }
     }
+}
+
+fn fill_folder(path: &Path, mut file: LadderFile, seed: Option<Untrusted>) -> Result<()> {
+    let unwritable = |error| cannot_create(path, &format!("{}\nChoose another place.", cause(&error)));
+    let dir = fs::create_dir_all(path).and_then(|()| path.real_path()).map_err(unwritable)?;
+    file.name.get_or_insert_with(|| Untrusted::name(&dir.file_name().unwrap_or_default().to_string_lossy()));
+    if let Some(roster) = &mut file.roster {
+        fs::copy(&roster, dir.join("roster.csv")).map_err(unwritable)?;
+        *roster = "roster.csv".into();
+    }
+    let store = LadderStore::create(&dir, &seed.unwrap_or_else(config::random_seed))?;
+    let anchor = file.anchor.as_ref().map(Untrusted::raw);
+    for builtin in FIRST_BOTS.into_iter().chain(anchor).filter_map(Builtin::named) {
+        add_builtin(&store, &builtin.name.into(), builtin, &"".into(), Origin::Added)?;
+    }
+    fs::write(dir.join(LADDER_FILE), writing::ladder_file(&file)?).map_err(unwritable)
+}
+
+fn cannot_create(path: &Path, why: &str) -> Error {
+    Error::Input(format!("cannot make a ladder in {}: {why}", text::path(path)))
+}
+
+fn check_open(file: &LadderFile) -> Result<(), Refusal> {
+    match file.closed_since() {
+        Some(since) => Err(Refusal::Closed { since }),
+        None => Ok(()),
+    }
+}
+
+/// A bot's name as a file's name, which no other bot has.
+pub(super) fn short_name(bot: &Untrusted) -> String {
+    format!("{}-{}", text::file_stem(bot), &blake3::hash(bot.raw().as_bytes()).to_hex()[..16])
 }
 
 pub(super) fn folder_of(path: &Path) -> PathBuf {
@@ -173,11 +206,13 @@ pub(super) fn builtin_hash(builtin: Builtin) -> String {
 }
 
 /// A builtin needs no check.
-pub(super) fn add_builtin(store: &LadderStore, bot: &Untrusted, builtin: Builtin, note: &Untrusted) -> Result<Added> {
+pub(super) fn add_builtin(
+    store: &LadderStore,
+    bot: &Untrusted,
+    builtin: Builtin,
+    note: &Untrusted,
+    origin: Origin,
+) -> Result<Added> {
     let program = Ok(Kind::Builtin(builtin.name.into()));
-    let added = store.add_version(&NewVersion { bot, note, hash: builtin_hash(builtin), program, source: None })?;
-    if let Added::New(id) = added {
-        store.finish_check(id, &[])?;
-    }
-    Ok(added)
+    Ok(store.add_version(&NewVersion { bot, note, origin, hash: builtin_hash(builtin), program, source: None })?.0)
 }

@@ -43,7 +43,7 @@ impl Ladder {
         }
         self.store.invite(&tokens)?;
         let site = self.site_address();
-        let invitation = |(bot, token)| Invitation { bot, link: format!("{site}/join?token={token}"), token };
+        let invitation = |(bot, token)| Invitation { bot, link: format!("{site}/join#token={token}"), token };
         Ok(tokens.into_iter().map(invitation).collect())
     }
 

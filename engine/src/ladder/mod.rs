@@ -1,30 +1,37 @@
 //! A standing ladder: bots come in versions at any time, and what has been played is never played again.
 //!
 //! [`Ladder`] owns every rule. It has a method for each thing that a person can do, and says no with a [`Refusal`].
+//! What is done goes into a log, and [`crate::spec::BotState`] works out from that log which versions count.
 
 mod adding;
-mod checking;
+mod backup;
+mod builds;
 mod choosing;
+mod final_files;
 mod final_round;
 mod folder;
+mod hosts;
 mod invitations;
-mod match_job;
+mod locks;
 mod preparing;
+mod queue;
 mod reading;
 mod refusal;
-mod running;
+mod rejudging;
 mod serving;
+mod storage;
+mod upload_log;
 mod uploads;
 
 pub use adding::Addition;
-pub use checking::CheckStage;
 pub use final_round::FinalPlan;
 pub use folder::Ladder;
 pub use invitations::{DEFAULT_ADDRESS, Invitation};
-pub use reading::{is_ladder, open_results};
+pub use queue::{Goal, RunOutcome};
+pub use reading::{LogLine, is_ladder, open_results};
 pub use refusal::{LadderError, LadderResult, Refusal};
-pub use running::{Goal, RunOutcome};
 pub use serving::Serving;
-pub use uploads::{Upload, UploadDetails, UploadLog};
+pub use upload_log::UploadLog;
+pub use uploads::{Upload, UploadDetails};
 
 pub use crate::store::ladder::Added;

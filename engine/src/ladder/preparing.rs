@@ -1,11 +1,13 @@
 //! Getting a version ready to play.
 
 use super::folder::Ladder;
+use super::hosts::Hosts;
 use super::refusal::{LadderResult, Refusal};
 use crate::error::{Error, Result};
-use crate::prepare::{Host, PreparedBot, Readiness};
+use crate::prepare::{Builder, Host, PreparedBot, Readiness};
 use crate::spec::{BotSpec, Conditions, Kind, Limits, VersionId};
 use crate::store::ladder::StoredVersion;
+use crate::system::Cancel;
 use crate::text::Untrusted;
 
 impl Ladder {
@@ -14,11 +16,19 @@ impl Ladder {
         PreparedBot::protected(spec_of(stored), &self.files_of(stored), &self.work(work), host, limits)
     }
 
+    /// A version that has passed its check, with the languages that it passed with. A build that is gone is made again.
+    fn build_and_prepare(&self, stored: &StoredVersion, conditions: &Conditions, work: &str) -> Result<Readiness> {
+        let host = Hosts::new(self, conditions.sandbox).of(stored)?;
+        if let Some(build) = self.build_of(stored) {
+            build.make_if_missing(Builder { host: &host, limits: &conditions.limits, cancel: &Cancel::default() })?;
+        }
+        Ok(self.prepare(stored, &host, &conditions.limits, work))
+    }
+
     /// A version, ready to be sent one of its games again.
     pub fn bot_for_rerun(&self, version: VersionId) -> Result<PreparedBot> {
         let stored = self.store.versions()?.swap_remove(version);
-        let limits = self.conditions_of_games()?.limits;
-        let prepared = self.prepare(&stored, &self.host_for_rerun()?, &limits, "rerun");
+        let prepared = self.build_and_prepare(&stored, &self.conditions_of_games()?, "rerun")?;
         prepared.map_err(|why| Error::Input(format!("{} cannot run: {}", stored.version.name(), why.explanation())))
     }
 
@@ -34,13 +44,13 @@ impl Ladder {
         if stored.version.bot != *entrant {
             return Err(Refusal::NotYours.into());
         }
-        if !stored.version.has_passed() {
+        if !stored.version.has_passed {
             return Err(Refusal::NotPassed { version: stored.version.name() }.into());
         }
         if !conditions.sandbox {
             return Err(Refusal::NoSandbox.into());
         }
-        let prepared = self.prepare(&stored, &self.host()?, &conditions.limits, "play");
+        let prepared = self.build_and_prepare(&stored, &conditions, "play")?;
         Ok((prepared.map_err(|why| Error::Failed(why.explanation().to_string()))?, conditions))
     }
 

@@ -1,15 +1,31 @@
 //! Reading a ladder: its results, through the same interface as a run's, and its checks.
 
-use std::collections::BTreeMap;
 use std::path::Path;
+
+use serde::Serialize;
 
 use super::folder::{Ladder, folder_of};
 use super::preparing::spec_of;
+use super::refusal::LadderResult;
 use crate::error::Result;
 use crate::record::Finding;
 use crate::results::Results;
-use crate::spec::{Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Version, VersionId, Versions};
-use crate::store::ladder::{LADDER_DATABASE, LadderStore, StoredVersion};
+use crate::spec::{Act, Actor, Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Status, VersionId, Versions};
+use crate::store::ladder::{Entries, LADDER_DATABASE, LadderStore, StoredVersion};
+use crate::text::{Explanation, Untrusted};
+
+/// An event, as `ladder log` gives it. Scripts depend on these fields: add, but never rename or remove.
+#[derive(Serialize)]
+pub struct LogLine {
+    /// In UTC, as in RFC 3339.
+    pub time: String,
+    pub bot: Untrusted,
+    pub event: Act,
+    pub version: Option<u32>,
+    pub by: Actor,
+    pub reason: Option<Explanation>,
+    pub file: Option<Untrusted>,
+}
 
 pub fn is_ladder(path: &Path) -> bool {
     let folder = folder_of(path);
@@ -25,25 +41,50 @@ impl Ladder {
     /// The ladder as it stands now, with each version as one bot.
     pub fn results(&self) -> Result<Results> {
         Results::of_ladder(&self.path, LadderStore::open(&self.path)?, |store| {
-            let stored = store.versions()?;
-            let versions = versions_of(&stored);
+            let entries = store.entries()?;
+            let stored = &entries.versions;
             let lineup = Lineup {
                 bots: stored.iter().map(|stored| spec_of(stored).inside(&self.files_of(stored))).collect(),
-                excluded: never_passed(&versions),
+                excluded: not_playing(&entries),
                 skipped: Vec::new(),
-                roster: self.file.read_roster()?,
+                roster: if self.roster.is_some() { self.roster.clone() } else { self.file.read_roster()? },
             };
             Ok(LadderState {
                 name: self.file.name.clone().unwrap_or_else(|| "ladder".into()),
                 seed: store.seed()?,
                 conditions: self.conditions_of_games()?,
                 lineup,
-                versions,
+                versions: versions_of(stored),
                 settled_within: self.file.settled_within.into(),
                 file: self.dir.join(LADDER_FILE),
                 default_anchor: self.file.anchor.clone(),
             })
         })
+    }
+
+    /// Every event, or those of one bot, oldest first.
+    pub fn log(&self, name: Option<&str>) -> LadderResult<Vec<LogLine>> {
+        let mut events = self.store.events()?;
+        if let Some(name) = name {
+            let mut bot = Untrusted::name(name);
+            // Someone who was only invited or refused has no version.
+            if events.iter().all(|event| event.bot != bot) {
+                bot = self.find(name)?.version.bot;
+            }
+            events.retain(|event| event.bot == bot);
+        }
+        events.sort_by_key(|event| event.time);
+        let stored = self.store.versions()?;
+        let lines = events.into_iter().map(|event| LogLine {
+            time: format!("{:.6}", event.time),
+            bot: event.bot,
+            event: event.act,
+            version: event.version.and_then(|id| stored.get(id)).map(|stored| stored.version.number),
+            by: event.by,
+            reason: event.reason,
+            file: event.file.map(Untrusted::from),
+        });
+        Ok(lines.collect())
     }
 
     /// The steps of a version's last check.
@@ -61,15 +102,21 @@ pub(super) fn versions_of(stored: &PerVersion<StoredVersion>) -> Versions {
     Versions { all: stored.iter().map(|stored| stored.version.clone()).collect() }
 }
 
-/// The bots that have had no version accepted, each with the reason for its last.
-fn never_passed(versions: &Versions) -> Vec<Exclusion> {
-    let mut last: BTreeMap<_, _> = versions.all.iter().map(|version| (&version.bot, version)).collect();
-    for version in versions.all.iter().filter(|version| version.has_passed()) {
-        last.remove(&version.bot);
+/// Everyone who has sent something, has not been taken out, and has no version that plays. Each has its last reason.
+fn not_playing(entries: &Entries) -> Vec<Exclusion> {
+    let mut excluded = Vec::new();
+    for (bot, state) in entries.bots.iter().filter(|(_, state)| state.active().is_none()) {
+        if state.choices().iter().any(|choice| state.status(choice.version) == Status::Retired) {
+            continue;
+        }
+        let reason = match (state.deciding(), state.choices().last()) {
+            (Some(_), _) => Some("it has not been checked yet".into()),
+            (None, Some(last)) => state.reason(last.version).cloned(),
+            (None, None) => state
+                .last_refusal()
+                .map(|why| Explanation { summary: format!("its upload was refused: {}", why.summary), ..why.clone() }),
+        };
+        excluded.extend(reason.map(|reason| Exclusion { name: bot.clone(), reason }));
     }
-    let exclusion = |version: &Version| {
-        let reason = version.reason.clone().unwrap_or_else(|| "it has not been checked yet".into());
-        Exclusion { name: version.bot.clone(), reason }
-    };
-    last.into_values().map(exclusion).collect()
+    excluded
 }

@@ -43,8 +43,10 @@ pub enum Refusal {
     NoFileName,
     #[error("an upload has at most {max_mb} MB")]
     TooLarge { max_mb: u64 },
-    #[error("too many versions are waiting for their check")]
-    QueueFull,
+    #[error("the upload stopped before its end")]
+    CutOff,
+    #[error("the upload took too long")]
+    TooSlow,
     #[error("another upload of yours is still under way")]
     AlreadySending,
     #[error("the limit is {} an hour", text::count(*.uploads as u64, "upload"))]
@@ -74,4 +76,6 @@ pub enum Refusal {
     NotInvited { bot: Untrusted },
     #[error("a final needs two active bots")]
     TooFewForFinal,
+    #[error("{} passed a check once, but cannot play here now", text::list(.versions.iter().map(String::as_str), "and"))]
+    StoppedWorking { versions: Vec<String> },
 }

@@ -1,15 +1,36 @@
-//! What a server does to a ladder as it starts.
+//! A ladder that a server keeps open for weeks, while its organiser edits the settings.
 
 use std::fs::{self, File};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::SystemTime;
 
 use super::folder::Ladder;
-use super::refusal::{LadderResult, Refusal};
+use super::queue::{Purpose, Scope};
+use super::refusal::{LadderError, LadderResult, Refusal};
+use crate::config::LadderFile;
 use crate::error::{Error, Result, cause};
-use crate::text;
+use crate::play::Observer;
+use crate::pool::Workers;
+use crate::prepare::remove_folder;
+use crate::spec::{LADDER_FILE, Roster};
+use crate::store::ladder::LadderStore;
+use crate::system::{Cancel, lock};
 
 /// For as long as this is kept, no other server can take the ladder's uploads.
 pub struct Serving {
+    path: PathBuf,
+    dir: PathBuf,
+    settings: Mutex<GoodSettings>,
     _lock: File,
+}
+
+/// The last settings that could be used.
+struct GoodSettings {
+    file: LadderFile,
+    roster: Option<Roster>,
+    /// What is wrong with those on the disk.
+    problem: Option<String>,
 }
 
 impl Ladder {
@@ -17,12 +38,10 @@ impl Ladder {
     pub fn begin_serving(&self) -> LadderResult<Serving> {
         self.begin_change()?;
         self.host()?;
-        let lock = self.try_lock("serve")?.ok_or(Refusal::AlreadyServed)?;
-        let uploads = self.work("uploads");
-        let _ = fs::remove_dir_all(&uploads);
-        fs::create_dir(&uploads)
-            .map_err(|error| Error::Input(format!("cannot make {}: {}", text::path(&uploads), cause(&error))))?;
-        Ok(Serving { _lock: lock })
+        let settings = GoodSettings { file: self.file.clone(), roster: self.file.read_roster()?, problem: None };
+        let lock = self.lock("serve").take_soon()?.ok_or(Refusal::AlreadyServed)?;
+        let _ = remove_folder(&self.work("uploads"));
+        Ok(Serving { path: self.path.clone(), dir: self.dir.clone(), settings: settings.into(), _lock: lock })
     }
 
     /// Invitations lead to this address, unless the settings have a `url`.
@@ -30,4 +49,62 @@ impl Ladder {
         let written = fs::create_dir_all(self.work("")).and_then(|()| fs::write(self.work("address"), url));
         written.map_err(|error| Error::Input(format!("cannot write to the ladder's folder: {}", cause(&error))))
     }
+}
+
+impl Serving {
+    /// The ladder with its settings as they are now. Where those have a mistake, it has the last good ones.
+    pub fn ladder(&self) -> Result<Ladder> {
+        let store = LadderStore::open(&self.path)?;
+        let mut good = lock(&self.settings);
+        let mut ladder =
+            Ladder { path: self.path.clone(), dir: self.dir.clone(), file: good.file.clone(), roster: None, store };
+        let file_problem = read_file_into(&mut ladder).err().map(|error| error.to_string());
+        let roster_problem = ladder.file.read_roster().map(|roster| good.roster = roster).err();
+        if roster_problem.is_some() {
+            ladder.file.roster = good.file.roster.clone();
+        }
+        good.file = ladder.file.clone();
+        ladder.roster = good.roster.clone();
+
+        let problem = file_problem.or(roster_problem.map(|error| error.to_string()));
+        match &problem {
+            _ if problem == good.problem => {}
+            Some(problem) => log::warn!("the site goes on with its last good settings: {problem}"),
+            None => log::info!("the settings are good again"),
+        }
+        good.problem = problem;
+        Ok(ladder)
+    }
+
+    /// Whether the settings had a mistake when they were last read. The log has what it is.
+    pub fn has_bad_settings(&self) -> bool {
+        lock(&self.settings).problem.is_some()
+    }
+
+    /// When `ladder.toml` and the roster were last saved.
+    pub fn settings_saved(&self) -> [Option<SystemTime>; 2] {
+        let files = [Some(self.path.join(LADDER_FILE)), lock(&self.settings).file.roster.clone()];
+        files.map(|file| file?.metadata().and_then(|about| about.modified()).ok())
+    }
+
+    /// Checks uploads and plays, until `cancel` is set, or until it has to begin again with other settings.
+    pub fn work(&self, workers: Workers, cancel: &Cancel, observer: &mut dyn Observer) -> LadderResult<()> {
+        let ladder = self.ladder()?;
+        let goes_on = || !cancel.is_set() && lock(&self.settings).file.plays_like(&ladder.file);
+        ladder.run_queue(Purpose::Serve(&goes_on), &Scope::default(), workers, observer).map(drop)
+    }
+}
+
+/// A wrong rule or limit does not keep the rest of the file from being used, such as a new deadline.
+fn read_file_into(ladder: &mut Ladder) -> LadderResult<()> {
+    let read = LadderFile::read(&ladder.path.join(LADDER_FILE))?;
+    let before = std::mem::replace(&mut ladder.file, read);
+    let mut usable = ladder.unchanged_conditions().map(drop);
+    if usable.is_ok() && !ladder.file.plays_like(&before) {
+        usable = ladder.host().map(drop).map_err(LadderError::from);
+    }
+    if usable.is_err() {
+        ladder.file.choices = before.choices;
+    }
+    usable
 }

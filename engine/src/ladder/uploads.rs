@@ -1,29 +1,23 @@
-//! An entrant's upload, from before its first byte until it is a version, and the limits on it.
+//! An entrant's upload, from before its first byte until it is a version, or is logged as refused.
 
-use std::collections::HashMap;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
 use super::adding::{Names, check_note};
 use super::folder::Ladder;
-use super::refusal::{LadderResult, Refusal};
+use super::refusal::{LadderError, LadderResult, Refusal};
+use super::upload_log::{Slot, UploadLog};
 use crate::config::Content;
 use crate::error::{Error, Result, cause};
-use crate::prepare::intake::{Original, disk_bytes};
-use crate::spec::{PerVersion, Status};
-use crate::store::ladder::{Added, StoredVersion};
-use crate::system::lock;
-use crate::text::{self, Untrusted};
+use crate::prepare::intake::Original;
+use crate::spec::{Act, Actor, Event, Version};
+use crate::store::ladder::{Added, Origin};
+use crate::text::{self, Explanation, Untrusted};
 
-/// How many versions may wait for their check: in all, and of one entrant.
-const MAX_QUEUE: usize = 100;
-const MAX_OWN_QUEUE: usize = 3;
 const MAX_FILE_NAME_BYTES: usize = 200;
-const HOUR: Duration = Duration::from_secs(60 * 60);
 
 /// What an entrant says of an upload before sending it.
 pub struct UploadDetails {
@@ -33,24 +27,17 @@ pub struct UploadDetails {
     pub stated_bytes: u64,
 }
 
-/// Each entrant's recent uploads. A server keeps one for as long as it runs.
-#[derive(Clone, Default)]
-pub struct UploadLog(Arc<Mutex<HashMap<Untrusted, RecentUploads>>>);
-
-#[derive(Default)]
-struct RecentUploads {
-    times: Vec<Instant>,
-    is_sending: bool,
-}
-
 /// An upload that is under way. Dropping it removes its file, and lets the entrant send another.
 pub struct Upload {
     bot: Untrusted,
     note: Untrusted,
+    began: Timestamp,
+    /// What a final waits for, or else why the upload is late. A late one is received only to be kept.
+    in_time: Result<File, Refusal>,
     max_mb: u64,
     file: PathBuf,
     _folder: TempDir,
-    log: UploadLog,
+    slot: Slot,
 }
 
 impl Upload {
@@ -61,92 +48,100 @@ impl Upload {
 
     /// Call this with the bytes so far, before more are written.
     pub fn check_size(&self, bytes: u64) -> Result<(), Refusal> {
-        check_size(bytes, self.max_mb)
-    }
-}
-
-impl Drop for Upload {
-    fn drop(&mut self) {
-        lock(&self.log.0).entry(self.bot.clone()).or_default().is_sending = false;
-    }
-}
-
-impl UploadLog {
-    fn begin(&self, bot: &Untrusted, uploads_per_hour: usize) -> Result<(), Refusal> {
-        let mut all = lock(&self.0);
-        let recent = all.entry(bot.clone()).or_default();
-        recent.times.retain(|time| time.elapsed() < HOUR);
-        if recent.is_sending {
-            return Err(Refusal::AlreadySending);
-        }
-        if recent.times.len() >= uploads_per_hour {
-            let minutes_to_wait = HOUR.saturating_sub(recent.times[0].elapsed()).as_secs() / 60 + 1;
-            return Err(Refusal::HourlyLimit { uploads: uploads_per_hour, minutes_to_wait });
-        }
-        recent.times.push(Instant::now());
-        recent.is_sending = true;
-        Ok(())
+        if bytes > self.max_mb << 20 { Err(Refusal::TooLarge { max_mb: self.max_mb }) } else { Ok(()) }
     }
 }
 
 impl Ladder {
     /// Refuses unless entrants may change their bots now.
     pub fn check_takes_uploads(&self) -> LadderResult<()> {
-        if !self.file.conditions()?.sandbox {
-            return Err(Refusal::NoSandbox.into());
-        }
+        self.check_has_sandbox()?;
         Ok(self.check_open()?)
     }
 
-    /// Refuses what can be refused before any byte has come.
-    pub fn begin_upload(&self, log: &UploadLog, bot: &Untrusted, details: UploadDetails) -> LadderResult<Upload> {
-        self.check_takes_uploads()?;
-        let limits = &self.file.site;
-        let file_name = file_name(details.file_name.as_deref())?;
-        check_note(&details.note)?;
-        check_size(details.stated_bytes, limits.upload_mb)?;
-        let stored = self.store.versions()?;
-        check_queue(&stored, bot)?;
-        Names::new(&stored).admit(bot, false)?;
-        let folder = tempfile::tempdir_in(self.work("uploads"))
-            .map_err(|error| Error::Failed(format!("cannot store an upload: {}", cause(&error))))?;
-        log.begin(bot, limits.uploads_per_hour)?;
-        Ok(Upload {
-            bot: bot.clone(),
-            note: details.note,
-            max_mb: limits.upload_mb,
-            file: folder.path().join(file_name),
-            _folder: folder,
-            log: log.clone(),
-        })
+    pub(super) fn check_has_sandbox(&self) -> LadderResult<()> {
+        if self.file.conditions()?.sandbox { Ok(()) } else { Err(Refusal::NoSandbox.into()) }
     }
 
-    /// Once this has returned, the version is on the disk, and a later server would check it.
-    pub fn finish_upload(&self, upload: Upload) -> LadderResult<Added> {
+    /// Refuses what can be refused before any byte has come. This is the upload's time.
+    pub fn begin_upload(&self, log: &UploadLog, bot: &Untrusted, details: UploadDetails) -> LadderResult<Upload> {
+        self.check_has_sandbox()?;
+        let in_time = self.keep_entries_open()?;
+        let began = self.store.time_for(bot)?;
+        let limits = &self.file.site;
+        let slot = match log.take_slot(bot, limits.uploads_per_hour) {
+            Ok(slot) => slot,
+            Err(refusal) => return Err(in_time.err().unwrap_or(refusal).into()),
+        };
+        let uploads = self.work("uploads");
+        let folder = fs::create_dir_all(&uploads).and_then(|()| tempfile::tempdir_in(uploads));
+        let folder = folder.map_err(|error| Error::Failed(format!("cannot store an upload: {}", cause(&error))))?;
+        let file_name = file_name(details.file_name.as_deref());
+        let upload = Upload {
+            bot: bot.clone(),
+            note: details.note,
+            began,
+            in_time,
+            max_mb: limits.upload_mb,
+            file: folder.path().join(file_name.clone().unwrap_or("upload")),
+            _folder: folder,
+            slot,
+        };
+        let mut names = Names::new(&self.store.versions()?);
+        let allowed = file_name
+            .and_then(|_| check_note(&upload.note))
+            .and_then(|()| upload.check_size(details.stated_bytes))
+            .and_then(|()| names.admit(bot, false));
+        match allowed {
+            Ok(()) => Ok(upload),
+            Err(refusal) => Err(self.abandon_upload(upload, refusal)),
+        }
+    }
+
+    /// Logs an upload whose file did not arrive whole. Returns what its entrant is to be told.
+    pub fn abandon_upload(&self, upload: Upload, refusal: Refusal) -> LadderError {
+        self.refuse(&upload, refusal, None)
+    }
+
+    /// Once this has returned, the upload is on the disk, and a later server would check it.
+    pub fn finish_upload(&self, mut upload: Upload) -> LadderResult<(Added, Version)> {
+        let stored = match &upload.in_time {
+            Ok(_) => self.store_upload(&upload),
+            Err(late) => Err(late.clone().into()),
+        };
+        upload.slot.is_used = stored.is_ok();
+        match stored {
+            Err(LadderError::Refused(refusal)) => {
+                let kept = self.keep_refused(&upload.bot, upload.began, &upload.file)?;
+                Err(self.refuse(&upload, refusal, kept))
+            }
+            stored => stored,
+        }
+    }
+
+    fn store_upload(&self, upload: &Upload) -> LadderResult<(Added, Version)> {
         self.begin_change()?;
         // The settings may have changed while the file came in.
-        self.check_takes_uploads()?;
+        self.check_has_sandbox()?;
         let original = Original::Alone(upload.file.clone());
         let (submission, command) =
             Content::read(&original, self.file.entry.as_ref(), false).map_err(Refusal::Unreadable)?;
-        let max_mb = self.file.site.stored_mb;
-        if self.stored_bytes(&upload.bot)? + submission.disk_bytes() > max_mb << 20 {
-            return Err(Refusal::StorageFull { max_mb }.into());
-        }
-        Ok(self.store_submission(&upload.bot, &submission, command, &upload.note)?)
+        self.make_room(&upload.bot, submission.disk_bytes())?;
+        Ok(self.store_submission(&upload.bot, &submission, command, &upload.note, Origin::Upload(upload.began))?)
     }
 
-    /// What a bot's sources and builds take on the disk.
-    fn stored_bytes(&self, bot: &Untrusted) -> Result<u64> {
-        let mut folders = Vec::new();
-        for stored in self.store.versions()? {
-            if stored.version.bot == *bot && stored.source.is_some() {
-                folders.extend([self.source_of(&stored), self.files_of(&stored)]);
-            }
+    fn refuse(&self, upload: &Upload, refusal: Refusal, file: Option<String>) -> LadderError {
+        // A late upload is late, whatever else is wrong with it.
+        let refusal = upload.in_time.as_ref().err().cloned().unwrap_or(refusal);
+        let reason = match &refusal {
+            Refusal::Unreadable(why) => why.clone().bounded(),
+            other => Explanation::from(other.to_string()),
+        };
+        let event = Event::new(&upload.bot, Act::Refused, None, Actor::Entrant);
+        match self.store.record_begun(&Event { time: upload.began, reason: Some(reason), file, ..event }) {
+            Ok(()) => refusal.into(),
+            Err(error) => error.into(),
         }
-        folders.dedup();
-        let files = folders.iter().flat_map(WalkDir::new).flatten().filter_map(|entry| entry.metadata().ok());
-        Ok(files.map(|file| disk_bytes(file.len())).sum())
     }
 }
 
@@ -157,14 +152,4 @@ fn file_name(given: Option<&str>) -> Result<&str, Refusal> {
         return Err(Refusal::NoFileName);
     }
     Ok(name)
-}
-
-fn check_size(bytes: u64, max_mb: u64) -> Result<(), Refusal> {
-    if bytes > max_mb << 20 { Err(Refusal::TooLarge { max_mb }) } else { Ok(()) }
-}
-
-fn check_queue(stored: &PerVersion<StoredVersion>, bot: &Untrusted) -> Result<(), Refusal> {
-    let queued = || stored.iter().map(|stored| &stored.version).filter(|version| version.status == Status::Queued);
-    let own = queued().filter(|version| version.bot == *bot).count();
-    if own >= MAX_OWN_QUEUE || queued().count() >= MAX_QUEUE { Err(Refusal::QueueFull) } else { Ok(()) }
 }

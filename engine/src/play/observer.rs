@@ -1,6 +1,7 @@
 //! How far the work has come, for a progress bar.
 
 use crate::schedule::Evidence;
+use crate::spec::{CheckStage, VersionId};
 
 /// Follows the work from the thread that started it.
 pub trait Observer {
@@ -12,6 +13,9 @@ pub trait Observer {
 
     /// On a ladder, this is called instead of `progress`.
     fn ladder_progress(&mut self, _progress: LadderProgress) {}
+
+    /// On a ladder, a version's check has moved on.
+    fn check_progress(&mut self, _version: VersionId, _stage: CheckStage) {}
 }
 
 /// For work that nobody watches.

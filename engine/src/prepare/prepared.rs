@@ -67,6 +67,10 @@ impl Instance {
     pub fn of_builtin(name: &str) -> Instance {
         Instance { launch: launch::builtin_launch(name).into(), copy: None }
     }
+
+    fn has_copy_as_made(&self) -> bool {
+        self.copy.as_ref().is_some_and(WorkingCopy::is_as_made)
+    }
 }
 
 impl PreparedBot {
@@ -118,7 +122,8 @@ impl PreparedBot {
         let needs_copy = !self.host.is_sandboxed() && self.spec.command().is_some();
         match &self.files {
             Files::Protected { top, work, spare } if needs_copy => {
-                if let Some(instance) = lock(spare).pop() {
+                // The work folder may have been deleted since a copy was given back.
+                if let Some(instance) = lock(spare).pop().filter(Instance::has_copy_as_made) {
                     return Ok(instance);
                 }
                 let copy = WorkingCopy::of(top, work)?;
@@ -145,7 +150,7 @@ impl PreparedBot {
     /// Lets a later match use the instance again, which saves a copy. Its processes must have ended.
     pub fn give_back(&self, instance: Instance) {
         if let Files::Protected { spare, .. } = &self.files
-            && instance.copy.as_ref().is_some_and(WorkingCopy::is_as_made)
+            && instance.has_copy_as_made()
         {
             lock(spare).push(instance);
         }

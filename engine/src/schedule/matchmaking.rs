@@ -61,13 +61,18 @@ impl Matchmaker {
 
     /// The version that a match is played for, and its opponent. Settled versions get one only if `is_endless`.
     pub fn next(&mut self, is_endless: bool) -> Option<[VersionId; 2]> {
+        self.next_without(&[], is_endless)
+    }
+
+    /// The same, with none of the `busy` versions on either side.
+    pub fn next_without(&mut self, busy: &[VersionId], is_endless: bool) -> Option<[VersionId; 2]> {
         let usual = self.usual_game_time();
-        let first = match self.next_unsettled() {
+        let first = match self.next_unsettled(busy) {
             Some(contender) => contender,
-            None if is_endless => self.least_played(usual)?,
+            None if is_endless => self.least_played(busy, usual)?,
             None => return None,
         };
-        let versions = [first.version, self.best_opponent(first, usual)?.version];
+        let versions = [first.version, self.best_opponent(first, busy, usual)?.version];
         self.count(versions);
         for version in versions {
             self.activity.entry(version).or_default().running += 1;
@@ -93,27 +98,31 @@ impl Matchmaker {
         activity.timed_games += games;
     }
 
+    fn free(&self, busy: &[VersionId]) -> impl Iterator<Item = &Contender> {
+        self.contenders.iter().filter(|contender| !busy.contains(&contender.version))
+    }
+
     fn unsettled(&self) -> impl Iterator<Item = &Contender> {
         self.contenders.iter().filter(|contender| !contender.is_settled)
     }
 
     /// Nobody gets a second worker while another waits for a first, and then the least time spent decides.
-    fn next_unsettled(&self) -> Option<&Contender> {
-        self.unsettled().min_by_key(|contender| {
+    fn next_unsettled(&self, busy: &[VersionId]) -> Option<&Contender> {
+        self.free(busy).filter(|contender| !contender.is_settled).min_by_key(|contender| {
             let activity = self.activity_of(contender);
             (activity.running, activity.matches > 0, self.spent_on(contender))
         })
     }
 
     /// Of the versions with the fewest running matches, the one that has had the smallest share of the time.
-    fn least_played(&self, usual: f64) -> Option<&Contender> {
+    fn least_played(&self, busy: &[VersionId], usual: f64) -> Option<&Contender> {
         let running = |contender| self.activity_of(contender).running;
         let share = |contender| f64::from(self.activity_of(contender).matches) * self.slowness(contender, usual);
-        self.contenders.iter().min_by(|&a, &b| running(a).cmp(&running(b)).then(share(a).total_cmp(&share(b))))
+        self.free(busy).min_by(|&a, &b| running(a).cmp(&running(b)).then(share(a).total_cmp(&share(b))))
     }
 
-    fn best_opponent(&self, first: &Contender, usual: f64) -> Option<&Contender> {
-        let others = self.contenders.iter().filter(|other| other.version != first.version);
+    fn best_opponent(&self, first: &Contender, busy: &[VersionId], usual: f64) -> Option<&Contender> {
+        let others = self.free(busy).filter(|other| other.version != first.version);
         let valued = others.map(|other| (other, self.value(first, other, usual)));
         let (best, _) = valued.max_by(|(_, a), (_, b)| a.total_cmp(b))?;
         Some(best)

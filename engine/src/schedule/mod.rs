@@ -7,6 +7,7 @@ mod matchmaking;
 mod pairing;
 mod round_robin;
 mod sequential;
+mod sharing;
 pub mod swiss;
 #[cfg(test)]
 mod tests;
@@ -15,4 +16,5 @@ mod types;
 pub use matches::*;
 pub use matchmaking::{Contender, Matchmaker};
 pub use sequential::{Evidence, MIN_MATCHES, Verdict};
+pub use sharing::{Claim, LONG_CHECK, Offer, Work, share_workers};
 pub use types::Finished;

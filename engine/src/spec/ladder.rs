@@ -21,7 +21,7 @@ pub enum Status {
     Active,
     /// It passed its check, and another version of its bot is active.
     Replaced,
-    /// It passed its check, and its bot has been taken out.
+    /// Its bot has been taken out.
     Retired,
     Rejected,
 }
@@ -39,6 +39,15 @@ pub enum ReportedStatus {
     Replaced,
     Retired,
     Rejected,
+}
+
+/// How far the check of a version has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckStage {
+    Building,
+    Playing,
+    /// It has a verdict, or was stopped.
+    Ended,
 }
 
 impl From<Status> for ReportedStatus {
@@ -79,6 +88,10 @@ pub struct Version {
     /// Counted from 1 for each bot.
     pub number: u32,
     pub status: Status,
+    /// Whether it passed the last check that it had.
+    pub has_passed: bool,
+    /// The version that it took the place of.
+    pub played_before: Option<VersionId>,
     /// When it was added, in UTC, as in RFC 3339.
     pub added: String,
     pub note: Untrusted,
@@ -94,10 +107,6 @@ impl Version {
 
     pub fn is_active(&self) -> bool {
         self.status == Status::Active
-    }
-
-    pub fn has_passed(&self) -> bool {
-        matches!(self.status, Status::Active | Status::Replaced | Status::Retired)
     }
 }
 
@@ -119,7 +128,7 @@ impl Versions {
 
     /// The version of this name. A bot's name stands for its active one, or else its last that passed, or its last.
     pub fn find(&self, name: &Untrusted) -> Option<VersionId> {
-        let by_bot_name = self.of_bot(name).max_by_key(|version| (version.is_active(), version.has_passed()));
+        let by_bot_name = self.of_bot(name).max_by_key(|version| (version.is_active(), version.has_passed));
         let found = by_bot_name.or_else(|| self.all.iter().find(|version| version.name() == *name));
         found.map(|version| version.id)
     }

@@ -1,7 +1,9 @@
 //! Validated descriptions of runs, ladders and bots. This module imports only `text`.
 
 mod bot;
+mod bot_state;
 mod conditions;
+mod events;
 mod ids;
 mod ladder;
 mod languages;
@@ -16,9 +18,11 @@ mod schedule;
 mod shard;
 
 pub use bot::{BOT_FILE, BotSpec, Command, Kind};
+pub use bot_state::{BotState, Choice};
 pub use conditions::{Conditions, MAX_GAMES};
+pub use events::{Act, Actor, Event};
 pub use ids::{BotId, MatchId, PerBot, PerVersion, VersionId};
-pub use ladder::{LADDER_FILE, LadderState, ReportedStatus, Status, Version, Versions};
+pub use ladder::{CheckStage, LADDER_FILE, LadderState, ReportedStatus, Status, Version, Versions};
 pub use languages::Languages;
 pub use limits::{LIMITS, Limits, Scope};
 pub use lineup::{Exclusion, Lineup, MAX_BOTS, Skipped, anchor_advice};

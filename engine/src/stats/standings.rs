@@ -224,7 +224,7 @@ fn unrated_rows(bases: &PerBot<RankBasis>, summary: &Summary) -> Vec<Standing> {
 /// A run lists all its bots. A ladder lists its active versions, unless the view asks for all that passed their check.
 fn is_listed(contest: &Contest, view: &View, bot: BotId) -> bool {
     match contest.version(bot) {
-        Some(version) if view.all_versions => version.has_passed(),
+        Some(version) if view.all_versions => version.has_passed,
         Some(version) => version.is_active(),
         None => true,
     }

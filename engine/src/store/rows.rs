@@ -94,9 +94,10 @@ pub(super) fn read_run_scores(connection: &Connection) -> rusqlite::Result<Vec<M
     connection.prepare_cached(sql)?.query_map([], read_score)?.collect()
 }
 
-/// The scores of a ladder's matches up to `last`. A ladder stores only finished ones.
+/// The scores of a ladder's matches up to `last`, without the void ones. A ladder stores only finished matches.
 pub(super) fn read_ladder_scores(connection: &Connection, last: MatchId) -> rusqlite::Result<Vec<MatchScore>> {
-    let sql = "SELECT id, round, bot_a, bot_b, wins_a, wins_b, games, 1 FROM matches WHERE id <= ? ORDER BY id";
+    let sql = "SELECT id, round, bot_a, bot_b, wins_a, wins_b, games, 1 FROM matches
+               WHERE id <= ? AND NOT is_void ORDER BY id";
     connection.prepare_cached(sql)?.query_map([to_sql_integer(last.0)], read_score)?.collect()
 }
 

@@ -95,8 +95,8 @@ impl Submit {
 
     fn site(&self) -> Result<&str> {
         // The invitation link, or the entrant's own page, will do as well.
-        let site = self.to.split("/join?").next().unwrap_or_default().trim_end_matches('/');
-        let site = site.strip_suffix("/me").unwrap_or(site);
+        let site = self.to.split(['#', '?']).next().unwrap_or_default().trim_end_matches('/');
+        let site = site.strip_suffix("/join").or(site.strip_suffix("/me")).unwrap_or(site);
         let Some(("http" | "https", rest)) = site.split_once("://") else {
             return Err(Error::Input("--to is no web address\nWrite it like https://example.org/club".into()));
         };

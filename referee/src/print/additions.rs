@@ -33,13 +33,16 @@ impl Outcome {
         let (status, reason) = match (added, version.status) {
             (_, Status::Rejected) => (ReportedStatus::Rejected, version.reason),
             (Added::Unchanged(_), Status::Active) => (ReportedStatus::Unchanged, None),
-            (Added::Unchanged(_), _) => {
-                (ReportedStatus::Unchanged, Some("it is not active; `referee ladder restore` brings it back".into()))
+            (Added::Unchanged(_), status) => {
+                let why =
+                    if status == Status::Retired { "the bot is retired" } else { "a newer upload or choice stands" };
+                let reason = format!("it was added before, and {why}; `referee ladder restore` brings it back");
+                (ReportedStatus::Unchanged, Some(reason.into()))
             }
-            (Added::Restored(_), _) => {
+            (Added::Restored(_), Status::Active) => {
                 (ReportedStatus::Active, Some("it is the same as this earlier version, which keeps its games".into()))
             }
-            (Added::New(_), _) => (ReportedStatus::Active, None),
+            (Added::New(_) | Added::Restored(_), status) => (status.into(), None),
         };
         let mut outcome = Outcome::from_site(version.bot, version.number, status, reason, Vec::new());
         if let Added::New(_) = added {

@@ -79,7 +79,9 @@ fn sentence(history: &History<'_>, version: &VersionHistory<'_>) -> Option<Strin
     let name = format!("{}@{}", history.bot, version.version);
     match version.status {
         Status::Rejected => Some(format!("{name} was rejected: {}", version.reason?.summary)),
-        Status::Queued => Some(format!("{name} has not been checked yet. If its `add` was interrupted, add it again.")),
+        Status::Queued => {
+            Some(format!("{name} has not been checked yet. `referee ladder run` or the server checks it."))
+        }
         Status::Active if version.games == 0 => {
             Some(format!("{name} has not played yet. `referee ladder run` places it."))
         }

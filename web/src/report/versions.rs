@@ -61,7 +61,7 @@ fn bots_with_history<'a>(board: &Leaderboard<'a>, layout: Layout) -> Vec<&'a Unt
     for bot in ranked.chain(contest.bots().keys()) {
         let Some(version) = contest.version(bot) else { continue };
         let has_history = version.number > 1 || contest.bots()[bot].command().is_some();
-        if layout.includes(bot) && version.has_passed() && has_history && seen.insert(&version.bot) {
+        if layout.includes(bot) && version.has_passed && has_history && seen.insert(&version.bot) {
             names.push(&version.bot);
         }
     }

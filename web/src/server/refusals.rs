@@ -28,7 +28,7 @@ pub fn translate(snapshot: &Snapshot, error: LadderError) -> Failure {
             (StatusCode::PAYLOAD_TOO_LARGE, format!("{refusal}; send a smaller bot, or ask the organiser for room"))
         }
 
-        Refusal::QueueFull => (StatusCode::TOO_MANY_REQUESTS, format!("{refusal}; try again when yours are done")),
+        Refusal::CutOff | Refusal::TooSlow => (StatusCode::REQUEST_TIMEOUT, refusal.to_string()),
         Refusal::AlreadySending => (StatusCode::TOO_MANY_REQUESTS, refusal.to_string()),
         Refusal::HourlyLimit { minutes_to_wait, .. } => {
             let wait = text::count(*minutes_to_wait, "minute");
@@ -55,6 +55,7 @@ pub fn translate(snapshot: &Snapshot, error: LadderError) -> Failure {
         | Refusal::NoUsableName(_)
         | Refusal::CannotInvite { .. }
         | Refusal::NotInvited { .. }
+        | Refusal::StoppedWorking { .. }
         | Refusal::TooFewForFinal => (StatusCode::CONFLICT, refusal.to_string()),
     };
     Failure::Refused(status, words)

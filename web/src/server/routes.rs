@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
+
+use referee_engine::ladder::Serving;
 
 use super::site::Site;
 use super::{api, browser_matches, guard, pages, sign_in, uploads};
@@ -15,7 +17,7 @@ const MAX_BODY_BYTES: usize = 8 * 1024;
 
 pub fn routes(site: Arc<Site>) -> Router {
     Router::new()
-        .route("/healthz", get(async || "ok\n"))
+        .route("/healthz", get(health))
         .route("/api/v1/leaderboard", get(api::leaderboard))
         .route("/api/v1/bots/{name}", get(api::bot))
         .route("/api/v1/bots/{name}/versions/{number}", get(api::version))
@@ -34,10 +36,19 @@ pub fn routes(site: Arc<Site>) -> Router {
         .route("/screen/{step}", get(pages::screen_step))
         .route("/play", get(pages::play).post(browser_matches::begin))
         .route("/play/{id}", get(browser_matches::look).post(browser_matches::act).delete(browser_matches::leave))
-        .route("/join", get(sign_in::join))
+        .route("/join", get(sign_in::open_link).post(sign_in::join))
         .route("/sign-out", post(sign_in::sign_out))
         .route("/assets/{*name}", get(pages::asset))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn_with_state(site.clone(), guard::guard))
         .with_state(site)
+}
+
+/// The status is 200 either way, as a restart would not help, and would lose the last good settings.
+async fn health(State(site): State<Arc<Site>>) -> &'static str {
+    if site.serving.as_ref().is_some_and(Serving::has_bad_settings) {
+        "warning: ladder.toml or the roster has a mistake, so the last good settings are used; see the server's log\n"
+    } else {
+        "ok\n"
+    }
 }

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::{FromRequestParts, Query, State};
 use axum::http::header::{AUTHORIZATION, COOKIE, SET_COOKIE};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use referee_engine::audience::Viewer;
-use serde::Deserialize;
+use referee_engine::text::Untrusted;
+use serde::{Deserialize, Serialize};
 
 use super::access::Caller;
 use super::failure::{Failure, Reply, refuse};
+use super::pages;
 use super::site::{Site, blocking};
 
 /// Half a year.
@@ -43,44 +46,90 @@ async fn holder_of(site: &Arc<Site>, token: String) -> Reply<Caller> {
     .await
 }
 
-#[derive(Deserialize)]
-pub struct Invitation {
-    token: String,
+/// The entrant whom a token was made for.
+async fn invited_with(site: &Arc<Site>, token: &str) -> Reply<Untrusted> {
+    match holder_of(site, token.to_owned()).await?.name() {
+        Some(name) => Ok(name.clone()),
+        None => refuse(
+            StatusCode::UNAUTHORIZED,
+            "this invitation is not valid, or has been replaced; ask the organiser for a new one",
+        ),
+    }
 }
 
-/// The invitation link. It moves the token from the address into a cookie.
-pub async fn join(
+#[derive(Deserialize)]
+pub struct Link {
+    /// Only the links of earlier releases have it here, and not after a `#`.
+    token: Option<String>,
+}
+
+/// The invitation link. The server does not see its token, so a page has to send that on to [`join`].
+pub async fn open_link(
     State(site): State<Arc<Site>>,
     caller: Caller,
     headers: HeaderMap,
-    Query(link): Query<Invitation>,
+    Query(link): Query<Link>,
 ) -> Reply {
-    let holder = holder_of(&site, link.token.clone()).await?;
-    if holder.name().is_none() {
-        return refuse(
-            StatusCode::UNAUTHORIZED,
-            "this invitation is not valid, or has been replaced; ask the organiser for a new one",
-        );
-    }
+    let Some(token) = link.token else {
+        return Ok(pages::join(&site.snapshot(), &caller)?.into_response());
+    };
+    let bot = invited_with(&site, &token).await?;
     // Otherwise a rival's page could sign an entrant in as that rival, and so receive their next upload.
     let is_from_elsewhere = headers.get("sec-fetch-site").is_some_and(|from| from != "none" && from != "same-origin");
-    if let Some(name) = caller.name().filter(|_| caller.0 != holder.0 && is_from_elsewhere) {
+    if let Some(name) = caller.name().filter(|name| **name != bot && is_from_elsewhere) {
         return refuse(
             StatusCode::FORBIDDEN,
             format!("you are signed in as {name}; sign out first, and then open the link again"),
         );
     }
-    Ok(set_cookie(&site, &headers, &link.token, COOKIE_SECONDS, "me"))
+    Ok((cookie(&site, &headers, &token, COOKIE_SECONDS), Redirect::to("me")).into_response())
+}
+
+#[derive(Deserialize)]
+pub struct Invitation {
+    token: String,
+    /// The reader has agreed to sign out whoever is signed in.
+    #[serde(default)]
+    may_switch: bool,
+}
+
+#[derive(Serialize)]
+struct Joined {
+    /// Whom the invitation is for.
+    bot: Untrusted,
+    /// If this is someone else, nothing has changed, and the page asks.
+    signed_in_as: Untrusted,
+}
+
+/// Moves a token into a cookie. A rival's page can open the rival's own link, so it never switches unasked.
+pub async fn join(
+    State(site): State<Arc<Site>>,
+    caller: Caller,
+    headers: HeaderMap,
+    Json(invitation): Json<Invitation>,
+) -> Reply {
+    let bot = invited_with(&site, &invitation.token).await?;
+    if let Some(name) = caller.name().filter(|name| **name != bot && !invitation.may_switch) {
+        return Ok(Json(Joined { bot, signed_in_as: name.clone() }).into_response());
+    }
+    let joined = Joined { signed_in_as: bot.clone(), bot };
+    Ok((cookie(&site, &headers, &invitation.token, COOKIE_SECONDS), Json(joined)).into_response())
 }
 
 pub async fn sign_out(State(site): State<Arc<Site>>, headers: HeaderMap) -> Response {
-    set_cookie(&site, &headers, "", 0, "./")
+    (cookie(&site, &headers, "", 0), Redirect::to("./")).into_response()
 }
 
 /// With no `Path`, the cookie is for the folder that the site is under, whatever a proxy has made that.
-fn set_cookie(site: &Site, request: &HeaderMap, token: &str, seconds: u32, next: &str) -> Response {
-    let is_https = request.get("x-forwarded-proto").is_some_and(|protocol| protocol == "https");
-    let secure = if is_https { "; Secure" } else { "" };
-    let cookie = format!("{}={token}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", site.cookie_name);
-    ([(SET_COOKIE, cookie)], Redirect::to(next)).into_response()
+fn cookie(site: &Site, request: &HeaderMap, token: &str, seconds: u32) -> [(HeaderName, String); 1] {
+    let secure = if is_https(site, request) { "; Secure" } else { "" };
+    [(SET_COOKIE, format!("{}={token}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", site.cookie_name))]
+}
+
+/// Not every proxy says so, and so the site's public address counts too.
+fn is_https(site: &Site, request: &HeaderMap) -> bool {
+    let snapshot = site.snapshot();
+    let public_url = snapshot.ladder_file.as_ref().and_then(|file| file.site.url.as_deref());
+    public_url.is_some_and(|url| url.to_ascii_lowercase().starts_with("https:"))
+        || request.get("x-forwarded-proto").is_some_and(|protocol| protocol == "https")
 }

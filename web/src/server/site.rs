@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use axum::http::StatusCode;
 use referee_engine::error::{Error, Result};
-use referee_engine::ladder::{CheckStage, Ladder, LadderResult, UploadLog};
+use referee_engine::ladder::{Ladder, LadderResult, Serving, UploadLog};
 use referee_engine::record::Finding;
-use referee_engine::spec::{ReportedStatus, Status, VersionId};
+use referee_engine::spec::{CheckStage, ReportedStatus, Status, VersionId};
 use referee_engine::system::{Cancel, lock};
 use tokio::sync::{Semaphore, watch};
 
@@ -27,10 +27,12 @@ pub struct Site {
     pub refreshing: Mutex<()>,
     /// For tokens and findings, which must be read afresh. `None` if the site shows a run.
     pub ladder: Option<Mutex<Ladder>>,
+    /// It has the ladder's settings as they are now. `None` if the site shows a run.
+    pub serving: Option<Serving>,
     /// Two ladders on one host must not share a cookie.
     pub cookie_name: String,
-    /// The version that is being checked.
-    pub checking: Mutex<Option<(VersionId, CheckStage)>>,
+    /// The versions that are being checked. One whose check has ended stays until `latest` has its verdict.
+    pub checking: Mutex<HashMap<VersionId, CheckStage>>,
     pub uploads: UploadLog,
     /// The matches that people are playing, by their secret ids.
     pub browser_matches: Mutex<HashMap<String, Arc<BrowserMatch>>>,
@@ -48,8 +50,16 @@ impl Site {
     /// Reads the results again, and tells every open page.
     pub fn refresh(&self) -> Result<()> {
         let _refreshing = lock(&self.refreshing);
-        self.latest.send_replace(Snapshot::read(&self.path)?.into());
+        let ended = self.ended_checks();
+        self.latest.send_replace(Snapshot::read(&self.path, self.serving.as_ref())?.into());
+        lock(&self.checking).retain(|version, stage| *stage != CheckStage::Ended || !ended.contains(version));
         Ok(())
+    }
+
+    /// The checks whose verdicts the site does not show yet.
+    pub fn ended_checks(&self) -> Vec<VersionId> {
+        let checking = lock(&self.checking);
+        checking.iter().filter(|(_, stage)| **stage == CheckStage::Ended).map(|(version, _)| *version).collect()
     }
 
     /// Reads something from the ladder. A site that shows a run gives the empty value instead.
@@ -62,10 +72,10 @@ impl Site {
 
     /// Asks the ladder, with its settings as they are now, to do something for an entrant.
     pub fn ask_ladder<T>(&self, ask: impl FnOnce(&Ladder) -> LadderResult<T>) -> Reply<T> {
-        if self.ladder.is_none() {
+        let Some(serving) = &self.serving else {
             return refuse(StatusCode::FORBIDDEN, "this site only shows a run, and takes no entries");
-        }
-        ask(&Ladder::open(&self.path)?).map_err(|error| refusals::translate(&self.snapshot(), error))
+        };
+        ask(&serving.ladder()?).map_err(|error| refusals::translate(&self.snapshot(), error))
     }
 
     pub fn findings(&self, version: VersionId) -> Result<Vec<Finding>> {
@@ -73,12 +83,12 @@ impl Site {
     }
 
     pub fn status_of(&self, version: VersionId, status: Status) -> ReportedStatus {
-        let is_being_checked = lock(&self.checking).is_some_and(|(checked, _)| checked == version);
+        let is_being_checked = lock(&self.checking).contains_key(&version);
         if status == Status::Queued && is_being_checked { ReportedStatus::Checking } else { status.into() }
     }
 
     pub fn is_building(&self, version: VersionId) -> bool {
-        *lock(&self.checking) == Some((version, CheckStage::Building))
+        lock(&self.checking).get(&version) == Some(&CheckStage::Building)
     }
 
     /// Works on the latest snapshot, off the thread that answers requests, when it is this request's turn.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use referee_engine::error::{Error, Result, cause};
-use referee_engine::ladder::{self, Ladder, LadderResult, Serving, UploadLog};
+use referee_engine::ladder::{self, Ladder, LadderResult, UploadLog};
 use referee_engine::pool::Workers;
 use referee_engine::system::Cancel;
 use referee_engine::text;
@@ -23,7 +23,6 @@ pub struct Server {
     site: Arc<Site>,
     listener: TcpListener,
     pub address: SocketAddr,
-    _serving: Option<Serving>,
 }
 
 impl Server {
@@ -32,7 +31,7 @@ impl Server {
         let ladder = if ladder::is_ladder(path) { Some(Ladder::open(path)?) } else { None };
         let path = ladder.as_ref().map_or(path, Ladder::path).to_owned();
         let serving = ladder.as_ref().map(Ladder::begin_serving).transpose()?;
-        let snapshot = Snapshot::read(&path)?;
+        let snapshot = Snapshot::read(&path, serving.as_ref())?;
         let (listener, address) = listen_on(listen)?;
         if let Some(ladder) = &ladder {
             ladder.remember_address(&format!("http://{address}"))?;
@@ -45,6 +44,7 @@ impl Server {
             latest: watch::Sender::new(snapshot.into()),
             refreshing: Mutex::default(),
             ladder: ladder.map(Mutex::new),
+            serving,
             checking: Mutex::default(),
             uploads: UploadLog::default(),
             browser_matches: Mutex::default(),
@@ -52,7 +52,7 @@ impl Server {
             upload_turn: Semaphore::new(1).into(),
             event_streams: Semaphore::new(MAX_EVENT_STREAMS).into(),
         };
-        Ok(Server { site: site.into(), listener, address, _serving: serving })
+        Ok(Server { site: site.into(), listener, address })
     }
 
     /// Whether entrants can upload to it.
@@ -70,9 +70,9 @@ impl Server {
         thread::scope(|scope| {
             let start_threads = || {
                 thread::Builder::new().spawn_scoped(scope, || background::read_results(site))?;
-                if site.ladder.is_some() {
-                    thread::Builder::new().spawn_scoped(scope, move || background::play_ladder(site, workers))?;
-                    thread::Builder::new().spawn_scoped(scope, || background::check_uploads(site))?;
+                if let Some(serving) = &site.serving {
+                    thread::Builder::new()
+                        .spawn_scoped(scope, move || background::run_ladder(site, serving, workers))?;
                 }
                 Ok(())
             };

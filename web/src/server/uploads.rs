@@ -10,16 +10,15 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use futures_util::StreamExt;
 use referee_engine::error::{Error, cause};
-use referee_engine::ladder::{Added, Ladder, Upload, UploadDetails};
-use referee_engine::spec::ReportedStatus;
+use referee_engine::ladder::{Added, Ladder, Refusal, Upload, UploadDetails};
+use referee_engine::spec::{ReportedStatus, Version};
 use referee_engine::text::{self, Untrusted};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
 use super::access::Caller;
-use super::failure::{Failure, Reply, not_found, refuse};
-use super::refusals;
+use super::failure::{Failure, Reply};
 use super::site::{Site, blocking};
 
 /// How long an upload may pause, and how long it may take in all.
@@ -53,13 +52,18 @@ pub async fn upload(
         note: query.note.unwrap_or_default().trim().into(),
         stated_bytes: body.size_hint().lower(),
     };
-    let mut stream = body.into_data_stream();
-    let outcome = accept(&site, &caller, details, &mut stream).await;
-    tokio::spawn(timeout(DRAIN_TIME, async move { while let Some(Ok(_)) = stream.next().await {} }));
-    if let (Some(bot), Err(Failure::Refused(_, why))) = (caller.name(), &outcome) {
-        log::info!("an upload of {bot} is refused: {}", text::shorten(&text::escape(why), 200));
-    }
-    Ok((StatusCode::ACCEPTED, Json(outcome?)).into_response())
+    // A task of its own goes on if the client leaves, so that the ladder's log has the upload all the same.
+    let task = tokio::spawn(async move {
+        let mut stream = body.into_data_stream();
+        let outcome = accept(&site, &caller, details, &mut stream).await;
+        tokio::spawn(timeout(DRAIN_TIME, async move { while let Some(Ok(_)) = stream.next().await {} }));
+        if let (Some(bot), Err(Failure::Refused(_, why))) = (caller.name(), &outcome) {
+            log::info!("an upload of {bot} is refused: {}", text::shorten(&text::escape(why), 200));
+        }
+        outcome
+    });
+    let receipt = task.await.map_err(|error| Error::Failed(error.to_string()))??;
+    Ok((StatusCode::ACCEPTED, Json(receipt)).into_response())
 }
 
 async fn accept(
@@ -69,13 +73,16 @@ async fn accept(
     stream: &mut BodyDataStream,
 ) -> Reply<Receipt> {
     let upload = begin(site.clone(), caller.clone(), details).await?;
-    let too_slow = |_| Failure::Refused(StatusCode::REQUEST_TIMEOUT, "the upload took too long".into());
-    timeout(MAX_TIME, receive(site, stream, &upload)).await.map_err(too_slow)??;
+    let received = timeout(MAX_TIME, receive(stream, &upload)).await.unwrap_or(Ok(Err(Refusal::TooSlow)));
+    let received = received.map_err(|error| Error::Failed(format!("cannot store an upload: {}", cause(&error))))?;
     let turn = site.upload_turn.clone().acquire_owned().await;
     let site = site.clone();
     blocking(move || {
         let _turn = turn;
-        finish(&site, upload)
+        match received {
+            Ok(()) => finish(&site, upload),
+            Err(refusal) => site.ask_ladder(|ladder| Err(ladder.abandon_upload(upload, refusal))),
+        }
     })
     .await
 }
@@ -96,38 +103,31 @@ fn entrant<'a>(site: &Site, caller: &'a Caller) -> Reply<&'a Untrusted> {
     caller.require_entrant()
 }
 
-async fn receive(site: &Site, stream: &mut BodyDataStream, upload: &Upload) -> Reply<()> {
-    let mut file = tokio::fs::File::create(upload.file()).await.map_err(cannot_store)?;
+async fn receive(stream: &mut BodyDataStream, upload: &Upload) -> std::io::Result<Result<(), Refusal>> {
+    let mut file = tokio::fs::File::create(upload.file()).await?;
     let mut bytes = 0;
     loop {
         let chunk = match timeout(MAX_PAUSE, stream.next()).await {
             Ok(Some(Ok(chunk))) => chunk,
-            Ok(None) => return file.flush().await.map_err(cannot_store),
-            Ok(Some(Err(_))) | Err(_) => {
-                return refuse(StatusCode::REQUEST_TIMEOUT, "the upload stopped before its end");
-            }
+            Ok(None) => return file.flush().await.map(Ok),
+            Ok(Some(Err(_))) | Err(_) => return Ok(Err(Refusal::CutOff)),
         };
         bytes += chunk.len() as u64;
-        upload.check_size(bytes).map_err(|refusal| refusals::translate(&site.snapshot(), refusal.into()))?;
-        file.write_all(&chunk).await.map_err(cannot_store)?;
+        if let Err(refusal) = upload.check_size(bytes) {
+            return Ok(Err(refusal));
+        }
+        file.write_all(&chunk).await?;
     }
 }
 
-fn cannot_store(error: std::io::Error) -> Failure {
-    Error::Failed(format!("cannot store an upload: {}", cause(&error))).into()
-}
-
 fn finish(site: &Site, upload: Upload) -> Reply<Receipt> {
-    let added = site.ask_ladder(|ladder| ladder.finish_upload(upload))?;
-    site.refresh()?;
-    let snapshot = site.snapshot();
-    let version = snapshot.contest.version(added.id().as_bot()).ok_or(not_found("version"))?;
-    let status = match added {
-        Added::Unchanged(_) => ReportedStatus::Unchanged,
-        Added::New(id) | Added::Restored(id) => site.status_of(id, version.status),
-    };
-    log::info!("{} is uploaded, and {status}", version.name());
-    Ok(Receipt { bot: version.bot.clone(), version: version.number, status })
+    let (added, version) = site.ask_ladder(|ladder| ladder.finish_upload(upload))?;
+    let mut receipt = receipt_for(site, &version);
+    if let Added::Unchanged(_) = added {
+        receipt.status = ReportedStatus::Unchanged;
+    }
+    log::info!("{} is uploaded, and {}", version.name(), receipt.status);
+    Ok(receipt)
 }
 
 pub async fn restore(
@@ -138,9 +138,15 @@ pub async fn restore(
     site.work(move |site, _| {
         let entrant = entrant(site, &caller)?;
         let version = site.ask_ladder(|ladder| ladder.restore_own(&format!("{name}@{number}"), entrant))?;
-        site.refresh()?;
         log::info!("{} is restored", version.name());
-        Ok(Json(Receipt { bot: version.bot, version: version.number, status: ReportedStatus::Active }))
+        Ok(Json(receipt_for(site, &version)))
     })
     .await
+}
+
+/// The choice is stored by now, and counts. So nothing that goes wrong here may be answered as an error.
+fn receipt_for(site: &Site, version: &Version) -> Receipt {
+    // The thread that reads the results meets the same error, and logs it.
+    let _ = site.refresh();
+    Receipt { bot: version.bot.clone(), version: version.number, status: site.status_of(version.id, version.status) }
 }

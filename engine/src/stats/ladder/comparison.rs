@@ -41,10 +41,13 @@ struct Showing {
 }
 
 impl LadderRatings {
-    /// Compares a version with the last one before it that has a rating.
+    /// Compares a version with what was playing when it came. If that has no rating, what that one replaced stands in.
+    /// If none has, it is the last one before it that has.
     pub fn compare_with_previous(&self, new: VersionId) -> Option<Comparison> {
-        let mut earlier = self.versions_of_same_bot(new).rev().filter(|&old| old < new);
-        let (old, lead) = earlier.find_map(|old| Some((old, self.difference(new, old)?)))?;
+        let played_before = |version: &VersionId| self.played_before[*version];
+        let replaced = std::iter::successors(played_before(&new), played_before);
+        let earlier = self.versions_of_same_bot(new).rev().filter(|&old| old < new);
+        let (old, lead) = replaced.chain(earlier).find_map(|old| Some((old, self.difference(new, old)?)))?;
 
         let mut met_by_both = Vec::new();
         for opponent in self.records.keys() {

@@ -47,6 +47,8 @@ pub struct LadderRatings {
     /// For each version, the first version of its bot.
     first_versions: PerVersion<VersionId>,
     cache: PerVersion<Cached>,
+    /// For each version, the one that it took the place of.
+    pub(super) played_before: PerVersion<Option<VersionId>>,
 }
 
 /// What is slow to work out about one version. Each is found when it is first needed, and then kept.
@@ -102,6 +104,7 @@ impl LadderRatings {
             active,
             first_versions: first_versions(versions),
             cache: (0..count).map(|_| Cached::default()).collect(),
+            played_before: versions.all.iter().map(|version| version.played_before).collect(),
         };
         ratings.anchor = anchor.and_then(|anchor| ratings.rated_anchor(anchor));
         ratings

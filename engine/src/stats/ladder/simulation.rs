@@ -82,6 +82,8 @@ impl World {
             bot: bot.into(),
             number,
             status: Status::Active,
+            has_passed: true,
+            played_before: None,
             added: String::new(),
             note: "".into(),
             reason: None,

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Row};
 
-use super::{game_rows, texts};
+use super::{game_rows, ladder_log, texts};
 use crate::record::Finding;
 use crate::spec::VersionId;
 use crate::store::columns::{bad_text, json, to_json};
@@ -17,24 +17,29 @@ pub(in crate::store) fn migrate_ladder(connection: &Connection, format: u32) -> 
 }
 
 fn format_1_to_2(connection: &Connection) -> rusqlite::Result<()> {
-    // An earlier referee may still have the ladder open. The new name stops it before it stores a reason as plain text.
-    connection.execute_batch("ALTER TABLE versions RENAME COLUMN reason TO refusal")?;
-    upgrade_checks(connection)?;
+    connection.execute_batch(include_str!("../ladder/events.sql"))?;
+    ladder_log::write_events(connection)?;
+    // An earlier referee may still have the ladder open. Without these it stops before it stores anything more.
+    connection.execute_batch(
+        "DROP TABLE bots;
+         ALTER TABLE versions DROP COLUMN passed;
+         ALTER TABLE versions DROP COLUMN reason;
+         ALTER TABLE versions ADD COLUMN languages TEXT;
+         ALTER TABLE matches ADD COLUMN tallies TEXT;
+         ALTER TABLE matches ADD COLUMN is_void INTEGER NOT NULL DEFAULT 0",
+    )?;
+    upgrade_findings(connection)?;
     game_rows::upgrade_faults(connection, 0)?;
     game_rows::upgrade_logs(connection, 0)
 }
 
-/// Rewrites each version's findings, and why it was rejected.
-fn upgrade_checks(connection: &Connection) -> rusqlite::Result<()> {
-    let mut select = connection.prepare("SELECT id, refusal, findings FROM versions")?;
-    let mut update = connection.prepare("UPDATE versions SET refusal = ?, findings = ? WHERE id = ?")?;
+fn upgrade_findings(connection: &Connection) -> rusqlite::Result<()> {
+    let mut select = connection.prepare("SELECT id, findings FROM versions")?;
+    let mut update = connection.prepare("UPDATE versions SET findings = ? WHERE id = ?")?;
     let mut versions = select.query([])?;
     while let Some(row) = versions.next()? {
         let id: VersionId = row.get(0)?;
-        let refusal: Option<String> = row.get(1)?;
-        let refusal = refusal.map(|text| to_json(&texts::split_explanation(&text))).transpose()?;
-        let findings = to_json(&read_findings(row, 2)?)?;
-        update.execute((refusal, findings, id))?;
+        update.execute((to_json(&read_findings(row, 1)?)?, id))?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@
 
 mod game_rows;
 mod ladder;
+mod ladder_log;
 mod results;
 mod texts;
 

@@ -66,6 +66,17 @@ impl LadderStore {
         self.read(|connection| connection.prepare_cached("PRAGMA data_version")?.query_one([], |row| row.get(0)))
     }
 
+    /// Writes the database as it is at one moment into another folder. Play goes on meanwhile.
+    pub fn copy_into(&self, folder: &Path) -> Result<()> {
+        let copy = folder.join(LADDER_DATABASE);
+        let name = file::name_for_sqlite(&copy);
+        let write = || {
+            self.connection.execute("VACUUM INTO ?", [name.to_string_lossy()])?;
+            Connection::open(&name)?.execute_batch("PRAGMA journal_mode = WAL")
+        };
+        write().map_err(|error| file::write_error(&copy, error))
+    }
+
     /// Runs queries on one snapshot.
     pub(super) fn read<T>(&self, queries: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         rows::in_snapshot(&self.connection, queries).map_err(|error| file::read_error(&self.path, error))
@@ -95,6 +106,7 @@ fn create_database(path: &Path, seed: &Untrusted) -> rusqlite::Result<()> {
          PRAGMA user_version = {FORMAT_VERSION}"
     ))?;
     connection.execute_batch(include_str!("schema.sql"))?;
+    connection.execute_batch(include_str!("events.sql"))?;
     connection.execute_batch(include_str!("../games.sql"))?;
     let sql = "INSERT INTO ladder (referee_version, created, seed) VALUES (?, ?, ?)";
     connection.execute(sql, (env!("CARGO_PKG_VERSION"), text::time_now(), seed))?;

@@ -3,7 +3,9 @@
 use rusqlite::OptionalExtension;
 
 use super::database::LadderStore;
+use super::events;
 use crate::error::Result;
+use crate::spec::{Act, Actor, Event};
 use crate::text::{Untrusted, time_now};
 
 impl LadderStore {
@@ -13,6 +15,7 @@ impl LadderStore {
         self.write(|connection| {
             for (bot, token) in tokens {
                 connection.execute(sql, (bot, hash(token), time_now()))?;
+                events::append_now(connection, Event::new(bot, Act::Invited, None, Actor::Organiser))?;
             }
             Ok(())
         })
@@ -20,7 +23,13 @@ impl LadderStore {
 
     /// Returns whether the bot had a token.
     pub fn revoke(&self, bot: &Untrusted) -> Result<bool> {
-        self.write(|connection| Ok(connection.execute("DELETE FROM invitations WHERE bot = ?", [bot])? > 0))
+        self.write(|connection| {
+            let had_token = connection.execute("DELETE FROM invitations WHERE bot = ?", [bot])? > 0;
+            if had_token {
+                events::append_now(connection, Event::new(bot, Act::Revoked, None, Actor::Organiser))?;
+            }
+            Ok(had_token)
+        })
     }
 
     /// The bot that a token belongs to.

@@ -1,13 +1,13 @@
 //! Storing a ladder's matches, and pruning the oldest moves and logs.
 
-use std::iter;
-
-use rusqlite::{Connection, OptionalExtension, params_from_iter};
+use rusqlite::Connection;
 
 use super::database::LadderStore;
+use super::events::{self, LogLength};
+use super::tallies::{self, Counts};
 use crate::error::Result;
 use crate::record::{ExitLogs, GameRecord, MatchScore, Tally};
-use crate::spec::{Conditions, MatchId, VersionId};
+use crate::spec::{BotId, Conditions, MatchId, VersionId};
 use crate::store::columns::to_json;
 use crate::store::rows::{self, GAME_TABLES, LAST_POSSIBLE_MATCH};
 use crate::store::shapes::StoredConditions;
@@ -17,6 +17,18 @@ pub struct PlayedMatch {
     pub score: MatchScore,
     pub games: Vec<GameRecord>,
     pub exit_logs: ExitLogs,
+}
+
+impl PlayedMatch {
+    pub fn tally_of(&self, bot: BotId) -> Tally {
+        let mut tally = Tally::default();
+        for game in &self.games {
+            if let Some(side) = game.side_of(bot) {
+                tally += Tally::of(game, side);
+            }
+        }
+        tally
+    }
 }
 
 /// The one writer of a ladder's matches.
@@ -30,51 +42,83 @@ pub struct MatchLog<'a> {
     max_bytes: u64,
     /// Matches before this one have been pruned.
     oldest_kept: MatchId,
+    next_match: MatchId,
     next_game: u64,
+    /// The last round that any stored match has, void or not.
+    pub last_round: u32,
+    /// The length of the ladder's log when `conditions` were known to hold.
+    since: LogLength,
 }
 
 impl<'a> MatchLog<'a> {
-    pub fn open(store: &'a LadderStore, conditions: &'a Conditions, max_bytes: u64) -> Result<MatchLog<'a>> {
-        let sql = "SELECT coalesce(sum(bytes), 0),
-                          coalesce(min(id) FILTER (WHERE bytes > 0), 1),
-                          coalesce(max(first_game + games), 1)
+    pub fn open(
+        store: &'a LadderStore,
+        conditions: &'a Conditions,
+        since: LogLength,
+        max_bytes: u64,
+    ) -> Result<MatchLog<'a>> {
+        let sql = "SELECT coalesce(min(id) FILTER (WHERE bytes > 0), 1),
+                          coalesce(max(id), 0) + 1,
+                          coalesce(max(first_game + games), 1),
+                          coalesce(max(round), 0)
                    FROM matches";
-        let (bytes, oldest_kept, next_game) =
+        let (oldest_kept, next_match, next_game, last_round) =
             store.read(|connection| connection.query_one(sql, [], |row| row.try_into()))?;
         let scores = store.read(|connection| rows::read_ladder_scores(connection, LAST_POSSIBLE_MATCH))?;
-        let mut log = MatchLog { store, conditions, scores, bytes, max_bytes, oldest_kept, next_game };
-        store.write(|connection| log.prune(connection))?;
+        let mut log = MatchLog {
+            store,
+            conditions,
+            scores,
+            bytes: 0,
+            max_bytes,
+            oldest_kept,
+            next_match,
+            next_game,
+            last_round,
+            since,
+        };
+        store.write(|connection| {
+            log.bytes = connection.query_one("SELECT coalesce(sum(bytes), 0) FROM matches", [], |row| row.get(0))?;
+            log.prune(connection)
+        })?;
         Ok(log)
     }
 
     pub fn tally(&self, version: VersionId) -> Result<Tally> {
-        self.store.read(|connection| read_tally(connection, version))
+        self.store.read(|connection| tallies::read_tally(connection, version))
     }
 
-    pub fn add(&mut self, mut played: PlayedMatch) -> Result<()> {
+    /// Returns false, and stores nothing, if the ladder has been rejudged since this was opened.
+    pub fn add(&mut self, mut played: PlayedMatch) -> Result<bool> {
         self.assign_ids(&mut played);
         let score = played.score;
         let store = self.store;
-        store.write(|connection| {
+        let is_stored = store.write(|connection| {
+            if events::was_rejudged_since(connection, self.since)? {
+                return Ok(false);
+            }
             self.record_conditions(connection)?;
-            add_to_tallies(connection, &played)?;
-            self.bytes += self.insert(connection, played)?;
-            self.prune(connection)
+            let counts = add_to_tallies(connection, &played)?;
+            self.bytes += self.insert(connection, played, &counts)?;
+            self.prune(connection)?;
+            Ok(true)
         })?;
-        self.next_game += u64::from(score.games);
-        self.scores.push(score);
-        Ok(())
+        if is_stored {
+            self.next_match = MatchId(score.id.0 + 1);
+            self.next_game += u64::from(score.games);
+            self.scores.push(score);
+        }
+        Ok(is_stored)
     }
 
     /// Numbers a match and its games as the next ones.
     fn assign_ids(&self, played: &mut PlayedMatch) {
-        let id = MatchId(self.scores.last().map_or(1, |last| last.id.0 + 1));
         let games_before = self.next_game - 1;
-        played.score.id = id;
+        played.score.id = self.next_match;
         played.exit_logs.game += games_before;
         for game in &mut played.games {
             game.id += games_before;
-            game.match_id = id;
+            game.match_id = self.next_match;
         }
     }
 
@@ -88,7 +132,7 @@ impl<'a> MatchLog<'a> {
     }
 
     /// Returns the bytes that the match's games and logs take.
-    fn insert(&self, connection: &Connection, played: PlayedMatch) -> rusqlite::Result<u64> {
+    fn insert(&self, connection: &Connection, played: PlayedMatch, counts: &[Counts; 2]) -> rusqlite::Result<u64> {
         let mut bytes = 0;
         for game in played.games {
             bytes += rows::insert_game(connection, &game, &self.conditions.rules)?;
@@ -100,8 +144,8 @@ impl<'a> MatchLog<'a> {
             bytes += rows::insert_log(connection, played.exit_logs.game, bot, entry)?;
         }
         let MatchScore { id, round, bots, wins, games, .. } = played.score;
-        let row = (id, round, bots[0], bots[1], self.next_game, games, wins[0], wins[1], bytes);
-        connection.prepare_cached("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
+        let row = (id, round, bots[0], bots[1], self.next_game, games, wins[0], wins[1], bytes, to_json(counts)?);
+        connection.prepare_cached("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)")?.execute(row)?;
         Ok(bytes)
     }
 
@@ -123,23 +167,12 @@ impl<'a> MatchLog<'a> {
     }
 }
 
-fn add_to_tallies(connection: &Connection, played: &PlayedMatch) -> rusqlite::Result<()> {
-    for bot in played.score.bots {
-        let mut tally = read_tally(connection, bot.as_version())?;
-        for game in &played.games {
-            if let Some(side) = game.side_of(bot) {
-                tally += Tally::of(game, side);
-            }
-        }
-        let sql = "REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let row = iter::once(bot.0 as u64).chain(rows::tally_values(&tally));
-        connection.prepare_cached(sql)?.execute(params_from_iter(row))?;
+/// Returns what was added for each of the two versions.
+fn add_to_tallies(connection: &Connection, played: &PlayedMatch) -> rusqlite::Result<[Counts; 2]> {
+    let added = played.score.bots.map(|bot| tallies::counts_of(&played.tally_of(bot)));
+    for (bot, counts) in played.score.bots.into_iter().zip(added) {
+        let version = bot.as_version();
+        tallies::write(connection, version, &tallies::sum(tallies::read(connection, version)?, counts))?;
     }
-    Ok(())
-}
-
-fn read_tally(connection: &Connection, version: VersionId) -> rusqlite::Result<Tally> {
-    let mut statement = connection.prepare_cached("SELECT * FROM tallies WHERE bot = ?")?;
-    let tally = statement.query_one([version], |row| rows::read_tally(row, 1)).optional()?;
-    Ok(tally.unwrap_or_default())
+    Ok(added)
 }

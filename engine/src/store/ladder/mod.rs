@@ -1,12 +1,18 @@
-//! A ladder's database: its versions and its matches.
+//! A ladder's database: its log, its versions and its matches.
 //!
 //! Unlike a run's file it uses WAL, so that no reader ever holds up play, and several programs may write in turn.
 
 mod database;
+pub(super) mod events;
+mod handing_in;
 mod invitations;
 mod matches;
+mod tallies;
 mod versions;
+mod voiding;
 
 pub use database::{LADDER_DATABASE, LadderStore};
+pub use events::LogLength;
+pub use handing_in::{Added, NewVersion, Origin};
 pub use matches::{MatchLog, PlayedMatch};
-pub use versions::{Added, NewVersion, StoredVersion};
+pub use versions::{CheckResult, Entries, StoredVersion};

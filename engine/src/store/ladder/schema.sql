@@ -16,16 +16,9 @@ CREATE TABLE versions (
     hash     TEXT NOT NULL,  -- of its source and command, or a builtin's name and version
     program  TEXT,  -- JSON, with a `dir` from the top of `source`; null if the submission could not be read
     source   TEXT,  -- its folder in sources/
-    passed   INTEGER,  -- null until it has been checked
-    refusal  TEXT,  -- JSON: why it was rejected
-    findings TEXT NOT NULL DEFAULT '[]',  -- JSON: what its check found at each step
+    findings TEXT NOT NULL DEFAULT '[]',  -- JSON: what its last check found at each step
+    languages TEXT,  -- JSON: PATH and the like, as they were when it passed its check
     UNIQUE (bot, number)
-) STRICT;
-
-CREATE TABLE bots (
-    name       TEXT PRIMARY KEY,
-    active     INTEGER,  -- a version; null if none has passed, or the bot is retired
-    last_added INTEGER NOT NULL
 ) STRICT;
 
 -- The entrants who may sign in to the site. A token itself is never stored.
@@ -45,7 +38,9 @@ CREATE TABLE matches (
     games      INTEGER NOT NULL,
     wins_a     INTEGER NOT NULL,
     wins_b     INTEGER NOT NULL,
-    bytes      INTEGER NOT NULL  -- what its rows in games, faults and logs take; 0 once they are pruned
+    bytes      INTEGER NOT NULL,  -- what its rows in games, faults and logs take; 0 once they are pruned
+    tallies    TEXT,  -- JSON: what it added to each version's row in `tallies`; null if it is from format 1
+    is_void    INTEGER NOT NULL DEFAULT 0  -- 1 once either bot has been rejudged; it then has no games
 ) STRICT;
 
 -- Sums over all of a version's games.
@@ -64,4 +59,4 @@ CREATE TABLE tallies (
     memory            INTEGER NOT NULL
 ) STRICT;
 
--- The tables games, faults and logs follow, as in games.sql.
+-- The table events follows, as in events.sql, and then games, faults and logs, as in games.sql.

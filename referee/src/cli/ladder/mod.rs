@@ -3,6 +3,7 @@
 mod final_round;
 mod invitations;
 mod new;
+mod record;
 mod refusals;
 mod run;
 mod versions;
@@ -23,7 +24,7 @@ pub enum LadderCommand {
     /// Play until every active version is placed
     #[command(after_help = "Example:\n  referee ladder run lab")]
     Run(run::Run),
-    /// Show a bot's versions, and whether each is better than the one before
+    /// Show a bot's versions, and whether each is better than what it replaced
     #[command(after_help = "Example:\n  referee ladder history lab mybot")]
     History(versions::History),
     /// Take a bot out; its games and ratings stay
@@ -41,6 +42,15 @@ pub enum LadderCommand {
     /// Make an entrant's link and token stop working
     #[command(after_help = "Example:\n  referee ladder revoke club bo")]
     Revoke(invitations::Revoke),
+    /// List what was handed in, checked, restored and retired, when, and by whom
+    #[command(after_help = "Example:\n  referee ladder log club ada")]
+    Log(record::Log),
+    /// Give up some bots' games, or everyone's, and check them again; exit 1 if any is rejected
+    #[command(after_help = "Example:\n  referee ladder rejudge club ada bo")]
+    Rejudge(record::Rejudge),
+    /// Copy the whole ladder, also while it is played or served
+    #[command(after_help = "Example:\n  referee ladder backup club backups/club-monday")]
+    Backup(record::Backup),
 }
 
 impl LadderCommand {
@@ -54,6 +64,9 @@ impl LadderCommand {
             LadderCommand::Restore(command) => command.run(),
             LadderCommand::Invite(command) => command.run(),
             LadderCommand::Revoke(command) => command.run(),
+            LadderCommand::Log(command) => command.run(),
+            LadderCommand::Rejudge(command) => command.run(),
+            LadderCommand::Backup(command) => command.run(),
             LadderCommand::Final(command) => command.run(),
         }
     }

@@ -35,9 +35,12 @@ pub fn explain(refusal: &Refusal, ladder: &Path) -> String {
             format!(
                 "{} has changed since the ladder's games were played: {changes}\n\
                  Games under different rules or limits cannot be rated together. Put it back, or start a new season:\n  \
-                 referee ladder new NEW-FOLDER --from {}",
+                 referee ladder new NEW-FOLDER --from {}\n\
+                 If the old settings were a mistake, this gives up all the games, and checks every bot again:\n  \
+                 referee ladder rejudge {}",
                 text::path(&file),
-                text::shell_word(&file.to_string_lossy())
+                text::shell_word(&file.to_string_lossy()),
+                text::shell_word(&ladder.to_string_lossy())
             )
         }
         Refusal::AlreadyRunning => format!(
@@ -65,11 +68,17 @@ pub fn explain(refusal: &Refusal, ladder: &Path) -> String {
         Refusal::CannotInvite { .. } => format!("{refusal}\nChoose another name."),
         Refusal::NotInvited { .. } => format!("{refusal}\nGive the name as it was invited."),
         Refusal::TooFewForFinal => format!("{refusal}\nAdd or restore one."),
+        Refusal::StoppedWorking { .. } => format!(
+            "{refusal}\nPut back what the warnings name. If the bot is at fault, `referee ladder rejudge {} NAME` \
+             checks it again, and its last version that passes then plays.",
+            text::shell_word(&ladder.to_string_lossy())
+        ),
         // The first has its advice in it. Only an entrant on the site meets the others.
         Refusal::NoUsableName(_)
         | Refusal::NoFileName
         | Refusal::TooLarge { .. }
-        | Refusal::QueueFull
+        | Refusal::CutOff
+        | Refusal::TooSlow
         | Refusal::AlreadySending
         | Refusal::HourlyLimit { .. }
         | Refusal::Unreadable(_)

@@ -80,7 +80,7 @@ impl Run {
             0 => Ok(()),
             count => Err(Error::Failed(format!(
                 "{} could not run here\nInstall what the warnings name, or retire those bots.",
-                text::count(count as u64, "active version")
+                text::count(count as u64, "version")
             ))),
         }
     }

@@ -124,6 +124,7 @@ pub struct Restore {
 impl Restore {
     pub fn run(self) -> Result<()> {
         let ladder = Ladder::open(&self.dir)?;
+        catch_interrupts()?;
         let version = ladder.restore(&self.version).explained(ladder.path())?;
         console::note(format_args!("{} is active, with the games that it had.", version.name()));
         Ok(())

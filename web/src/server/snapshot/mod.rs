@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use axum::body::Bytes;
 use referee_engine::config::LadderFile;
 use referee_engine::describe::Leaderboard;
-use referee_engine::error::Result;
-use referee_engine::ladder::{self, Ladder};
-use referee_engine::results::{Contest, Games, Results, Summary, View};
+use referee_engine::error::{Error, Result};
+use referee_engine::ladder::Serving;
+use referee_engine::results::{Contest, Results, Summary, View};
 use referee_engine::spec::{BotId, MatchId, Version};
 use referee_engine::stats::Standings;
 use referee_engine::text::Untrusted;
@@ -34,9 +34,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn read(path: &Path) -> Result<Snapshot> {
-        let (results, ladder_file) = if ladder::is_ladder(path) {
-            let ladder = Ladder::open(path)?;
+    pub fn read(path: &Path, serving: Option<&Serving>) -> Result<Snapshot> {
+        let (results, ladder_file) = if let Some(serving) = serving {
+            let ladder = serving.ladder()?;
             (ladder.results()?, Some(ladder.file().clone()))
         } else {
             (Results::open(path)?, None)
@@ -85,16 +85,14 @@ impl Snapshot {
         self.contest.version(self.find(&format!("{bot}@{number}"))?)
     }
 
-    /// The ids of a match's games, or `None` if a ladder has pruned them since this snapshot was made.
+    /// The ids of a match's games, or `None` if a ladder has pruned or voided them since this snapshot was made.
     pub fn match_games(&self, id: MatchId) -> Result<Option<RangeInclusive<u64>>> {
         let results = self.results();
         let error = match results.match_games(id) {
             Ok(ids) => return Ok(Some(ids)),
             Err(error) => error,
         };
-        // A ladder prunes its oldest matches first. If this match or an older one has a game, the error is real.
-        let oldest = results.games(Games::default()).next().transpose()?;
-        let is_pruned = self.ladder_file.is_some() && oldest.is_none_or(|game| game.match_id > id);
-        if is_pruned { Ok(None) } else { Err(error) }
+        let is_gone = self.ladder_file.is_some() && matches!(error, Error::Input(_));
+        if is_gone { Ok(None) } else { Err(error) }
     }
 }

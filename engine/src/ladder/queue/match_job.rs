@@ -1,11 +1,12 @@
 //! One match of a ladder. It is played on a worker, and handed back whole so that it is stored whole.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use referee_game::Side;
 use referee_game::protocol::Reason;
 
+use super::check_job::CheckRules;
 use crate::error::Result;
 use crate::play::{MatchEvent, MatchJob, play_match};
 use crate::prepare::PreparedBot;
@@ -13,27 +14,30 @@ use crate::record::{ExitLogs, GameRecord, LogCap, Message};
 use crate::spec::{Limits, VersionId};
 use crate::store::ladder::PlayedMatch;
 use crate::system::Cancel;
+use crate::text::Explanation;
 
 /// How much of one bot's log is kept for a match. With more, a chatty bot would push everyone's games out.
 const MAX_LOG_BYTES: u64 = 256 * 1024;
 const LOG_NOTE: &str = "a ladder keeps 256 KiB of a bot's log for each match; the rest is left out";
 
 pub(super) struct LadderMatch {
+    pub(super) versions: [VersionId; 2],
     pub(super) job: MatchJob,
     pub(super) bots: [Arc<PreparedBot>; 2],
+    pub(super) rules: CheckRules,
 }
 
-/// How long a match took: in all, and each version's own part.
-#[derive(Clone, Copy)]
-pub(super) struct Timing {
-    pub(super) versions: [VersionId; 2],
-    pub(super) whole: Duration,
-    pub(super) own: [Duration; 2],
+/// How long each version's own moves took.
+pub(super) type Timing = [Duration; 2];
+
+pub(super) enum MatchEnd {
+    Played(PlayedMatch, Timing),
+    /// These versions no longer pass the check that they once passed. So the machine has changed, and the match is void.
+    StoppedWorking(Vec<(VersionId, Explanation)>),
 }
 
 impl LadderMatch {
-    pub(super) fn play(&self, cancel: &Cancel) -> Result<(PlayedMatch, Timing)> {
-        let began = Instant::now();
+    pub(super) fn play(&self, cancel: &Cancel) -> Result<MatchEnd> {
         let mut games = Vec::new();
         let mut exit_logs = ExitLogs::default();
         let mut own = [Duration::ZERO; 2];
@@ -53,8 +57,24 @@ impl LadderMatch {
             }
             Ok(())
         })?;
-        let timing = Timing { versions: score.bots.map(|bot| bot.as_version()), whole: began.elapsed(), own };
-        Ok((PlayedMatch { score, games, exit_logs }, timing))
+        let played = PlayedMatch { score, games, exit_logs };
+        let stopped = self.stopped_working(&played, cancel)?;
+        Ok(if stopped.is_empty() { MatchEnd::Played(played, own) } else { MatchEnd::StoppedWorking(stopped) })
+    }
+
+    /// Checks again each version that lost at least half of the games by a fault or a forfeit.
+    fn stopped_working(&self, played: &PlayedMatch, cancel: &Cancel) -> Result<Vec<(VersionId, Explanation)>> {
+        let mut stopped = Vec::new();
+        for (version, bot) in self.versions.into_iter().zip(&self.bots) {
+            let tally = played.tally_of(version.as_bot());
+            let spoiled_games = tally.forfeits + tally.faults.iter().sum::<u64>();
+            if 2 * spoiled_games >= u64::from(played.score.games)
+                && let Some(why) = self.rules.check().still_works(bot, cancel)?
+            {
+                stopped.push((version, why));
+            }
+        }
+        Ok(stopped)
     }
 }
 

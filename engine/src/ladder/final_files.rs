@@ -1,0 +1,99 @@
+//! Writing a final as an ordinary tournament: its file, and copies of its bots.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use toml::Value;
+
+use super::final_round::FinalPlan;
+use super::folder::Ladder;
+use super::preparing::spec_of;
+use crate::config::{self, NewRun, RunChoices, ScheduleChoices, writing};
+use crate::error::{Error, Result, cause};
+use crate::prepare::{Host, copy_folder};
+use crate::spec::{BOT_FILE, BotSpec, Kind};
+use crate::store::ladder::StoredVersion;
+use crate::text::{self, Untrusted};
+
+pub(super) const FINAL_FILE: &str = "final.toml";
+
+/// A final that has been found to be playable, and of which nothing has been written yet.
+pub(super) struct CheckedFinal {
+    /// Best first, which seeds a knockout.
+    pub(super) finalists: Vec<Finalist>,
+    /// Its bots are still those in the ladder's own folders.
+    pub(super) new: NewRun,
+}
+
+pub(super) struct Finalist {
+    pub(super) stored: StoredVersion,
+    /// With the languages that it was checked with.
+    pub(super) host: Host,
+}
+
+impl Ladder {
+    /// The final's bots run from copies, so the ladder's own versions stay as they are.
+    pub(super) fn write_final_files(
+        &self,
+        plan: &FinalPlan,
+        CheckedFinal { finalists, new }: CheckedFinal,
+    ) -> Result<NewRun> {
+        let mut bots = Vec::new();
+        let mut readable = self.file.choices.sandbox_read.clone();
+        for Finalist { stored, host } in &finalists {
+            let folder = format!("{}-{}", stored.version.id, text::file_stem(&stored.version.name()));
+            let copy = Path::new("final").join(folder);
+            let mut bot = finalist_spec(stored, &copy);
+            if let Kind::Command(command) = &mut bot.kind {
+                // A tournament has one host, so what this bot's had differently is written into the file.
+                for (name, value) in host.env().iter().filter(|(name, value)| new.host.env().get(*name) != Some(value))
+                {
+                    command.env.entry(name.clone()).or_insert_with(|| value.clone());
+                }
+                for path in readable_by(host) {
+                    if !readable_by(&new.host).contains(path) && !readable.contains(path) {
+                        readable.push(path.clone());
+                    }
+                }
+                copy_folder(&self.files_of(stored), &self.dir.join(copy))?;
+                // It is built already, and its own file would have it built again.
+                let _ = fs::remove_file(self.dir.join(&command.dir).join(BOT_FILE));
+            }
+            bots.push(bot);
+        }
+        let ScheduleChoices { kind, rounds, stages, panel, .. } = &plan.schedule;
+        let panel: Vec<&str> = panel.iter().map(Untrusted::raw).collect();
+        let anchor = self.file.anchor.as_ref().filter(|anchor| bots.iter().any(|bot| bot.name == **anchor));
+        let roster = self.file.roster.as_deref().map(|path| path.strip_prefix(&self.dir).unwrap_or(path));
+        let top = [
+            ("name", Some(new.run.name.raw().into())),
+            ("schedule", Some(kind.unwrap_or_default().to_string().into())),
+            ("rounds", rounds.map(Value::from)),
+            ("stages", stages.map(Value::from)),
+            ("panel", (!panel.is_empty()).then(|| panel.into())),
+            // Shards need a seed that they share.
+            ("seed", Some(new.run.seed.raw().into())),
+            ("roster", roster.map(|path| path.to_string_lossy().as_ref().into())),
+            ("anchor", anchor.map(|anchor| anchor.raw().into())),
+        ];
+        let path = self.path.join(FINAL_FILE);
+        let content = writing::tournament_file(&top, &new.run.conditions, &readable, &bots);
+        text::replace_file(&path, &content)
+            .map_err(|error| Error::Input(format!("cannot write {}: {}", text::path(&path), cause(&error))))?;
+        log::info!("Wrote {}", text::path(&path));
+        config::load(&path, RunChoices { no_pin: plan.workers.no_pin, ..RunChoices::default() }, Default::default())
+    }
+}
+
+fn readable_by(host: &Host) -> &[PathBuf] {
+    host.sandbox().map_or(&[], |sandbox| &sandbox.readable)
+}
+
+/// A version under its bot's plain name, run from its built files at `top`.
+pub(super) fn finalist_spec(stored: &StoredVersion, top: &Path) -> BotSpec {
+    let mut bot = BotSpec { name: stored.version.bot.clone(), ..spec_of(stored).inside(top) };
+    if let Kind::Command(command) = &mut bot.kind {
+        command.build = None;
+    }
+    bot
+}

@@ -1,0 +1,97 @@
+//! Building and checking one version, on a worker.
+
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::ladder::builds::Build;
+use crate::ladder::folder::{Ladder, builtin_of};
+use crate::ladder::preparing::spec_of;
+use crate::measure::Check;
+use crate::prepare::{Builder, Host, NotReady, PreparedBot, Readiness, remove_folder};
+use crate::record::{Finding, Grade};
+use crate::spec::{BotSpec, CheckStage, Conditions, Languages};
+use crate::store::ladder::{CheckResult, StoredVersion};
+use crate::system::Cancel;
+use crate::text::Untrusted;
+
+/// The whole games in a check, as `referee check` plays by default.
+const GAMES: u32 = 6;
+
+/// How a ladder checks its versions.
+#[derive(Clone)]
+pub(in crate::ladder) struct CheckRules {
+    conditions: Conditions,
+    seed: Untrusted,
+}
+
+impl CheckRules {
+    pub(in crate::ladder) fn new(conditions: &Conditions, seed: Untrusted) -> CheckRules {
+        CheckRules { conditions: Conditions { games: GAMES, ..conditions.clone() }, seed }
+    }
+
+    pub(in crate::ladder) fn check(&self) -> Check<'_> {
+        Check { conditions: &self.conditions, seed: &self.seed, with_other_rules: false }
+    }
+}
+
+pub(super) struct CheckJob {
+    spec: BotSpec,
+    is_builtin: bool,
+    build: Option<Build>,
+    /// Where it is played from.
+    files: PathBuf,
+    work: PathBuf,
+    rules: CheckRules,
+    /// It is tried with each of these, until it passes.
+    hosts: Vec<(Languages, Host)>,
+}
+
+impl CheckJob {
+    pub(super) fn new(
+        ladder: &Ladder,
+        stored: &StoredVersion,
+        rules: &CheckRules,
+        hosts: Vec<(Languages, Host)>,
+    ) -> CheckJob {
+        CheckJob {
+            spec: spec_of(stored),
+            is_builtin: builtin_of(stored).is_some(),
+            build: ladder.build_of(stored),
+            files: ladder.files_of(stored),
+            work: ladder.work(&format!("check-{}", stored.version.id)),
+            rules: rules.clone(),
+            hosts,
+        }
+    }
+
+    /// If it fails with every host, the findings are those of the first.
+    pub(super) fn run(&self, cancel: &Cancel, on_stage: &dyn Fn(CheckStage)) -> Result<CheckResult> {
+        let mut first_findings = None;
+        for (languages, host) in self.hosts.iter().filter(|_| !self.is_builtin) {
+            on_stage(CheckStage::Building);
+            let readiness = self.build(Builder { host, limits: &self.rules.conditions.limits, cancel })?;
+            on_stage(CheckStage::Playing);
+            let findings = self.rules.check().one(&readiness, self.build.is_some(), cancel);
+            // What cannot be removed only takes room.
+            let _ = remove_folder(&self.work);
+            let findings = findings?;
+            if Finding::worst(&findings) != Grade::Failed {
+                return Ok(CheckResult { findings, languages: Some(languages.clone()) });
+            }
+            first_findings.get_or_insert(findings);
+        }
+        if let Some(build) = &self.build {
+            build.remove();
+        }
+        Ok(CheckResult { findings: first_findings.unwrap_or_default(), languages: None })
+    }
+
+    fn build(&self, builder: Builder<'_>) -> Result<Readiness> {
+        if let Some(build) = &self.build
+            && let Err(why) = build.make(builder)?
+        {
+            return Ok(Err(NotReady::Build(why)));
+        }
+        Ok(PreparedBot::protected(self.spec.clone(), &self.files, &self.work, builder.host, builder.limits))
+    }
+}
