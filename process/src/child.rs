@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::cancel::Cancel;
-use crate::clock::SLICE;
+use crate::clock::{Allowance, SLICE, Stopwatch};
 use crate::ending::Ending;
 use crate::error::{Result, StartError, shortage};
 use crate::launch::Launch;
@@ -70,14 +70,26 @@ impl Child {
         self.pipes.close_stdin();
     }
 
-    /// Waits for the program to exit, passing on what it writes to stdout and stderr meanwhile.
-    /// `None` if it is still running at the deadline.
-    pub fn await_exit(&mut self, deadline: Instant, stdout: Log<'_>, stderr: Log<'_>) -> Result<Option<Ending>> {
-        self.await_end(deadline, stdout, stderr)?;
+    /// Waits for the program to exit, passing on what it writes to stderr meanwhile.
+    /// `None` if it is still running after `limit` of its own time, which is counted and bounded as for an answer.
+    pub fn await_exit(&mut self, limit: Duration, stderr: Log<'_>) -> Result<Option<Ending>> {
+        let started = Instant::now();
+        let mut watch = Stopwatch::new(Allowance { limit, free: limit }, self.hides_children);
+        // Most programs exit within the first wait, and are never measured.
+        let mut baseline = None;
+        while !watch.is_out_of_time() && !self.await_end(Instant::now() + SLICE / 2, &mut |_| {}, stderr)? {
+            watch.tick(started.elapsed());
+            // The tree may go while it is being read.
+            if (baseline.is_none() || watch.wants_reading())
+                && let Ok(reading) = self.tree.read_usage()
+            {
+                watch.record(baseline.get_or_insert_with(|| reading.clone()), &reading);
+            }
+        }
         Ok(self.tree.ending())
     }
 
-    /// Whether the whole tree has ended by the deadline.
+    /// Whether the whole tree has ended by the deadline. What it writes meanwhile is passed on.
     pub(super) fn await_end(&mut self, deadline: Instant, stdout: Log<'_>, stderr: Log<'_>) -> Result<bool> {
         let mut timeout = SLICE;
         loop {
@@ -102,7 +114,10 @@ impl Child {
     pub(super) fn find_ending(&mut self, symptom: Ending, log: Log<'_>) -> Result<Ending> {
         let exit = match self.tree.ending() {
             Some(ending) => Some(ending),
-            None => self.await_exit(Instant::now() + Duration::from_millis(500), &mut |_| {}, log)?,
+            None => {
+                self.await_end(Instant::now() + Duration::from_millis(500), &mut |_| {}, log)?;
+                self.tree.ending()
+            }
         };
         self.cancel.check()?;
         Ok(exit.unwrap_or(symptom))

@@ -40,13 +40,13 @@ pub enum Stall {
     Waiting,
     /// It had time left, but other programs kept it from its core.
     Starved,
-    /// Its children end without being waited for, so it was charged real time.
+    /// Its children may end without being waited for, so it was charged real time.
     HidingChildren,
 }
 
 impl Stall {
     fn by_the_clock(watch: &Stopwatch) -> Option<Stall> {
-        if watch.hides_children() {
+        if watch.charges_real_time() {
             Some(Stall::HidingChildren)
         } else if watch.is_starved() {
             Some(Stall::Starved)

@@ -40,6 +40,8 @@ pub struct Policy {
     pub env: BTreeMap<String, String>,
     /// For a program that ignores TMPDIR: its first argument is this, with the scratch folder appended.
     pub scratch_flag: Option<String>,
+    /// Whether it is charged for its CPU time, as a bot is and a build is not.
+    pub is_timed: bool,
     /// The Landlock version that the run began with. A newer one is not used, so that every match has the same rules.
     pub landlock_abi: u32,
     pub memory_bytes: u64,

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
     /// The living processes, by id.
@@ -21,6 +23,19 @@ pub struct Reading {
     pub is_incomplete: bool,
     /// The system tells neither `queued` nor page faults. Only Linux does.
     pub lacks_details: bool,
+    pub reaping: Reaping,
+}
+
+/// What the sandbox has seen a program ask for on SIGCHLD. That decides whether its children leave a record of their time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Reaping {
+    /// It has asked for nothing that would hide them, or is not watched.
+    #[default]
+    Usual,
+    /// What it asked for looked harmless, but could have been changed before the kernel read it.
+    Doubtful,
+    /// It has asked for children to vanish as they end.
+    Automatic,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -16,7 +16,7 @@ const IDLE_SPAN: Duration = Duration::from_millis(200);
 const IDLE_CPU: Duration = Duration::from_millis(10);
 
 impl Child {
-    /// Waits for the program to exit, as [`Child::await_exit`] does, for `limit` of real time in which it is not held.
+    /// Waits for the program to exit, and passes on its output. `None` after `limit` of real time in which it was not held.
     /// Its `Cancel` says meanwhile whether it is idle.
     pub fn await_work(&mut self, limit: Duration, stdout: Log<'_>, stderr: Log<'_>) -> Result<Option<Ending>> {
         let ending = self.watch_work(limit, stdout, stderr);

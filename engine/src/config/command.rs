@@ -7,6 +7,7 @@ use super::source::{MAX_BOT_FILE_KIB, Source};
 use super::table::{Field, Table};
 use super::{keys, params};
 use crate::error::{Error, Result, cause};
+use crate::prepare::Reach;
 use crate::prepare::intake::{self, COPIES_FOLDER, Original, Recipe, Submission};
 use crate::spec::{BOT_FILE, Command, Values};
 use crate::system::RealPath;
@@ -102,8 +103,7 @@ pub(super) fn absolute_folder(folder: &Path) -> Result<PathBuf> {
 /// What a folder's `bot.toml` says, if it has one.
 pub(super) fn read_bot_file(dir: &Path) -> Result<Command> {
     let path = dir.join(BOT_FILE);
-    // Reading a named pipe would hang.
-    if path.is_file() {
+    if Reach::ANYWHERE.has_file(&path) {
         of_bot_file(dir, &Source::read(&path, MAX_BOT_FILE_KIB)?)
     } else {
         Ok(Command { dir: dir.to_owned(), ..Command::default() })

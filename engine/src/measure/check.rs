@@ -1,7 +1,7 @@
 //! Putting a bot through the protocol, step by step, against two builtins.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use referee_game::protocol::Reason;
 use referee_game::{Announce, Cell, Fleet, Preset, Rules, Side, Touching};
@@ -231,7 +231,7 @@ fn slowest_move(game: &GameRecord) -> Duration {
 
 fn end_of_input(bot: &mut Bot<'_>) -> Result<Finding> {
     bot.dismiss();
-    let (grade, what) = match bot.await_exit(Instant::now() + EXIT_TIMEOUT)? {
+    let (grade, what) = match bot.await_exit(EXIT_TIMEOUT)? {
         Some(Ending::SUCCESS) => return Ok(passed(Step::EndOfInput, "it exited")),
         Some(ending) => (Grade::Warning, format!("it {ending}")),
         None => (Grade::Failed, "it was still running a second after its stdin closed".into()),

@@ -1,6 +1,6 @@
 //! A bot's process as a [`Player`]: its clock, its retries, its log, and starting it again after a fault.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use referee_game::protocol::{
     self, End, FleetChoice, Hello, MAX_LINE_BYTES, Place, Reason, ReplyError, Request, Shoot, TimeLimits,
@@ -347,10 +347,10 @@ impl Player for Bot<'_> {
         }
     }
 
-    fn await_exit(&mut self, deadline: Instant) -> Result<Option<Ending>> {
+    fn await_exit(&mut self, limit: Duration) -> Result<Option<Ending>> {
         let Some(child) = &mut self.child else { return Ok(None) };
         self.log.moment = Moment { message: None, shot: 0 };
-        let ending = child.await_exit(deadline, &mut |_| {}, &mut |bytes| self.log.stderr(bytes))?;
+        let ending = child.await_exit(limit, &mut |bytes| self.log.stderr(bytes))?;
         if ending.is_none() {
             self.log.line(Stream::Note, b"it was still running a second after its stdin closed, and was killed");
         }

@@ -82,7 +82,7 @@ fn of_timeout(stall: Stall, message: Message, limits: &Limits) -> Diagnosis {
             "It had time left, but was waiting for a core: the machine is overloaded. Lower --concurrency.".into()
         }
         Stall::HidingChildren => {
-            "Its children end without being waited for, so it is charged real time. Do not ignore SIGCHLD.".into()
+            "Its children may end without being waited for, so it is charged real time. Leave SIGCHLD alone.".into()
         }
         Stall::NotReading => {
             format!("It had not read the message. Read stdin line by line; if it is just slow, raise {key}.")

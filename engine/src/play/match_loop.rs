@@ -1,6 +1,6 @@
 //! The one loop that plays a match, whether its players are bots or people.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use referee_game::{BySide, Side};
 
@@ -12,7 +12,7 @@ use crate::record::{ExitLogs, Fault, Fixture, GameRecord, LogEntry, MatchScore};
 use crate::schedule;
 use crate::system::Cancel;
 
-/// How long a bot may take to exit once its stdin is closed.
+/// How much of its own time a bot may take to exit once its stdin is closed.
 pub(crate) const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A series of games between two players, who keep their state from game to game.
@@ -85,10 +85,9 @@ impl<'a> Match<'a> {
             player.take_log();
             player.dismiss();
         }
-        let deadline = Instant::now() + EXIT_TIMEOUT;
         let mut entries = Vec::new();
         for ((player, bot), by) in self.players.into_iter().zip(self.job.fixture.bots).zip(sides) {
-            player.await_exit(deadline)?;
+            player.await_exit(EXIT_TIMEOUT)?;
             entries.extend(player.take_log().into_iter().map(|entry| (bot, LogEntry { by, ..entry })));
         }
         Ok(ExitLogs { game, entries })

@@ -1,6 +1,6 @@
 //! Whoever takes one side of a game: a bot's process, a person, or a test double.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use referee_game::protocol::{End, FleetChoice, Place, Shoot};
 use referee_game::{Cell, Side};
@@ -62,9 +62,9 @@ pub trait Player: Pause {
     /// Tells the player that the match is over.
     fn dismiss(&mut self) {}
 
-    /// Waits until the deadline for a dismissed player to exit, and then kills what is left of it.
+    /// Gives a dismissed player this much of its own time to exit, and then kills what is left of it.
     /// Returns how it ended, if it did so by itself.
-    fn await_exit(&mut self, _deadline: Instant) -> Result<Option<Ending>, Error> {
+    fn await_exit(&mut self, _limit: Duration) -> Result<Option<Ending>, Error> {
         Ok(None)
     }
 }

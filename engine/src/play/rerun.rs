@@ -1,6 +1,6 @@
 //! `referee rerun`: feeding a transcript to a bot, and comparing its answers with the stored ones.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use referee_game::protocol::{self, FleetChoice};
 use referee_game::{Fleet, Side};
@@ -96,7 +96,7 @@ pub fn rerun(
         Ok(())
     })?;
     bot.dismiss();
-    bot.await_exit(Instant::now() + EXIT_TIMEOUT)?;
+    bot.await_exit(EXIT_TIMEOUT)?;
     on_log(last_game, bot.take_log());
     Ok(rerun)
 }

@@ -1,19 +1,6 @@
 //! What a file's first bytes say about the system that it was built for.
 
 use std::env::consts::{ARCH, OS};
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
-/// A file's first bytes, or none if it cannot be read.
-pub(super) fn first_bytes(path: &Path) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    // Opening a named pipe would hang.
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut bytes));
-    }
-    bytes
-}
 
 /// Whether it is a script with a `#!` line, or a binary.
 pub(super) fn is_program(start: &[u8]) -> bool {

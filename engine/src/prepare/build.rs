@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use referee_process::{Child, Ending, Scratch, StartError, wait_while_held};
+use referee_process::{Child, Ending, Scratch, StartError, sys, wait_while_held};
 
 use super::host::Host;
 use super::outputs::{self, Outputs};
-use super::{hints, launch};
+use super::{hints, launch, room};
 use crate::error::{Error, Result};
 use crate::pool::{GO_ON, Sender, Update, Workers};
 use crate::spec::{BotId, BotSpec, Command, Limits, PerBot};
@@ -90,11 +90,11 @@ impl Builder<'_> {
                 Entry::Occupied(built) => built.into_mut(),
                 Entry::Vacant(unbuilt) => {
                     send(BuildEvent::Began(bot))?;
-                    unbuilt.insert(self.build(command)?)
+                    unbuilt.insert(self.build_in_place(command)?)
                 }
             };
             send(match outcome {
-                Ok(began) => BuildEvent::Built(bot, Outputs::of(command, *began)),
+                Ok(began) => BuildEvent::Built(bot, Outputs::of(command, self.host, *began)),
                 Err(why) => BuildEvent::Failed(bot, why.clone()),
             })?;
         }
@@ -130,8 +130,8 @@ impl Builder<'_> {
         let file = text::path(file);
         // The builds differ only in `env`. One that puts the time in its output differs even from itself.
         if is_same_build
-            && let Ok(began) = self.build(ours)?
-            && first_outputs.clash_with(&Outputs::of(ours, began)).is_some()
+            && let Ok(began) = self.build_in_place(ours)?
+            && first_outputs.clash_with(&Outputs::of(ours, self.host, began)).is_some()
         {
             log::warn!("{names} both run {file}; if `env` changes their build, give each its own output");
             return Ok(());
@@ -142,8 +142,18 @@ impl Builder<'_> {
         )))
     }
 
-    /// Returns when the build began, or why it failed. The outer error is the referee's own trouble.
+    /// Builds in a copy that the referee keeps. Returns when the build began, or why it failed.
+    /// The outer error is the referee's own trouble.
     pub(crate) fn build(self, command: &Command) -> Result<Result<SystemTime, Explanation>> {
+        self.run(command, true)
+    }
+
+    /// Outside the sandbox, a run's bot may be built in any folder of the organiser's, whose modes must stay.
+    fn build_in_place(self, command: &Command) -> Result<Result<SystemTime, Explanation>> {
+        self.run(command, self.host.is_sandboxed())
+    }
+
+    fn run(self, command: &Command, unlocks_folder: bool) -> Result<Result<SystemTime, Explanation>> {
         let argv = command.build.as_deref().unwrap_or_default();
         let is_sandboxed = self.host.is_sandboxed();
         let mut scratch = Scratch::default();
@@ -162,13 +172,17 @@ impl Builder<'_> {
         let mut stdout = Output::default();
         let mut stderr = Output::default();
         let limit = Duration::from_millis(self.limits.build_ms);
-        let ending = child.await_work(limit, &mut |bytes| stdout.add(bytes), &mut |bytes| stderr.add(bytes))?;
+        let ending = child.await_work(limit, &mut |bytes| stdout.add(bytes), &mut |bytes| stderr.add(bytes));
+        // No process of the build may be left to swap a file for a link.
+        child.kill(&mut |_| {});
+        if unlocks_folder {
+            sys::unlock_tree(&command.dir);
+        }
+        let ending = ending?;
         let problem = match ending {
             Some(Ending::SUCCESS) => {
-                // No process of the build may be left to swap a file for a link.
-                child.kill(&mut |_| {});
                 if is_sandboxed {
-                    outputs::mark_programs_executable(command, began);
+                    outputs::mark_programs_executable(command, self.host, began);
                 }
                 return Ok(Ok(began));
             }
@@ -178,10 +192,11 @@ impl Builder<'_> {
         if ending.is_some_and(Ending::is_interrupt) {
             self.cancel.wait(INTERRUPT_WAIT)?;
         }
+        let output = stdout.text() + &stderr.text();
         if !matches!(ending, Some(Ending::Stopped(_))) {
             Scratch::check_room()?;
+            room::check(&command.dir, &output)?;
         }
-        let output = stdout.text() + &stderr.text();
         let hint = hints::for_failed_build(argv, &output, is_sandboxed);
         let details = hint.into_iter().chain(text::escape_lines(&output)).collect();
         let folder = text::shell_word(&command.dir.to_string_lossy());

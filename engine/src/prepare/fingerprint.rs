@@ -4,7 +4,7 @@
 //! files are left out, as the bot may write those itself. Inside, it cannot, so every file counts.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs::{self, File};
+use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -14,6 +14,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::binary;
 use super::languages::Language;
+use super::reach::Reach;
 use crate::error::Result;
 use crate::record::Fingerprint;
 use crate::spec::{BOT_FILE, Command};
@@ -47,12 +48,12 @@ pub(super) struct FileState {
 impl FileState {
     /// A file that cannot be read hashes as an empty one. Only its stated length is read, as an entry may link to a
     /// file in `/proc` that never ends.
-    pub(super) fn of(path: &Path) -> FileState {
-        let stamp = stamp(path);
+    pub(super) fn of(path: &Path, reach: &Reach) -> FileState {
+        let stamp = stamp(path).filter(|_| reach.has(path));
         let mut hasher = blake3::Hasher::new();
         hasher.update(&stamp.map_or(0, |(length, _)| length).to_le_bytes());
         if let Some((length, _)) = stamp
-            && let Ok(file) = File::open(path)
+            && let Ok(file) = reach.open(path)
         {
             let _ = hasher.update_reader(file.take(length.min(MAX_FILE_BYTES)));
         }
@@ -69,15 +70,18 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub(super) fn new(program: &Path, command: &Command) -> Listing {
+    pub(super) fn new(program: &Path, command: &Command, reach: &Reach) -> Listing {
         let arguments: Vec<PathBuf> =
             command.argv[1..].iter().take(MAX_ENTRIES).map(|word| command.dir.join(word)).collect();
         // An interpreter's first argument is its script, whatever that is called.
-        let named =
-            arguments.iter().enumerate().filter(|(index, path)| (*index == 0 || is_source(path)) && path.is_file());
+        let named = arguments
+            .iter()
+            .enumerate()
+            .filter(|(index, path)| (*index == 0 || is_source(path)) && reach.has_file(path));
         let named: BTreeSet<PathBuf> = named.map(|(_, path)| path.clone()).chain([program.to_owned()]).collect();
         let scripts = named.iter().filter(|file| is_source(file));
-        let mut folders: BTreeSet<&Path> = scripts.filter_map(|script| script.parent()).collect();
+        let mut folders: BTreeSet<&Path> =
+            scripts.filter_map(|script| script.parent()).filter(|folder| reach.has(folder)).collect();
         if command.build.is_some() || command.dir.join(BOT_FILE).is_file() {
             folders.insert(&command.dir);
         }
@@ -108,8 +112,12 @@ impl Listing {
 pub(super) struct Hasher(HashMap<PathBuf, FileState>);
 
 impl Hasher {
-    pub(super) fn state(&mut self, path: &Path) -> FileState {
-        *self.0.entry(path.to_owned()).or_insert_with(|| FileState::of(path))
+    pub(super) fn state(&mut self, path: &Path, reach: &Reach) -> FileState {
+        // One bot may read what another may not.
+        if !reach.has(path) {
+            return FileState::of(path, reach);
+        }
+        *self.0.entry(path.to_owned()).or_insert_with(|| FileState::of(path, reach))
     }
 
     /// Also returns each file that was hashed.
@@ -117,16 +125,17 @@ impl Hasher {
         &mut self,
         program: &Path,
         command: &Command,
-        is_sandboxed: bool,
+        reach: &Reach,
     ) -> Result<(Fingerprint, BTreeMap<PathBuf, FileState>)> {
-        let Listing { named, others } = Listing::new(program, command);
-        let counts = |path: &&PathBuf| path.is_file() && (is_code(path) || is_sandboxed && !is_hidden(path));
+        let Listing { named, others } = Listing::new(program, command, reach);
+        let counts =
+            |path: &&PathBuf| (reach.is_confined() && !is_hidden(path) || is_code(path, reach)) && reach.has_file(path);
         let mut states = BTreeMap::new();
         let mut bytes = 0;
         for path in named.iter().chain(others.iter().filter(counts)) {
             Cancel::default().check()?;
             if bytes < MAX_BOT_BYTES {
-                let state = *states.entry(path.clone()).or_insert_with(|| self.state(path));
+                let state = *states.entry(path.clone()).or_insert_with(|| self.state(path, reach));
                 bytes += state.stamp.map_or(0, |(length, _)| length.min(MAX_FILE_BYTES));
             }
         }
@@ -159,17 +168,14 @@ fn is_source(path: &Path) -> bool {
 }
 
 /// Some filesystems mark every file as executable, so a program must also begin like one.
-fn is_code(path: &Path) -> bool {
+fn is_code(path: &Path, reach: &Reach) -> bool {
     is_source(path)
-        || path.metadata().is_ok_and(|file| sys::is_executable(&file)) && (is_binary(path) || begins_with(path, b"#!"))
+        || path.metadata().is_ok_and(|file| sys::is_executable(&file))
+            && (is_binary(path, reach) || reach.first_bytes(path).starts_with(b"#!"))
 }
 
-pub(super) fn is_binary(path: &Path) -> bool {
-    binary::is_native(&binary::first_bytes(path))
-}
-
-fn begins_with(path: &Path, start: &[u8]) -> bool {
-    binary::first_bytes(path).starts_with(start)
+pub(super) fn is_binary(path: &Path, reach: &Reach) -> bool {
+    binary::is_native(&reach.first_bytes(path))
 }
 
 fn is_hidden(path: &Path) -> bool {

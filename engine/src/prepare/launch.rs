@@ -1,17 +1,13 @@
 //! What is started for each bot and each build, with its limits and what the sandbox allows it.
 
-use std::path::Path;
-
 use referee_bots::Builtin;
 use referee_process::{Launch, Policy, Program};
 
 use super::heap;
 use super::host::Host;
 use super::languages::Language;
-use super::program::locate;
+use super::program::locate_on;
 use crate::spec::{BotSpec, Command, Kind, Limits, Sandbox};
-use crate::system::RealPath;
-use crate::text;
 
 /// A compiler needs more than a bot does. Its disk space counts the bot's folder too.
 const BUILD_MEMORY_BYTES: u64 = 4096 << 20;
@@ -45,6 +41,7 @@ pub(super) fn of_build(argv: &[String], command: &Command, host: &Host, limits: 
     let launch = of_command(argv, command, host, limits)?;
     let policy = launch.policy.map(|of_bot| Policy {
         writable: vec![command.dir.clone()],
+        is_timed: false,
         memory_bytes: of_bot.memory_bytes.max(BUILD_MEMORY_BYTES),
         tasks: of_bot.tasks.max(BUILD_TASKS),
         disk_bytes: of_bot.disk_bytes.max(BUILD_DISK_BYTES),
@@ -61,17 +58,7 @@ pub(super) fn builtin_launch(name: &str) -> Launch {
 
 fn of_command(argv: &[String], command: &Command, host: &Host, limits: &Limits) -> Result<Launch, String> {
     let (env, unset) = host.changes_for(command);
-    let mut visible = host.sandbox().map(|sandbox| sandbox.env.clone()).unwrap_or_default();
-    visible.extend(env.clone());
-    let program = locate(argv, &command.dir, &visible).map_err(|why| match locate(argv, &command.dir, &env) {
-        Ok(hidden) => out_of_reach(&hidden),
-        Err(_) => why,
-    })?;
-    let real = program.real_path().unwrap_or_else(|_| program.clone());
-    let is_hidden = host.sandbox().is_some_and(|sandbox| sandbox.readable_ancestor(&real).is_none());
-    if is_hidden && !real.starts_with(&command.dir) {
-        return Err(out_of_reach(&real));
-    }
+    let program = locate_on(host, argv, command)?;
     let scratch_flag = Language::of_interpreter(&argv[0]).and_then(|language| language.scratch_flag).map(str::to_owned);
     Ok(Launch {
         program: Program::At(program),
@@ -84,13 +71,6 @@ fn of_command(argv: &[String], command: &Command, host: &Host, limits: &Limits) 
     })
 }
 
-fn out_of_reach(program: &Path) -> String {
-    format!(
-        "{} is outside the sandbox\nPut it in the bot's folder, or have the organiser add its folder to `sandbox_read`.",
-        text::path(program)
-    )
-}
-
 /// What the sandbox, if there is one, allows a program that has no folder of its own.
 fn policy(host: &Host, limits: &Limits) -> Option<Policy> {
     let Sandbox { readable, env, landlock_abi } = host.sandbox()?.clone();
@@ -99,6 +79,7 @@ fn policy(host: &Host, limits: &Limits) -> Option<Policy> {
         writable: Vec::new(),
         env,
         scratch_flag: None,
+        is_timed: true,
         landlock_abi,
         memory_bytes: limits.memory_mb.unwrap_or_default() << 20,
         tasks: limits.processes.unwrap_or_default(),

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::program::locate;
+use super::program::is_present;
 use crate::error::{Error, Result};
 use crate::record::Fingerprint;
 use crate::spec::{BotSpec, Command, Kind, PerBot};
@@ -74,6 +74,6 @@ fn holds_bot(dir: &Path, command: &Command, stored: &Fingerprint) -> bool {
     match files.peek() {
         Some(_) => files.any(|file| file.is_file()),
         // Format 1 stored no list of files.
-        None => locate(&command.argv, dir, &command.env).is_ok(),
+        None => is_present(&command.argv, dir, &command.env),
     }
 }

@@ -7,8 +7,10 @@ use std::time::{Duration, SystemTime};
 use referee_process::sys;
 
 use super::fingerprint::{FileState, Listing, is_binary, stamp};
+use super::host::Host;
 use super::languages::Language;
-use super::program::locate;
+use super::program::locate_on;
+use super::reach::Reach;
 use crate::spec::Command;
 use crate::system::RealPath;
 
@@ -24,15 +26,17 @@ pub(super) struct Outputs {
 }
 
 impl Outputs {
-    pub(super) fn of(command: &Command, build_began: SystemTime) -> Outputs {
-        let Ok(program) = locate(&command.argv, &command.dir, &command.env) else { return Outputs::default() };
+    pub(super) fn of(command: &Command, host: &Host, build_began: SystemTime) -> Outputs {
+        let reach = &Reach::of(&command.dir, host);
+        let Ok(program) = locate_on(host, &command.argv, command) else { return Outputs::default() };
         let is_by_path = Path::new(&command.argv[0]).components().count() > 1;
-        let binary = (is_by_path && is_binary(&program)).then(|| real(&program));
-        let Listing { mut named, others } = Listing::new(&program, command);
+        let binary = (is_by_path && is_binary(&program, reach)).then(|| real(&program));
+        let Listing { mut named, others } = Listing::new(&program, command, reach);
         // An interpreter is no output, and may be large. Builds may share other files, such as headers and objects.
         named.retain(|path| is_by_path || *path != program);
-        let made = others.into_iter().filter(|path| binary.is_none() && is_newer(path, build_began) && can_run(path));
-        let files = named.into_iter().chain(made).map(|path| (real(&path), FileState::of(&path))).collect();
+        let made =
+            others.into_iter().filter(|path| binary.is_none() && is_newer(path, build_began) && can_run(path, reach));
+        let files = named.into_iter().chain(made).map(|path| (real(&path), FileState::of(&path, reach))).collect();
         Outputs { files, binary }
     }
 
@@ -59,11 +63,13 @@ impl Outputs {
 }
 
 /// Where the sandbox cannot pass `chmod` on, as under WSL2, a linker's output is left without its execute bit.
-pub(super) fn mark_programs_executable(command: &Command, build_began: SystemTime) {
+pub(super) fn mark_programs_executable(command: &Command, host: &Host, build_began: SystemTime) {
+    let reach = &Reach::of(&command.dir, host);
     let program = command.dir.join(&command.argv[0]);
-    let others = Listing::new(&program, command).others.into_iter();
-    let mut made: Vec<PathBuf> =
-        others.filter(|path| path.extension().is_none() && is_newer(path, build_began) && is_binary(path)).collect();
+    let others = Listing::new(&program, command, reach).others.into_iter();
+    let mut made: Vec<PathBuf> = others
+        .filter(|path| path.extension().is_none() && is_newer(path, build_began) && is_binary(path, reach))
+        .collect();
     if is_newer(&program, build_began) {
         made.push(program);
     }
@@ -78,10 +84,10 @@ pub(super) fn mark_programs_executable(command: &Command, build_began: SystemTim
 }
 
 /// Whether it is a file for an interpreter, or a binary without a suffix.
-fn can_run(path: &Path) -> bool {
+fn can_run(path: &Path, reach: &Reach) -> bool {
     match Language::of_file(path) {
         Some(language) => !language.runtime.interpreters.is_empty(),
-        None => path.extension().is_none() && is_binary(path),
+        None => path.extension().is_none() && is_binary(path, reach),
     }
 }
 

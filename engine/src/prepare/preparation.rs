@@ -7,7 +7,8 @@ use super::failed_builds::FailedBuilds;
 use super::fingerprint::Hasher;
 use super::host::Host;
 use super::prepared::{NotReady, PreparedBot, Readiness};
-use super::program::locate;
+use super::program::locate_on;
+use super::reach::Reach;
 use super::watched::lacks_products;
 use crate::error::{Error, Result};
 use crate::pool::Workers;
@@ -80,8 +81,8 @@ impl Preparation<'_> {
         let mut to_build = Vec::new();
         for ((id, bot), stored) in bots.iter_enumerated().zip(stored) {
             let Some(command) = bot.command().filter(|command| command.build.is_some()) else { continue };
-            let lacks_something = match locate(&command.argv, &command.dir, &command.env) {
-                Ok(program) => lacks_products(command, &program, stored, self.host.is_sandboxed())?,
+            let lacks_something = match locate_on(self.host, &command.argv, command) {
+                Ok(program) => lacks_products(command, &program, stored, &Reach::of(&command.dir, self.host))?,
                 Err(_) => true,
             };
             if lacks_something {

@@ -76,7 +76,7 @@ impl PreparedBot {
             Ok(launch) => launch,
             Err(why) => return Ok(Err(NotReady::Program(why.into()))),
         };
-        let files = Files::Watched(WatchedFiles::new(spec, &launch, hasher)?);
+        let files = Files::Watched(WatchedFiles::new(spec, &launch, host, hasher)?);
         Ok(Ok(PreparedBot { spec: spec.clone(), host: host.clone(), limits: *limits, launch: launch.into(), files }))
     }
 

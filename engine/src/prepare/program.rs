@@ -1,14 +1,18 @@
 //! Finding a command's program before play, and saying what is wrong if it cannot run.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 use referee_process::sys;
 
+use super::host::Host;
 use super::languages::Language;
+use super::reach::Reach;
 use super::{binary, hints, windows};
+use crate::spec::Command;
+use crate::system::RealPath;
 use crate::text;
 
 /// How many of a command's first words are tried as one path with unquoted spaces.
@@ -16,13 +20,47 @@ const MAX_WORDS_IN_A_PATH: usize = 16;
 
 /// Finds a command's program as a shell in `dir` would, or says what is wrong and how to fix it.
 pub fn locate(argv: &[String], dir: &Path, env: &BTreeMap<String, String>) -> Result<PathBuf, String> {
+    locate_within(&Reach::ANYWHERE, argv, dir, env)
+}
+
+/// The same for a bot's command or its build, as `host` would run it.
+pub(super) fn locate_on(host: &Host, argv: &[String], command: &Command) -> Result<PathBuf, String> {
+    let reach = Reach::of(&command.dir, host);
+    let (env, _) = host.changes_for(command);
+    let mut visible = host.sandbox().map(|sandbox| sandbox.env.clone()).unwrap_or_default();
+    visible.extend(env.clone());
+    locate_within(&reach, argv, &command.dir, &visible).map_err(|why| {
+        // The sandbox's PATH leaves out the folders that it hides.
+        let find_with = |env| find(argv.first()?, &command.dir, &search_path(env));
+        match find_with(&env) {
+            Some(hidden) if find_with(&visible).is_none() => out_of_reach(&hidden),
+            _ => why,
+        }
+    })
+}
+
+/// Whether a command's program and script are there. Nothing is opened.
+pub(super) fn is_present(argv: &[String], dir: &Path, env: &BTreeMap<String, String>) -> bool {
+    let has_program = argv.first().is_some_and(|name| find(name, dir, &search_path(env)).is_some());
+    dir.is_dir() && has_program && check_script(argv, dir).is_ok()
+}
+
+fn locate_within(
+    reach: &Reach,
+    argv: &[String],
+    dir: &Path,
+    env: &BTreeMap<String, String>,
+) -> Result<PathBuf, String> {
     let Some(name) = argv.first() else { return Err("the command is empty".into()) };
     if !dir.is_dir() {
         return Err(format!("its folder {} does not exist", text::path(dir)));
     }
     let search_path = search_path(env);
     let program = find(name, dir, &search_path).ok_or_else(|| not_found(argv, dir, &search_path))?;
-    let head = binary::first_bytes(&program);
+    if !reach.has(&program) {
+        return Err(out_of_reach(&program.real_path().unwrap_or(program)));
+    }
+    let head = reach.first_bytes(&program);
     if let Some(system) = binary::foreign(&head)
         && !sys::has_handler_for(&head)
     {
@@ -30,10 +68,17 @@ pub fn locate(argv: &[String], dir: &Path, env: &BTreeMap<String, String>) -> Re
     }
     if cfg!(unix) {
         check_execute_bit(&program)?;
-        check_first_line(&program, &head, dir, &search_path)?;
+        check_first_line(reach, &program, &head, dir, &search_path)?;
     }
     check_script(argv, dir)?;
     Ok(program)
+}
+
+fn out_of_reach(program: &Path) -> String {
+    format!(
+        "{} is outside the sandbox\nPut it in the bot's folder, or have the organiser add its folder to `sandbox_read`.",
+        text::path(program)
+    )
 }
 
 /// The bot's own PATH if it sets one, and otherwise the referee's.
@@ -103,11 +148,17 @@ fn check_execute_bit(program: &Path) -> Result<(), String> {
 }
 
 /// The kernel reports a script's bad first line only as "not found" or "bad format".
-fn check_first_line(program: &Path, head: &[u8], dir: &Path, search_path: &OsString) -> Result<(), String> {
+fn check_first_line(
+    reach: &Reach,
+    program: &Path,
+    head: &[u8],
+    dir: &Path,
+    search_path: &OsString,
+) -> Result<(), String> {
     let shown = text::path(program);
     let Some(line) = head.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next()) else {
         // A program that cannot be read may still run.
-        let is_text = !head.contains(&0) && fs::File::open(program).is_ok();
+        let is_text = !head.contains(&0) && reach.open(program).is_ok();
         let advice = "Add one, such as `#!/bin/sh`, or begin the command with its interpreter.";
         return if is_text { Err(format!("{shown} does not begin with a #! line\n{advice}")) } else { Ok(()) };
     };

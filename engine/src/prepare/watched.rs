@@ -8,6 +8,8 @@ use referee_bots::Builtin;
 use referee_process::{Launch, Program};
 
 use super::fingerprint::{FileState, Hasher, stamp};
+use super::host::Host;
+use super::reach::Reach;
 use crate::error::Result;
 use crate::record::{Change, Fingerprint};
 use crate::spec::{BotId, BotSpec, Command, Kind};
@@ -15,23 +17,23 @@ use crate::system::lock;
 
 pub(super) struct WatchedFiles {
     pub(super) fingerprint: Fingerprint,
+    reach: Reach,
     /// It is emptied once a file has changed, as a change is reported only once.
     states: Mutex<BTreeMap<PathBuf, FileState>>,
 }
 
 impl WatchedFiles {
-    pub(super) fn new(bot: &BotSpec, launch: &Launch, hasher: &mut Hasher) -> Result<WatchedFiles> {
+    pub(super) fn new(bot: &BotSpec, launch: &Launch, host: &Host, hasher: &mut Hasher) -> Result<WatchedFiles> {
+        let reach = Reach::of(&launch.dir, host);
         let (fingerprint, states) = match (&bot.kind, &launch.program) {
-            (Kind::Command(command), Program::At(program)) => {
-                hasher.fingerprint(program, command, launch.policy.is_some())?
-            }
+            (Kind::Command(command), Program::At(program)) => hasher.fingerprint(program, command, &reach)?,
             (Kind::Builtin(name), _) => {
                 let version = Builtin::named(name).map_or(0, |builtin| builtin.version);
                 (Fingerprint::of_builtin(version), BTreeMap::new())
             }
             _ => Default::default(),
         };
-        Ok(WatchedFiles { fingerprint, states: Mutex::new(states) })
+        Ok(WatchedFiles { fingerprint, reach, states: Mutex::new(states) })
     }
 
     /// Looks for a file that has changed since the bot was prepared.
@@ -42,7 +44,7 @@ impl WatchedFiles {
                 continue;
             }
             // A file that was saved again with the same content has not changed.
-            let before = std::mem::replace(known, FileState::of(path));
+            let before = std::mem::replace(known, FileState::of(path, &self.reach));
             if before.hash != known.hash || known.stamp.is_none() {
                 let found = change(bot, Some(path));
                 states.clear();
@@ -64,13 +66,13 @@ impl WatchedFiles {
             return (stored.summary != self.fingerprint.summary).then(|| change(bot, None));
         };
         // PATH may now lead to another interpreter, or to the same one in another folder.
-        let program_hash = hasher.state(program).hash.to_string();
+        let program_hash = hasher.state(program, &self.reach).hash.to_string();
         if !files.values().flatten().any(|known| *known == program_hash) {
             return Some(change(bot, Some(program)));
         }
         for (path, known) in files {
             let Some(known) = known.as_ref().filter(|known| **known != program_hash) else { continue };
-            if *known != hasher.state(&launch.dir.join(path)).hash.to_string() {
+            if *known != hasher.state(&launch.dir.join(path), &self.reach).hash.to_string() {
                 return Some(change(bot, Some(path)));
             }
         }
@@ -79,18 +81,13 @@ impl WatchedFiles {
 }
 
 /// Whether something that its build may have made is gone.
-pub(super) fn lacks_products(
-    command: &Command,
-    program: &Path,
-    stored: &Fingerprint,
-    is_sandboxed: bool,
-) -> Result<bool> {
+pub(super) fn lacks_products(command: &Command, program: &Path, stored: &Fingerprint, reach: &Reach) -> Result<bool> {
     match &stored.files {
         Some(files) => {
             Ok(files.keys().any(|path| path.is_relative() && command.dir.join(path).symlink_metadata().is_err()))
         }
         None => {
-            let (now, _) = Hasher::default().fingerprint(program, command, is_sandboxed)?;
+            let (now, _) = Hasher::default().fingerprint(program, command, reach)?;
             Ok(now.summary != stored.summary)
         }
     }

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::binary;
+use super::reach::Reach;
 use crate::text;
 
 /// The names to try for a program that Windows knows under others.
@@ -43,7 +44,7 @@ pub(super) fn explain_missing(name: &str, dir: &Path, search_path: &OsStr) -> Op
     if !file.is_file() {
         return None;
     }
-    match binary::foreign(&binary::first_bytes(&file)) {
+    match binary::foreign(&Reach::ANYWHERE.first_bytes(&file)) {
         Some(system) => Some(format!("`{shown}` {}", binary::explain(system))),
         None => Some(format!("Windows cannot start `{shown}` by itself\nBegin the command with its interpreter.")),
     }
@@ -59,7 +60,7 @@ fn candidates<'a>(name: &'a str, dir: &'a Path, search_path: &OsStr) -> impl Ite
 
 fn can_start(path: &Path) -> bool {
     path.extension().is_some_and(|ending| RUNNABLE.iter().any(|known| ending.eq_ignore_ascii_case(known)))
-        || binary::is_native(&binary::first_bytes(path))
+        || binary::is_native(&Reach::ANYWHERE.first_bytes(path))
 }
 
 /// The Store's real Python has the same path, so only running it tells the two apart.

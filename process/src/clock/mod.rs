@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::reading::Reading;
+use crate::reading::{Reading, Reaping};
 
 /// The longest single wait.
 pub(super) const SLICE: Duration = Duration::from_millis(10);
@@ -53,6 +53,7 @@ pub(super) struct Stopwatch {
     previous: Option<Reading>,
     /// How often a child has ended without being waited for.
     lost_children: u32,
+    reaping: Reaping,
     /// Whether a process has started or ended. Until then, `cpu` is exact.
     has_changed_processes: bool,
     is_runnable: bool,
@@ -118,6 +119,7 @@ impl Stopwatch {
         self.counted_at_reading = self.counted;
         self.idle_since = if reading.is_active { None } else { Some((self.counted, reading.cpu())) };
         self.is_runnable = reading.is_runnable;
+        self.reaping = reading.reaping;
         self.last_reading = self.elapsed;
         self.referee_queued = reading.referee_queued.saturating_sub(baseline.referee_queued);
         for (thread, &queued) in &reading.queued {
@@ -161,7 +163,12 @@ impl Stopwatch {
 
     /// Whether its children end without being waited for. Their time cannot be measured, so it is charged real time.
     pub(super) fn hides_children(&self) -> bool {
-        self.lost_children >= SIGNS_OF_HIDING
+        self.lost_children >= SIGNS_OF_HIDING || self.reaping == Reaping::Automatic
+    }
+
+    /// A program that only may be hiding its children is charged so for the moves in which they come or go.
+    pub(super) fn charges_real_time(&self) -> bool {
+        self.hides_children() || self.reaping == Reaping::Doubtful && self.has_changed_processes
     }
 
     /// Whether the program has certainly had more than its time, so that even an answer that has arrived is late.
@@ -197,7 +204,7 @@ impl Stopwatch {
     }
 
     fn certainly_used(&self) -> Duration {
-        if self.hides_children() { self.counted } else { self.cpu + self.slept }
+        if self.charges_real_time() { self.counted } else { self.cpu + self.slept }
     }
 
     fn is_past_limit(&self) -> bool {

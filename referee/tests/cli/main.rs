@@ -27,6 +27,8 @@ mod platforms;
 #[cfg(unix)]
 mod programs;
 mod ratings;
+#[cfg(target_os = "linux")]
+mod reach;
 mod report;
 mod rerun;
 #[cfg(target_os = "linux")]

@@ -23,6 +23,76 @@ fn time_in_children_that_nobody_waits_for_is_charged() {
 }
 
 #[test]
+fn children_that_are_waited_for_do_not_cover_for_those_that_are_not() {
+    as_each_user(|new_arena| {
+        let faults = faults(&new_arena(), "--at place --spin-masked 600", "--move-ms 400");
+        assert_eq!(faults[0]["reason"], "timeout");
+        assert_has(faults[0]["hint"].as_str().unwrap(), "SIGCHLD");
+    });
+}
+
+#[test]
+fn an_action_for_sigchld_is_believed_only_if_no_other_thread_could_change_it() {
+    if !has_sandbox() {
+        return;
+    }
+    // The scripted bot has two threads. The hint names SIGCHLD only if real time was charged.
+    let hint = |flags: &str| faults(&Arena::new(), flags, "--move-ms 200")[0]["hint"].to_string();
+    assert_has(&hint("--at hello --handle-sigchld --at place --wait-for-child hang"), "SIGCHLD");
+    assert!(!hint("--at hello --handle-sigchld --at place --hang").contains("SIGCHLD"));
+
+    for shell in ["sh", "bash"] {
+        let arena = Arena::new();
+        arena.write("mine/bot.toml", format!("command = '{shell} bot.sh'"));
+        arena.write("mine/bot.sh", "read m; sleep 0 & wait; echo $(echo {} | cat); read m; sleep 30; exit");
+        arena.ok("match mine hunt --sandbox --games 1 --move-ms 200");
+        let fault = &arena.games("")[0]["faults"][0];
+        assert_eq!([&fault["reason"], &fault["message"]], ["timeout", "place"]);
+        assert!(!fault["hint"].to_string().contains("SIGCHLD"), "{shell}");
+    }
+}
+
+#[test]
+fn the_time_to_exit_is_the_bots_own() {
+    let arena = Arena::new();
+    let bot = quote(&scripted("--at exit --touch leaving --wait-for stopped --spin 100"));
+    let check = arena.start(&format!("check {bot} --size 3 --ships 2 --games 1 --seed 1"));
+    arena.await_file("leaving");
+    // A suspension takes real time from it as a busy core does, and slows no other test.
+    let processes = arena.processes();
+    let signal_all = |signal| {
+        for &pid in &processes {
+            // An opponent may have gone since.
+            let _ = rustix::process::kill_process(pid, signal);
+        }
+    };
+    signal_all(Signal::STOP);
+    std::thread::sleep(std::time::Duration::from_millis(1200));
+    arena.write("stopped", "");
+    signal_all(Signal::CONT);
+    assert_has(&check.finish().exits(0).stdout, "it exited");
+}
+
+#[test]
+fn a_build_that_fails_on_a_full_disk_is_charged_to_no_entry() {
+    let arena = Arena::new();
+    let private = "unshare --map-root-user --mount";
+    if !has(arena.shell(&format!("{private} true")).code == Some(0), "user namespaces") {
+        return;
+    }
+    arena.tournament("entries = ['small/*']\ngames = 1", &[("a", "hunt"), ("b", "parity")]);
+    arena.write("mine/bot.toml", "command = 'true'\nbuild = 'sh build.sh'");
+    let run = r#"mount -t tmpfs -o size=8m tmpfs small && cp -r mine small && "$REFEREE" tournament cup.toml"#;
+    let with_build = |script: &str| {
+        arena.write("mine/build.sh", script);
+        arena.shell(&format!("mkdir -p small && {private} sh -c '{run}'"))
+    };
+    with_build("head -c 9000000 /dev/zero >table 2>/dev/null").exits(1).says("is full, or nearly so");
+    with_build("head -c 9000000 /dev/zero >table; rm table; exit 1").exits(1).says("no bot was charged");
+    with_build("exit 1").exits(0);
+}
+
+#[test]
 fn memory_and_deleted_files_count_wherever_they_are_held() {
     as_each_user(|new_arena| {
         for (action, words) in [

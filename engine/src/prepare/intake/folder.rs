@@ -12,6 +12,7 @@ use super::archive::{self, MAX_ARCHIVE_BYTES};
 use super::files::{self, Files, Refusal, checked_path, is_leftover};
 use super::source;
 use crate::error::cause;
+use crate::prepare::reach::Reach;
 use crate::system::RealPath;
 use crate::text;
 
@@ -85,11 +86,10 @@ pub(super) fn read_neighbours(folder: &Path, files: &mut Files) -> Result<(), Re
 
 fn open(file: &Path) -> Result<(File, fs::Metadata), Refusal> {
     let about = file.metadata().map_err(|error| unreadable(file, &error))?;
-    // Opening a named pipe would hang.
     if !about.is_file() {
         return Err(files::not_a_file(&file.file_name().unwrap_or_default().to_string_lossy()));
     }
-    let content = File::open(file).map_err(|error| unreadable(file, &error))?;
+    let content = Reach::ANYWHERE.open(file).map_err(|error| unreadable(file, &error))?;
     Ok((content, about))
 }
 

@@ -6,6 +6,7 @@ use super::files::{self, Files, Refusal, has_suffix, join};
 use super::recipe::{Choice, Recipe};
 use super::{archive, folder, mains, recognise, source};
 use crate::prepare::binary;
+use crate::prepare::reach::Reach;
 use crate::spec::Command;
 use crate::text::{Explanation, Untrusted};
 
@@ -150,7 +151,7 @@ pub fn is_submission(file: &Path) -> bool {
         || source::language(&name).is_some()
         || has_suffix(&name, &["ipynb"])
         || recognise::is_source_saved_as_text(&name)
-        || binary::is_program(&binary::first_bytes(file))
+        || binary::is_program(&Reach::ANYWHERE.first_bytes(file))
 }
 
 /// A folder's name, or a file's without its suffix.

@@ -57,7 +57,7 @@ pub fn confine(policy: &Policy, landlock_abi: u32) -> io::Result<Option<OwnedFd>
     let none = CapabilitySet::empty();
     set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
     close_inherited()?;
-    seccomp::filter(landlock_abi < SIGNALS_ABI)
+    seccomp::filter(landlock_abi < SIGNALS_ABI, policy.is_timed)
 }
 
 fn restrict_files(policy: &Policy, landlock_abi: u32) -> Result<(), RulesetError> {

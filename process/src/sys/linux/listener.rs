@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use rustix::process::{Pid, getpgid};
 
 use super::chmod::change_mode;
+use super::reaping;
+use crate::reading::Reaping;
 
 /// Only this many of the longest shared mappings are remembered. A process can hold about as many.
 const MAX_REMEMBERED: usize = 65_536;
@@ -16,6 +18,8 @@ pub struct Listener {
     pub descriptor: OwnedFd,
     /// The lengths of the shared anonymous mappings that were asked for, longest first.
     pub shared_requests: Vec<u64>,
+    /// The worst that was asked for.
+    pub reaping: Reaping,
 }
 
 impl Listener {
@@ -37,6 +41,13 @@ impl Listener {
                 let index = self.shared_requests.partition_point(|&other| other >= length);
                 self.shared_requests.insert(index, length);
                 self.shared_requests.truncate(MAX_REMEMBERED);
+                go_ahead
+            }
+            libc::SYS_rt_sigaction => {
+                // It always goes ahead. What it asks for only decides how the program is timed.
+                if let Some(caller) = Pid::from_raw(request.pid as i32) {
+                    self.reaping = self.reaping.max(reaping::judge(caller, second));
+                }
                 go_ahead
             }
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => {

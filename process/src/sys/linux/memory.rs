@@ -86,6 +86,17 @@ impl Process {
     }
 }
 
+/// Whether any of the `others` uses this process's memory.
+pub(super) fn is_memory_shared(pid: Pid, others: &[Pid]) -> io::Result<bool> {
+    let Some(process) = Process::find(pid)? else { return Ok(false) };
+    for &other in others.iter().filter(|&&other| other != pid) {
+        if Process::find(other)?.is_some_and(|other| process.shares_memory_with(&other)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 #[derive(Default)]
 struct SharedSize {
     mapped: u64,

@@ -6,6 +6,7 @@ mod confine;
 mod listener;
 mod memory;
 mod procfs;
+mod reaping;
 mod seccomp;
 mod usage;
 

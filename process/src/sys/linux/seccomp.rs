@@ -141,7 +141,7 @@ pub(super) fn check_support() -> Result<(), String> {
 
 /// Filters the calling thread. Of several filters' answers, the kernel takes the strictest, and of two
 /// error numbers, that of the later filter.
-pub(super) fn filter(with_signals: bool) -> io::Result<Option<OwnedFd>> {
+pub(super) fn filter(with_signals: bool, is_timed: bool) -> io::Result<Option<OwnedFd>> {
     let always = |calls: &[c_long]| calls.iter().map(|&call| (call, Vec::new())).collect::<Vec<_>>();
     let mut refused = refusals(with_signals);
     let allow = || SeccompAction::Allow;
@@ -153,6 +153,9 @@ pub(super) fn filter(with_signals: bool) -> io::Result<Option<OwnedFd>> {
     let mut asked = always(chmod::CALLS);
     asked.push((SYS_mmap, vec![(3, MaskedEq(shared), shared)]));
     asked.extend(signals.clone());
+    if is_timed {
+        asked.push((SYS_rt_sigaction, vec![(0, Eq, SIGCHLD as u64)]));
+    }
     // The compiler has no action for asking the supervisor, so another one stands in for it.
     let mut asking = compile(asked, SeccompAction::Trace(0), allow())?;
     for step in &mut asking {

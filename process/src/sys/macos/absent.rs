@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use rustix::process::Pid;
 
 use crate::launch::Policy;
+use crate::reading::Reaping;
 
 pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
@@ -53,6 +54,7 @@ pub fn confine(_policy: &Policy, _landlock_abi: u32) -> io::Result<Option<OwnedF
 pub struct Listener {
     pub descriptor: OwnedFd,
     pub shared_requests: Vec<u64>,
+    pub reaping: Reaping,
 }
 
 impl Listener {

@@ -37,6 +37,12 @@ pub fn is_full(folder: &Path) -> bool {
     rustix::fs::statvfs(folder).is_ok_and(is_full)
 }
 
+/// The room left on the folder's filesystem, if that has a fixed size.
+pub fn free_bytes(folder: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
 pub fn is_executable(file: &Metadata) -> bool {
     file.permissions().mode() & 0o111 != 0
 }
@@ -79,6 +85,25 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
         Some(libc::EAGAIN | libc::EACCES) => Ok(false),
         _ => Err(error),
     }
+}
+
+/// Whether this process has the file open, and there is a lock on it.
+/// Closing any descriptor of a file drops the locks that SQLite holds on it, so such a file must not be opened again.
+#[expect(unsafe_code)]
+pub fn is_locked_here(path: &Path) -> bool {
+    let Ok(file) = rustix::fs::stat(path) else { return false };
+    let Ok(entries) = fs::read_dir("/dev/fd") else { return false };
+    let mut descriptors = entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    // SAFETY: zeroes are valid for both structs. The calls only fill them in, whatever the number has come to stand for.
+    descriptors.any(|descriptor| unsafe {
+        let mut open: libc::stat = std::mem::zeroed();
+        let mut lock: libc::flock = std::mem::zeroed();
+        lock.l_type = libc::F_WRLCK as _;
+        libc::fstat(descriptor, &raw mut open) == 0
+            && (open.st_dev, open.st_ino) == (file.st_dev, file.st_ino)
+            && libc::fcntl(descriptor, libc::F_OFD_GETLK, &raw mut lock) == 0
+            && lock.l_type != libc::F_UNLCK as libc::c_short
+    })
 }
 
 /// Asks about a lock without taking one.

@@ -1,4 +1,4 @@
-//! Making, measuring and removing a folder that a confined program writes to.
+//! Making, measuring, unlocking and removing a folder that a confined program writes to.
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, ErrorKind};
@@ -39,6 +39,25 @@ pub(super) fn fits(folders: &[PathBuf], mut budget: u64) -> bool {
         }
     }
     true
+}
+
+/// Lets the owner read and write all that is in a folder, and takes the set-id bits off its files. No link is followed,
+/// and what cannot be changed is left. Nothing may be running in the tree.
+pub fn unlock_tree(top: &Path) {
+    let mut unvisited = vec![top.to_owned()];
+    while let Some(path) = unvisited.pop() {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        let mode = found.mode() & 0o7777;
+        let wanted = if found.is_dir() { mode | 0o700 } else { mode & 0o777 | 0o600 };
+        if wanted != mode && !found.is_symlink() {
+            let _ = fs::set_permissions(&path, Permissions::from_mode(wanted));
+        }
+        if found.is_dir()
+            && let Ok(entries) = fs::read_dir(&path)
+        {
+            unvisited.extend(entries.flatten().map(|entry| entry.path()));
+        }
+    }
 }
 
 /// Unlike `fs::remove_dir_all`, this copes with any depth and any modes: it moves each folder up to the top first.

@@ -9,7 +9,7 @@ mod supervisor;
 
 pub use files::*;
 pub(crate) use folders::make_private_folder;
-pub use folders::remove_tree;
+pub use folders::{remove_tree, unlock_tree};
 pub(crate) use pipes::*;
 pub use signals::*;
 pub(crate) use supervisor::Supervisor as Tree;

@@ -29,11 +29,16 @@ pub fn allows_name(name: &str) -> bool {
 
 /// Whether the folder's disk has under a megabyte left.
 pub fn is_full(folder: &Path) -> bool {
+    free_bytes(folder).is_some_and(|free| free < 1 << 20)
+}
+
+/// The room left on the folder's disk, within the user's quota.
+pub fn free_bytes(folder: &Path) -> Option<u64> {
     let name: Vec<u16> = folder.as_os_str().encode_wide().chain(iter::once(0)).collect();
     let mut free = 0;
     // SAFETY: the name ends in a zero, and the other two figures may be left out.
     let result = unsafe { GetDiskFreeSpaceExW(name.as_ptr(), &mut free, ptr::null_mut(), ptr::null_mut()) };
-    result != 0 && free < 1 << 20
+    (result != 0).then_some(free)
 }
 
 pub fn is_executable(_file: &Metadata) -> bool {
@@ -50,6 +55,11 @@ pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
     } else {
         std::os::windows::fs::symlink_file(target, link)
     }
+}
+
+/// A lock belongs to its handle, so opening the file again does no harm.
+pub fn is_locked_here(_path: &Path) -> bool {
+    false
 }
 
 pub fn has_locks(_file: &File) -> bool {
@@ -69,6 +79,9 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
 pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir(path)
 }
+
+/// A read-only file can still be copied and removed.
+pub fn unlock_tree(_top: &Path) {}
 
 pub fn remove_tree(top: &Path) -> io::Result<()> {
     fs::remove_dir_all(top)

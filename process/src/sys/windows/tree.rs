@@ -182,10 +182,10 @@ fn spawn_suspended(launch: &Launch, [stdin, stdout, stderr]: ChildEnds) -> io::R
         Program::At(path) => path.clone(),
         Program::Referee => env::current_exe()?,
     });
+    for name in &launch.unset {
+        command.env_remove(name);
+    }
     // Python would read and write in the system's code page, and the protocol is UTF-8.
-for name in &launch.unset {
-command.env_remove(name);
-}
     command.env("PYTHONUTF8", "1").envs(&launch.env).args(&launch.arguments).current_dir(&launch.dir);
     // With a hidden console of its own, it opens no window, and the terminal's Ctrl-C reaches only the referee.
     command.creation_flags(CREATE_SUSPENDED | CREATE_NO_WINDOW).stdin(stdin).stdout(stdout).stderr(stderr).spawn()

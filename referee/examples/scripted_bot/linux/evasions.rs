@@ -10,11 +10,9 @@ const MEGABYTE: usize = 1 << 20;
 
 /// Spends the time in children of 2 ms each, of which the kernel keeps no record.
 pub fn spin_in_unwaited_children(milliseconds: u64) {
-    // SAFETY: zeroes are a valid action, and each child only reads the clock and exits.
+    on_child_end(libc::SA_NOCLDWAIT);
+    // SAFETY: each child only reads the clock and exits.
     unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        action.sa_flags = libc::SA_NOCLDWAIT;
-        libc::sigaction(libc::SIGCHLD, &action, ptr::null_mut());
         for _ in 0..milliseconds / 2 {
             if libc::fork() == 0 {
                 spin(Duration::from_millis(2));
@@ -22,6 +20,34 @@ pub fn spin_in_unwaited_children(milliseconds: u64) {
             }
             libc::wait(ptr::null_mut());
         }
+    }
+}
+
+/// The same, by turns with children that are waited for, whose page faults make up for those that go missing.
+pub fn spin_behind_waited_children(milliseconds: u64) {
+    for _ in 0..milliseconds / 8 {
+        spin_in_unwaited_children(8);
+        on_child_end(0);
+        // SAFETY: the child only writes to memory of its own, and exits.
+        unsafe {
+            if libc::fork() == 0 {
+                let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+                let memory = libc::mmap(ptr::null_mut(), MEGABYTE, libc::PROT_WRITE, flags, -1, 0);
+                ptr::write_bytes(memory.cast::<u8>(), 1, MEGABYTE);
+                libc::_exit(0);
+            }
+            libc::wait(ptr::null_mut());
+        }
+    }
+}
+
+/// Sets the usual action for SIGCHLD, with these flags.
+pub fn on_child_end(flags: libc::c_int) {
+    // SAFETY: zeroes are a valid action, which the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_flags = flags;
+        libc::sigaction(libc::SIGCHLD, &action, ptr::null_mut());
     }
 }
 

@@ -13,6 +13,8 @@ pub fn perform(action: &str, value: &str) -> io::Result<()> {
     let number = || value.parse::<u64>().expect("a number");
     match action {
         "spin-unwaited" => evasions::spin_in_unwaited_children(number()),
+        "spin-masked" => evasions::spin_behind_waited_children(number()),
+        "handle-sigchld" => evasions::on_child_end(0),
         "wake" => evasions::wake_when_paused(),
         "probe" => probes::probe(value)?,
         "fill" | "fill-hidden" => probes::fill(number(), action != "fill")?,

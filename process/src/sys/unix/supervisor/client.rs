@@ -23,7 +23,7 @@ use crate::clock::SLICE;
 use crate::ending::{Ending, ExceededLimit};
 use crate::error::{Error, StartError, cause, shortage};
 use crate::launch::Launch;
-use crate::reading::Reading;
+use crate::reading::{Reading, Reaping};
 use crate::sys::{self, ChildEnds, wait_for};
 
 thread_local! {
@@ -38,6 +38,7 @@ pub(crate) struct Supervisor {
     /// The program's process group, once it has started.
     group: Option<Pid>,
     ending: Option<Ending>,
+    reaping: Reaping,
     /// Its program has exited and left nothing behind, and it waits for another.
     is_free: bool,
     /// It has been told to exit when its program does.
@@ -75,6 +76,7 @@ impl Supervisor {
             if supervisor.wake() {
                 supervisor.group = None;
                 supervisor.ending = None;
+supervisor.reaping = Reaping::Usual;
                 supervisor.is_free = false;
                 return Ok(supervisor);
             }
@@ -82,7 +84,7 @@ impl Supervisor {
         let (socket, their_end) = while_none_starts(UnixStream::pair)?;
         let process = start_supervisor(their_end.into())?;
         let socket = BufReader::new(socket);
-        Ok(Supervisor { process, socket, group: None, ending: None, is_free: false, is_last_program: false })
+        Ok(Supervisor { process, socket, group: None, ending: None, reaping: Reaping::Usual, is_free: false, is_last_program: false })
     }
 
     /// Keeps a free supervisor for reuse. Any other is dropped, which kills its program.
@@ -134,8 +136,12 @@ impl Supervisor {
 
     /// How the program ended, if it has.
     pub(crate) fn ending(&mut self) -> Option<Ending> {
-        if self.ending.is_none() && self.has_status(Duration::ZERO) {
+        while self.ending.is_none() && self.has_status(Duration::ZERO) {
             self.ending = Some(match self.read_status() {
+                Some(Status::Reaping(reaping)) => {
+                    self.reaping = reaping;
+                    continue;
+                }
                 Some(Status::Ended { wait_status, is_free }) => {
                     self.is_free = is_free && !self.is_last_program;
                     let exit = ExitStatus::from_raw(wait_status);
@@ -152,7 +158,12 @@ impl Supervisor {
     }
 
     pub(crate) fn read_usage(&mut self) -> io::Result<Reading> {
-        sys::read_usage(self.pid())
+        let reading = sys::read_usage(self.pid())?;
+        if self.group.is_some() {
+            // This takes in whatever the supervisor has said.
+            self.ending();
+        }
+        Ok(Reading { reaping: self.reaping, ..reading })
     }
 
     pub(crate) fn exceeds_memory(&mut self, limit: u64) -> io::Result<bool> {

@@ -124,7 +124,11 @@ fn watch(
         if sources.get(2).is_some_and(|source| source.revents().contains(PollFlags::IN))
             && let (Some(listener), Some(policy)) = (&mut bot.listener, policy)
         {
+            let reaping = listener.reaping;
             listener.answer(bot.pid, &policy.writable);
+            if listener.reaping != reaping {
+                send(socket, &Status::Reaping(listener.reaping))?;
+            }
         }
     }
 }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ending::ExceededLimit;
 use crate::launch::Launch;
+use crate::reading::Reaping;
 
 /// The hidden argument that makes the referee's executable act as a supervisor.
 pub(super) const ARGUMENT: &str = "--supervise-bot";
@@ -37,6 +38,8 @@ pub(crate) enum Status {
     /// Holds the `errno`.
     NotStarted(i32),
     NotConfined(String),
+    /// Sent when it changes, while the program runs.
+    Reaping(Reaping),
     /// A free supervisor has no process left, and waits for the next request. Any other exits.
     Ended {
         wait_status: i32,

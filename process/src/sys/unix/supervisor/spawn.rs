@@ -14,6 +14,7 @@ use rustix::process::Pid;
 use super::protocol::{self, Request, Status};
 use crate::error::cause;
 use crate::launch::{Policy, Program};
+use crate::reading::Reaping;
 use crate::sys::{self, Listener};
 
 /// The C library finds the main thread's stack in this file, and Mono cannot start without that.
@@ -93,7 +94,7 @@ fn spawn_confined(policy: Policy, mut command: Command) -> Result<Spawned, Statu
     };
     let child = child.map_err(not_started)?;
     let descriptor = if has_listener { descriptors.pop() } else { None };
-    let listener = descriptor.map(|descriptor| Listener { descriptor, shared_requests: Vec::new() });
+    let listener = descriptor.map(|descriptor| Listener { descriptor, shared_requests: Vec::new(), reaping: Reaping::Usual });
     Ok(Spawned { pid: Pid::from_child(&child), listener, _memory_map: descriptors.pop() })
 }
 
