@@ -20,6 +20,8 @@ mod refusal;
 mod rejudging;
 mod serving;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod upload_log;
 mod uploads;
 

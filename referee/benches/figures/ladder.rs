@@ -58,17 +58,29 @@ pub fn fill(workspace: &Workspace, bots: usize) {
     let database = rusqlite::Connection::open(workspace.path("lab/ladder.db")).unwrap();
     let hash: String =
         database.query_one("SELECT hash FROM versions WHERE bot = 'hunt'", [], |row| row.get(0)).unwrap();
-    database.execute_batch("BEGIN; DELETE FROM versions; DELETE FROM bots").unwrap();
+    // `against` has an earlier release make the ladder, which may then have format 1.
+    let has_log = database.table_exists(None::<&str>, "events").unwrap();
+    let other_table = if has_log { "events" } else { "bots" };
+    database.execute_batch(&format!("BEGIN; DELETE FROM versions; DELETE FROM {other_table}")).unwrap();
     for (id, version) in (0u32..).zip(&world.versions.all) {
         let bot = if id == 0 { "parity" } else { version.bot.raw() };
-        let sql = r#"INSERT INTO versions VALUES (?, ?, ?, '', '', ?, '{"builtin":"hunt"}', NULL, 1, NULL, '[]')"#;
+        let sql = r#"INSERT INTO versions (id, bot, number, added, note, hash, program)
+                     VALUES (?, ?, ?, '', '', ?, '{"builtin":"hunt"}')"#;
         database.execute(sql, (id, bot, version.number, if version.is_active() { &hash } else { "" })).unwrap();
-        database.execute("REPLACE INTO bots VALUES (?1, ?2, ?2)", (bot, id)).unwrap();
+        if has_log {
+            let sql = "INSERT INTO events (time, bot, event, version, actor)
+                       VALUES (?2, ?1, 'handed_in', ?2, 'organiser'), (?2, ?1, 'passed', ?2, 'referee')";
+            database.execute(sql, (bot, id)).unwrap();
+        } else {
+            database.execute("UPDATE versions SET passed = 1 WHERE id = ?", [id]).unwrap();
+            database.execute("REPLACE INTO bots VALUES (?1, ?2, ?2)", (bot, id)).unwrap();
+        }
     }
     for (id, score) in (1u32..).zip(&world.scores) {
         let [first, second] = score.bots.map(|bot| bot.0 as u32);
-        let row = (id, first, second, score.wins[0], score.wins[1]);
-        database.execute("INSERT INTO matches VALUES (?1, ?1, ?2, ?3, ?1 * 100 - 99, 100, ?4, ?5, 0)", row).unwrap();
+        let sql = "INSERT INTO matches (id, round, bot_a, bot_b, first_game, games, wins_a, wins_b, bytes)
+                   VALUES (?1, ?1, ?2, ?3, ?1 * 100 - 99, 100, ?4, ?5, 0)";
+        database.execute(sql, (id, first, second, score.wins[0], score.wins[1])).unwrap();
     }
     database.execute_batch("COMMIT").unwrap();
 }

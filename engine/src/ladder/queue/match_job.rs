@@ -7,7 +7,7 @@ use referee_game::Side;
 use referee_game::protocol::Reason;
 
 use super::check_job::CheckRules;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::play::{MatchEvent, MatchJob, play_match};
 use crate::prepare::PreparedBot;
 use crate::record::{ExitLogs, GameRecord, LogCap, Message};
@@ -38,6 +38,14 @@ pub(super) enum MatchEnd {
 
 impl LadderMatch {
     pub(super) fn play(&self, cancel: &Cancel) -> Result<MatchEnd> {
+        // If one bot's files cannot be copied, it is that one that must wait, and not its opponent.
+        for (version, bot) in self.versions.into_iter().zip(&self.bots) {
+            match bot.instance() {
+                Ok(instance) => bot.give_back(instance),
+                Err(Error::Failed(why)) => return Ok(MatchEnd::StoppedWorking(vec![(version, why.into())])),
+                Err(error) => return Err(error),
+            }
+        }
         let mut games = Vec::new();
         let mut exit_logs = ExitLogs::default();
         let mut own = [Duration::ZERO; 2];
