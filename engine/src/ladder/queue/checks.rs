@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::check_job::{CheckJob, CheckRules};
@@ -12,7 +13,7 @@ use crate::ladder::hosts::Hosts;
 use crate::prepare::{Builder, Host};
 use crate::schedule::LONG_CHECK;
 use crate::spec::{Actor, BotState, CheckStage, Conditions, Languages, Status, VersionId};
-use crate::store::ladder::{Entries, StoredVersion};
+use crate::store::ladder::Entries;
 use crate::text::Untrusted;
 
 /// How long to leave an entrant alone whose lock another referee has.
@@ -89,7 +90,7 @@ impl<'a> Checks<'a> {
         let _ = fs::remove_file(self.long_mark(bot));
     }
 
-    fn long_mark(&self, bot: &Untrusted) -> std::path::PathBuf {
+    fn long_mark(&self, bot: &Untrusted) -> PathBuf {
         self.ladder.work(&format!("long-check-{}", short_name(bot)))
     }
 
@@ -140,12 +141,14 @@ pub(in crate::ladder) fn was_uploaded(state: &BotState, id: VersionId) -> bool {
 }
 
 /// The referee's own languages first. It may have been started without the course's, so then come those that this bot
-/// last passed with, and those that most active versions did.
+/// last passed with, and those that most bots did.
 fn hosts_to_try(state: &BotState, entries: &Entries, hosts: &mut Hosts) -> Result<Vec<(Languages, Host)>> {
-    let own = state.choices().iter().rev().find_map(|choice| entries.versions[choice.version].languages.as_ref());
+    let last_passed_with = |state: &BotState| {
+        state.choices().iter().rev().find_map(|choice| entries.versions[choice.version].languages.as_ref())
+    };
+    let own = last_passed_with(state);
     let mut counts: BTreeMap<&Languages, usize> = BTreeMap::new();
-    let is_active = |stored: &&StoredVersion| stored.version.is_active();
-    for languages in entries.versions.iter().filter(is_active).filter_map(|stored| stored.languages.as_ref()) {
+    for languages in entries.bots.values().filter_map(last_passed_with) {
         *counts.entry(languages).or_default() += 1;
     }
     let usual = counts.into_iter().max_by_key(|&(_, count)| count).map(|(languages, _)| languages);

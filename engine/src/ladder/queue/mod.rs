@@ -245,7 +245,13 @@ impl Queue<'_> {
         let is_all_done = self.jobs.all.is_empty() && !has_checks && self.changes.is_some();
         match self.purpose {
             Purpose::Checks => is_all_done,
-            Purpose::Run(_) => !is_playing && (self.has_begun_enough() || is_all_done && has_nothing_to_play),
+            Purpose::Run(Goal::Time(_)) if !is_playing && self.has_begun_enough() => {
+                if has_checks {
+                    log::warn!("the time is up, and some versions still wait for their check");
+                }
+                true
+            }
+            Purpose::Run(_) => is_all_done && has_nothing_to_play,
             Purpose::Serve(goes_on) => {
                 if has_nothing_to_play && !is_playing && self.matches.take().is_some() {
                     self.may_have_matches = false;
