@@ -3,7 +3,7 @@
 //! The matrix is never given whole. It has `diagonal` added to its diagonal, and each link adds its weight to the
 //! diagonal at both ends and takes it from the two entries between them. That makes it positive definite.
 
-use ndarray::{Array1, Array2, ArrayView2, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 
 pub(super) struct Link {
     pub(super) ends: [usize; 2],
@@ -13,75 +13,53 @@ pub(super) struct Link {
 /// Solves the matrix times x = `target`, by conjugate gradients. Each step costs one pass over the links.
 /// It stops when the error has shrunk by the factor `tolerance`.
 pub(super) fn solve(links: &[Link], diagonal: f64, target: Array1<f64>, tolerance: f64) -> Array1<f64> {
-    solve_all(links, diagonal, vec![target], tolerance).remove(0)
+    solve_with_diagonal(links, &vec![diagonal; target.len()], target, tolerance)
 }
 
-/// Gives the same solutions as [`solve`], but sooner, because all the targets share each pass over the links.
-pub(super) fn solve_all(links: &[Link], diagonal: f64, targets: Vec<Array1<f64>>, tolerance: f64) -> Vec<Array1<f64>> {
-    let size = targets.first().map_or(0, Array1::len);
+/// [`solve`], where each row has its own number added to the diagonal.
+pub(super) fn solve_with_diagonal(
+    links: &[Link],
+    diagonal: &[f64],
+    target: Array1<f64>,
+    tolerance: f64,
+) -> Array1<f64> {
     // Dividing by the diagonal evens out bots with few games and bots with many, which saves steps.
-    let mut scale = vec![diagonal; size];
+    let scale = Array1::from(whole_diagonal(links, diagonal));
+    let mut solution = Array1::zeros(target.len());
+    let mut residual = target;
+    let mut direction = &residual / &scale;
+    let mut error = residual.dot(&direction);
+    let small_enough = error * tolerance * tolerance;
+    for _ in 0..10 * diagonal.len() {
+        if error <= small_enough {
+            break;
+        }
+        let product = multiply(links, diagonal, &direction.to_vec());
+        let length = error / direction.dot(&product);
+        solution.scaled_add(length, &direction);
+        residual.scaled_add(-length, &product);
+        let scaled = &residual / &scale;
+        let new_error = residual.dot(&scaled);
+        direction *= new_error / error;
+        direction += &scaled;
+        error = new_error;
+    }
+    solution
+}
+
+fn whole_diagonal(links: &[Link], diagonal: &[f64]) -> Vec<f64> {
+    let mut whole = diagonal.to_vec();
     for link in links {
         for end in link.ends {
-            scale[end] += link.weight;
+            whole[end] += link.weight;
         }
     }
-    let scale = Array1::from(scale);
-
-    let mut descents: Vec<Descent> =
-        targets.into_iter().map(|target| Descent::new(target, &scale, tolerance)).collect();
-    for _ in 0..10 * size {
-        let unfinished: Vec<&mut Descent> = descents.iter_mut().filter(|descent| !descent.is_finished()).collect();
-        let directions: Vec<&Array1<f64>> = unfinished.iter().map(|descent| &descent.direction).collect();
-        let products = match directions[..] {
-            [] => break,
-            [direction] => vec![multiply(links, diagonal, &direction.to_vec())],
-            _ => multiply_all(links, diagonal, &directions),
-        };
-        for (descent, product) in unfinished.into_iter().zip(products) {
-            descent.step(&product, &scale);
-        }
-    }
-    descents.into_iter().map(|descent| descent.solution).collect()
-}
-
-/// How far the method of conjugate gradients has come with one target.
-struct Descent {
-    solution: Array1<f64>,
-    residual: Array1<f64>,
-    direction: Array1<f64>,
-    error: f64,
-    small_enough: f64,
-}
-
-impl Descent {
-    fn new(target: Array1<f64>, scale: &Array1<f64>, tolerance: f64) -> Descent {
-        let direction = &target / scale;
-        let error = target.dot(&direction);
-        let small_enough = error * tolerance * tolerance;
-        Descent { solution: Array1::zeros(target.len()), residual: target, direction, error, small_enough }
-    }
-
-    fn is_finished(&self) -> bool {
-        self.error <= self.small_enough
-    }
-
-    /// `product` is the matrix times `direction`.
-    fn step(&mut self, product: &Array1<f64>, scale: &Array1<f64>) {
-        let length = self.error / self.direction.dot(product);
-        self.solution.scaled_add(length, &self.direction);
-        self.residual.scaled_add(-length, product);
-        let scaled = &self.residual / scale;
-        let error = self.residual.dot(&scaled);
-        self.direction *= error / self.error;
-        self.direction += &scaled;
-        self.error = error;
-    }
+    whole
 }
 
 /// Nearly all the time goes here, and a slice is much quicker to index than an array.
-fn multiply(links: &[Link], diagonal: f64, vector: &[f64]) -> Array1<f64> {
-    let mut product: Vec<f64> = vector.iter().map(|value| value * diagonal).collect();
+fn multiply(links: &[Link], diagonal: &[f64], vector: &[f64]) -> Array1<f64> {
+    let mut product: Vec<f64> = vector.iter().zip(diagonal).map(|(value, diagonal)| value * diagonal).collect();
     for &Link { ends: [a, b], weight } in links {
         let flow = weight * (vector[a] - vector[b]);
         product[a] += flow;
@@ -90,31 +68,71 @@ fn multiply(links: &[Link], diagonal: f64, vector: &[f64]) -> Array1<f64> {
     product.into()
 }
 
-/// [`multiply`] for several vectors. They are laid side by side, so that the processor can work on several at once.
-fn multiply_all(links: &[Link], diagonal: f64, vectors: &[&Array1<f64>]) -> Vec<Array1<f64>> {
-    let width = vectors.len();
-    let mut values = vec![0.0; vectors[0].len() * width];
-    for (column, vector) in vectors.iter().enumerate() {
-        for (row, &value) in values.chunks_exact_mut(width).zip(*vector) {
-            row[column] = value;
+/// The matrix as an upper triangle times its transpose, by Cholesky's method. It then solves any target in two passes.
+///
+/// A row runs from the diagonal to its furthest link, as all beyond that is 0. So it is small if most links are short.
+pub(super) struct Triangle {
+    rows: Vec<Vec<f64>>,
+}
+
+impl Triangle {
+    pub(super) fn new(links: &[Link], diagonal: &[f64]) -> Triangle {
+        let mut rows: Vec<Vec<f64>> = whole_diagonal(links, diagonal).into_iter().map(|entry| vec![entry]).collect();
+        for &Link { ends: [a, b], weight } in links {
+            let row = &mut rows[a.min(b)];
+            let offset = a.abs_diff(b);
+            row.resize(row.len().max(offset + 1), 0.0);
+            row[offset] -= weight;
         }
+        for index in (0..rows.len()).rev() {
+            let (above, below) = rows.split_at_mut(index + 1);
+            let row = &mut above[index];
+            for offset in (1..row.len()).rev() {
+                let other = &below[offset - 1];
+                row[offset] = (row[offset] - dot(&row[offset + 1..], &other[1..])) / other[0];
+            }
+            row[0] = (row[0] - dot(&row[1..], &row[1..])).sqrt();
+        }
+        Triangle { rows }
     }
 
-    let mut products: Vec<f64> = values.iter().map(|value| value * diagonal).collect();
-    for &Link { ends, weight } in links {
-        let [a, b] = ends.map(|end| end * width..(end + 1) * width);
-        let values_a = &values[a.clone()];
-        let values_b = &values[b.clone()];
-        // Only a link from a bot to itself is refused here, and such a link adds nothing.
-        let Ok([products_a, products_b]) = products.get_disjoint_mut([a, b]) else { continue };
-        let differences = values_a.iter().zip(values_b).map(|(a, b)| a - b);
-        for ((product_a, product_b), difference) in products_a.iter_mut().zip(products_b).zip(differences) {
-            let flow = weight * difference;
-            *product_a += flow;
-            *product_b -= flow;
+    /// Solves the matrix times x = the target, which is given as the index and value of each entry that is not 0.
+    pub(super) fn solve(&self, target: &[(usize, f64)]) -> Vec<f64> {
+        let mut values = self.solve_triangle(target);
+        for (index, row) in self.rows.iter().enumerate() {
+            let value = values[index] / row[0];
+            values[index] = value;
+            for (later, entry) in values[index + 1..].iter_mut().zip(&row[1..]) {
+                *later -= value * entry;
+            }
         }
+        values
     }
-    (0..width).map(|column| products.chunks_exact(width).map(|row| row[column]).collect()).collect()
+
+    /// The target times its solution, for a third of the work of [`solve`](Self::solve).
+    pub(super) fn variance(&self, target: &[(usize, f64)]) -> f64 {
+        let values = self.solve_triangle(target);
+        dot(&values, &values)
+    }
+
+    fn solve_triangle(&self, target: &[(usize, f64)]) -> Vec<f64> {
+        let mut values = vec![0.0; self.rows.len()];
+        let mut end = 0;
+        for &(index, value) in target {
+            values[index] += value;
+            end = end.max(index + 1);
+        }
+        for (index, row) in self.rows[..end].iter().enumerate().rev() {
+            values[index] = (values[index] - dot(&row[1..], &values[index + 1..end])) / row[0];
+        }
+        values
+    }
+}
+
+/// The shorter of the two is taken to go on with zeros.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let length = a.len().min(b.len());
+    ArrayView1::from(&a[..length]).dot(&ArrayView1::from(&b[..length]))
 }
 
 pub(super) fn largest_magnitude(vector: &Array1<f64>) -> f64 {
@@ -178,13 +196,21 @@ mod tests {
     }
 
     #[test]
-    fn targets_that_are_solved_together_get_exactly_the_solutions_that_they_get_alone() {
+    fn a_triangle_gives_the_same_solutions_as_conjugate_gradients() {
         let links: Vec<Link> = (2..40)
             .flat_map(|end| [[end / 2, end], [end, end - 1]])
             .map(|ends| Link { ends, weight: ends[0] as f64 })
             .collect();
-        let target = |start: usize| (0..40).map(|index| f64::from(index == start) - f64::from(index == 3)).collect();
-        let alone: Vec<_> = (0..9).map(|start| solve(&links, 0.03, target(start), 1e-2)).collect();
-        assert_eq!(solve_all(&links, 0.03, (0..9).map(target).collect(), 1e-2), alone);
+        // The last two rows have no link.
+        let diagonal: Vec<f64> = (0..42).map(|index| 0.03 + f64::from(index % 3)).collect();
+        let triangle = Triangle::new(&links, &diagonal);
+        for start in 0..42 {
+            let entries = [(start, 1.0), (3, -0.5)];
+            let target: Array1<f64> =
+                (0..42).map(|index| f64::from(index == start) - 0.5 * f64::from(index == 3)).collect();
+            let iterated = solve_with_diagonal(&links, &diagonal, target.clone(), 1e-12);
+            assert!((triangle.variance(&entries) - target.dot(&iterated)).abs() < 1e-8);
+            assert!(largest_magnitude(&(iterated - Array1::from(triangle.solve(&entries)))) < 1e-8);
+        }
     }
 }

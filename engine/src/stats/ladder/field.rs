@@ -3,10 +3,12 @@
 //! A rating's error has two sources: the errors of the strengths, and the matchups that are still unknown. Both reach
 //! it only through the part of each pair that its games have not shown.
 
+use std::sync::OnceLock;
 use std::{panic, thread};
 
 use ndarray::{Array1, Array2};
 
+use super::past::Past;
 use super::strengths::{Strengths, variance};
 use crate::spec::{PerVersion, VersionId};
 use crate::stats::linear::{self, Link};
@@ -14,11 +16,12 @@ use crate::stats::ratings::{self, Sample, chance};
 
 /// So many games for each pair that the fit's prior makes no difference.
 const ENDLESS: f64 = 1e6;
-/// This many contrasts are solved together. More would no longer fit in the processor's cache.
-const BATCH: usize = 64;
+/// Fewer contrasts are not worth a thread.
+const MIN_FOR_A_THREAD: usize = 64;
 
 pub(super) struct Field {
     pub(super) strengths: Strengths,
+    past: Past,
     /// The versions in the round-robin. The arrays below are in this order.
     pub(super) members: Vec<VersionId>,
     /// Each version's index in `members`, if it is one.
@@ -35,6 +38,8 @@ pub(super) struct Field {
     from_strengths: Array2<f64>,
     /// The covariance that those scores get from unknown matchups.
     from_matchups: Array2<f64>,
+    /// The covariance of the members' strengths. It too is right only for differences.
+    of_strengths: Array2<f64>,
 }
 
 /// A version that is not in the round-robin, rated against members that are.
@@ -43,6 +48,15 @@ pub(super) struct Outsider {
     /// In log-odds.
     pub(super) rating: f64,
     opponents: Vec<Opponent>,
+    error: OnceLock<StrengthError>,
+}
+
+/// Where the error of an outsider's strength comes from.
+struct StrengthError {
+    /// The variance that it would have if the members' strengths were exact.
+    own: f64,
+    /// How much it changes with the strength of each member.
+    on_members: Array1<f64>,
 }
 
 struct Opponent {
@@ -61,16 +75,8 @@ pub(super) struct Contrast<'a> {
     pub(super) outsiders: Vec<(&'a Outsider, f64)>,
 }
 
-/// Where the error of a contrast comes from.
-struct ErrorSources {
-    /// How much it changes with the strength of each version.
-    on_strengths: Array1<f64>,
-    /// The variance that it gets from unknown matchups.
-    of_matchups: f64,
-}
-
 impl Field {
-    pub(super) fn new(strengths: Strengths, members: Vec<VersionId>) -> Field {
+    pub(super) fn new(strengths: Strengths, past: Past, members: Vec<VersionId>) -> Field {
         let size = members.len();
         let mut member_index = PerVersion::from(vec![None; strengths.by_version.len()]);
         for (index, &version) in members.iter().enumerate() {
@@ -108,6 +114,7 @@ impl Field {
         let covariance = response.dot(&of_scores).dot(&response);
         Field {
             strengths,
+            past,
             members,
             member_index,
             ratings,
@@ -116,6 +123,7 @@ impl Field {
             response,
             from_strengths,
             from_matchups,
+            of_strengths,
         }
     }
 
@@ -133,17 +141,16 @@ impl Field {
             share: slopes[index] / total,
             unknown: expected[index].unknown,
         };
-        Outsider { version, rating, opponents: (0..members.len()).map(opponent).collect() }
+        Outsider { version, rating, opponents: (0..members.len()).map(opponent).collect(), error: OnceLock::new() }
     }
 
-    /// The variances of contrasts that have outsiders in them. Each takes many passes over all pairs that ever met,
-    /// so a long list is shared among the cores.
+    /// The variances of contrasts that have outsiders in them. A long list is shared among the cores.
     pub(super) fn variances_of(&self, contrasts: &[&Contrast<'_>]) -> Vec<f64> {
-        if contrasts.len() <= BATCH {
+        if contrasts.len() <= MIN_FOR_A_THREAD {
             return self.variances_on_this_thread(contrasts);
         }
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let parts = contrasts.chunks(contrasts.len().div_ceil(cores).max(BATCH));
+        let parts = contrasts.chunks(contrasts.len().div_ceil(cores).max(MIN_FOR_A_THREAD));
         thread::scope(|scope| {
             let start = |part| thread::Builder::new().spawn_scoped(scope, move || self.variances_on_this_thread(part));
             let workers: Vec<_> = parts.clone().map(start).collect();
@@ -160,42 +167,57 @@ impl Field {
     }
 
     fn variances_on_this_thread(&self, contrasts: &[&Contrast<'_>]) -> Vec<f64> {
-        let mut variances = Vec::with_capacity(contrasts.len());
-        for batch in contrasts.chunks(BATCH) {
-            let errors: Vec<ErrorSources> = batch.iter().map(|contrast| self.error_sources(contrast)).collect();
-            let targets = errors.iter().map(|error| error.on_strengths.clone()).collect();
-            let solutions = linear::solve_all(&self.strengths.links, self.strengths.prior_precision, targets, 1e-2);
-            for (error, solution) in errors.iter().zip(solutions) {
-                variances.push(error.on_strengths.dot(&solution) + error.of_matchups);
-            }
-        }
-        variances
+        contrasts.iter().map(|contrast| self.variance_of(contrast)).collect()
     }
 
-    fn error_sources(&self, contrast: &Contrast<'_>) -> ErrorSources {
-        let mut members = contrast.members.clone();
-        let mut on_strengths = Array1::<f64>::zeros(self.member_index.len());
+    fn variance_of(&self, contrast: &Contrast<'_>) -> f64 {
+        // How much the contrast changes with the members' ratings, their strengths, and the outsiders' strengths.
+        let mut on_ratings = contrast.members.clone();
+        let mut on_strengths = Array1::<f64>::zeros(self.members.len());
+        let mut on_outsiders = Vec::new();
         let mut of_matchups = 0.0;
         for &(outsider, weight) in &contrast.outsiders {
+            let mut on_outsider = 0.0;
             for &Opponent { member, share, unknown } in &outsider.opponents {
                 let part = weight * share;
-                members[member] += part;
-                on_strengths[outsider.version.0] += part * unknown;
-                on_strengths[self.members[member].0] -= part * unknown;
+                on_ratings[member] += part;
+                on_outsider += part * unknown;
+                on_strengths[member] -= part * unknown;
                 of_matchups += part * part * unknown * self.strengths.matchup_variance;
             }
+            on_strengths.scaled_add(on_outsider, &self.error_of(outsider).on_members);
+            on_outsiders.push((outsider.version.0, on_outsider));
         }
-        let on_scores = self.response.dot(&members);
-        for (version, part) in self.members.iter().zip(self.from_strengths.dot(&on_scores)) {
-            on_strengths[version.0] += part;
-        }
+        let on_scores = self.response.dot(&on_ratings);
+        on_strengths += &self.from_strengths.dot(&on_scores);
         of_matchups += on_scores.dot(&self.from_matchups.dot(&on_scores));
-        ErrorSources { on_strengths, of_matchups }
+
+        let of_outsiders = match (&contrast.outsiders[..], &on_outsiders[..]) {
+            ([(only, _)], [(_, weight)]) => weight * weight * self.error_of(only).own,
+            _ => self.past.triangle().variance(&on_outsiders),
+        };
+        let of_members = on_strengths.dot(&self.of_strengths.dot(&on_strengths));
+        // An outsider is held a little by the prior, so it does not quite follow an error that all members share.
+        let of_their_mean = on_strengths.sum().powi(2) / (self.members.len() as f64 * self.strengths.prior_precision);
+        of_outsiders + of_members + of_their_mean + of_matchups
+    }
+
+    fn error_of<'a>(&self, outsider: &'a Outsider) -> &'a StrengthError {
+        outsider.error.get_or_init(|| {
+            let covariances = self.past.triangle().solve(&[(outsider.version.0, 1.0)]);
+            let mut on_members = Array1::<f64>::zeros(self.members.len());
+            for &Link { ends: [old, active], weight } in &self.past.ties {
+                if let Some(member) = self.member_index[VersionId(active)] {
+                    on_members[member] += weight * covariances[old];
+                }
+            }
+            StrengthError { own: covariances[outsider.version.0], on_members }
+        })
     }
 }
 
 /// The rating at which a version would expect this score from one game against each opponent, by bisection.
-fn rating_that_scores(score: f64, opponents: &[f64]) -> f64 {
+pub(super) fn rating_that_scores(score: f64, opponents: &[f64]) -> f64 {
     let mut low = -40.0;
     let mut high = 40.0;
     while high - low > 1e-6 {
@@ -210,8 +232,8 @@ fn rating_that_scores(score: f64, opponents: &[f64]) -> f64 {
     low
 }
 
-/// The covariance of the members' strengths. It leaves out the games that versions outside the field played among
-/// themselves. That can only widen an interval, and it keeps the work small however long the ladder has run.
+/// The covariance of the members' strengths. Every current pair has a member in it, which keeps the work small however
+/// long the ladder has run.
 fn covariance_of_strengths(strengths: &Strengths, member_index: &[Option<usize>], size: usize) -> Array2<f64> {
     let mut weights = Array2::<f64>::zeros((size, size));
     let mut met_by_outsiders = vec![Vec::new(); member_index.len()];

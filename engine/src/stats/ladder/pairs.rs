@@ -1,4 +1,4 @@
-//! The matches of each two versions, added up.
+//! The matches of each two versions, added up, and how much they count.
 
 use crate::record::MatchScore;
 
@@ -17,6 +17,18 @@ pub(super) struct Pair {
     pub(super) share: f64,
     /// How many independent games its games are worth. A bot that keeps one fleet for a match makes that fewer.
     pub(super) games: f64,
+    /// Whether it counts for the active versions. Each of them has one such pair with each bot that it has met.
+    pub(super) is_current: bool,
+    /// How much it counts for a version that is not active. Its pairs with any one bot add up to 1 at most.
+    pub(super) past_weight: f64,
+}
+
+/// What the weights of the pairs need to know of a version.
+#[derive(Clone, Copy)]
+pub(super) struct Role {
+    /// The same for all versions of one bot.
+    pub(super) bot: usize,
+    pub(super) is_active: bool,
 }
 
 /// The rated games of one match, as the version with the lower index saw them.
@@ -54,9 +66,9 @@ impl Scatter {
         Scatter { pearson: squares / (share * (1.0 - share)), repeats: (meetings.len() - 1) as f64 }
     }
 
-    fn add(&mut self, other: Scatter) {
-        self.pearson += other.pearson;
-        self.repeats += other.repeats;
+    fn add(&mut self, other: Scatter, weight: f64) {
+        self.pearson += other.pearson * weight;
+        self.repeats += other.repeats * weight;
     }
 
     /// How many times more the matches vary than independent games would. `guess` counts as `guess_repeats` repeats.
@@ -66,27 +78,32 @@ impl Scatter {
 }
 
 /// The pairs, in the order of their ends. The order of the scores makes no difference.
-pub(super) fn add_up(versions: usize, scores: &[MatchScore]) -> Vec<Pair> {
+pub(super) fn add_up(roles: &[Role], scores: &[MatchScore]) -> Vec<Pair> {
     let mut all_meetings: Vec<Meeting> =
         scores.iter().filter(|score| score.rated_games() > 0).map(Meeting::of).collect();
     all_meetings.sort_unstable();
 
     let mut pairs = Vec::new();
-    let mut by_version = vec![Scatter::default(); versions];
-    let mut overall = Scatter::default();
+    let mut scatters = Vec::new();
     for meetings in all_meetings.chunk_by(|a, b| a.ends == b.ends) {
         let ends = meetings[0].ends;
         let wins: f64 = meetings.iter().map(|meeting| f64::from(meeting.wins)).sum();
         let games: f64 = meetings.iter().map(|meeting| f64::from(meeting.games)).sum();
         let share = wins / games;
-        if wins.min(games - wins) >= MIN_EACH_WAY {
-            let scatter = Scatter::of(meetings, share);
-            overall.add(scatter);
-            for end in ends {
-                by_version[end].add(scatter);
-            }
+        let shows_scatter = wins.min(games - wins) >= MIN_EACH_WAY;
+        scatters.push(if shows_scatter { Scatter::of(meetings, share) } else { Scatter::default() });
+        pairs.push(Pair { ends, share, games, is_current: false, past_weight: 1.0 });
+    }
+    weigh(roles, &mut pairs);
+
+    let mut by_version = vec![Scatter::default(); roles.len()];
+    let mut overall = Scatter::default();
+    for (pair, scatter) in pairs.iter().zip(scatters) {
+        let current_weight = f64::from(pair.is_current);
+        overall.add(scatter, current_weight);
+        for end in pair.ends {
+            by_version[end].add(scatter, if roles[end].is_active { current_weight } else { pair.past_weight });
         }
-        pairs.push(Pair { ends, share, games });
     }
 
     let usual = overall.dispersion(PRIOR_DISPERSION, PRIOR_REPEATS);
@@ -95,4 +112,30 @@ pub(super) fn add_up(versions: usize, scores: &[MatchScore]) -> Vec<Pair> {
         pair.games /= first.max(second).max(1.0);
     }
     pairs
+}
+
+/// Makes all the versions of one bot weigh no more than one opponent. Otherwise anyone could lift a friend as far as
+/// they liked, by sending version after version that loses to that friend.
+fn weigh(roles: &[Role], pairs: &mut [Pair]) {
+    // For each version, its opponents and the index of its pair with each.
+    let mut opponents = vec![Vec::new(); roles.len()];
+    for (index, &Pair { ends: [a, b], .. }) in pairs.iter().enumerate() {
+        opponents[a].push((b, index));
+        opponents[b].push((a, index));
+    }
+    for (role, mut met) in roles.iter().zip(opponents) {
+        met.sort_unstable_by_key(|&(other, _)| (roles[other].bot, roles[other].is_active, other));
+        for of_one_bot in met.chunk_by(|a, b| roles[a.0].bot == roles[b.0].bot) {
+            if role.is_active {
+                // The last is the bot's active version, or else the newest that was met.
+                let (_, index) = of_one_bot[of_one_bot.len() - 1];
+                pairs[index].is_current = true;
+            } else {
+                for &(_, index) in of_one_bot {
+                    let weight = &mut pairs[index].past_weight;
+                    *weight = weight.min(1.0 / of_one_bot.len() as f64);
+                }
+            }
+        }
+    }
 }

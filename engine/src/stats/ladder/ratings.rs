@@ -8,12 +8,12 @@ use std::sync::OnceLock;
 use ndarray::Array1;
 
 use super::field::{Contrast, Field, Outsider};
-use super::pairs;
+use super::pairs::{self, Role};
 use super::strengths::Strengths;
 use crate::record::MatchScore;
 use crate::results::View;
 use crate::schedule::Contender;
-use crate::spec::{LadderState, PerVersion, VersionId, Versions};
+use crate::spec::{LadderState, PerVersion, Version, VersionId, Versions};
 use crate::stats::ratings::{ELO_PER_UNIT, Rating};
 
 /// How many standard errors make a 95% interval. It is more than the usual 1.96, as the variances are themselves
@@ -24,6 +24,12 @@ const MIN_MATCHES: u64 = 6;
 /// A version that has lost, or won, no more than one in this many games has no rating that more games would settle.
 const ONE_SIDED: u64 = 200;
 const MIN_ONE_SIDED_GAMES: u64 = 400;
+/// Few games across a gap of this many Elo go to the weaker side, so they tell little of how wide it is.
+const WIDE_GAP: f64 = 250.0;
+/// A version beyond such a gap is settled after `GAMES_BEYOND_GAP`, if others are settled within `USUAL_WITHIN` Elo.
+/// Like the games that those need, it grows with the square of the precision that is asked for.
+const GAMES_BEYOND_GAP: f64 = 1000.0;
+const USUAL_WITHIN: f64 = 50.0;
 /// Past both of these a version is settled however wide its interval is, so that every run ends.
 const MAX_GAMES: u64 = 10_000;
 const MAX_MATCHES: u64 = 50;
@@ -44,6 +50,8 @@ pub struct LadderRatings {
     pub anchor: Option<VersionId>,
     settled_within: f64,
     active: Vec<VersionId>,
+    /// The field's ratings in log-odds, the lowest first.
+    rungs: Vec<f64>,
     /// For each version, the first version of its bot.
     first_versions: PerVersion<VersionId>,
     cache: PerVersion<Cached>,
@@ -93,14 +101,21 @@ impl LadderRatings {
         let records = records(count, scores);
         let active: Vec<VersionId> = versions.active().map(|version| version.id).collect();
         let members = active.iter().copied().filter(|&version| records[version].is_rated).collect();
-        let strengths = Strengths::fit(count, pairs::add_up(count, scores));
+        let first_versions = first_versions(versions);
+        let role = |version: &Version| Role { bot: first_versions[version.id].0, is_active: version.is_active() };
+        let roles: Vec<Role> = versions.all.iter().map(role).collect();
+        let (strengths, past) = Strengths::fit(&roles, pairs::add_up(&roles, scores));
+        let field = Field::new(strengths, past, members);
+        let mut rungs = field.ratings.to_vec();
+        rungs.sort_by(f64::total_cmp);
         let mut ratings = LadderRatings {
-            field: Field::new(strengths, members),
+            field,
             records,
             anchor: None,
             settled_within,
             active,
-            first_versions: first_versions(versions),
+            rungs,
+            first_versions,
             cache: (0..count).map(|_| Cached::default()).collect(),
         };
         ratings.anchor = anchor.and_then(|anchor| ratings.rated_anchor(anchor));
@@ -300,7 +315,24 @@ impl LadderRatings {
         let Record { matches, games, wins, .. } = self.records[version];
         let is_one_sided =
             matches >= MIN_MATCHES && games >= MIN_ONE_SIDED_GAMES && wins.min(games - wins) * ONE_SIDED <= games;
-        is_one_sided || (games >= MAX_GAMES && matches >= MAX_MATCHES)
+        let enough_beyond_gap = GAMES_BEYOND_GAP * (USUAL_WITHIN / self.settled_within).powi(2);
+        let is_far_off = || matches >= MIN_MATCHES && games as f64 >= enough_beyond_gap && self.is_beyond_gap(version);
+        is_one_sided || (games >= MAX_GAMES && matches >= MAX_MATCHES) || is_far_off()
+    }
+
+    /// Whether a wide gap with no active version in it parts this one from the middle of the field, or from the anchor.
+    /// Its share of wins would not show that, as two hopeless bots can be even with each other.
+    fn is_beyond_gap(&self, version: VersionId) -> bool {
+        let Some(own) = self.log_odds(version) else { return false };
+        let has_gap_to = |other: f64| {
+            let mut steps = vec![own.min(other)];
+            steps.extend(self.rungs.iter().filter(|&&rung| own.min(other) < rung && rung < own.max(other)));
+            steps.push(own.max(other));
+            steps.windows(2).any(|step| (step[1] - step[0]) * ELO_PER_UNIT >= WIDE_GAP)
+        };
+        let middle = self.rungs.get(self.rungs.len() / 2).copied();
+        let anchor = self.anchor.and_then(|anchor| self.log_odds(anchor));
+        [middle, anchor].into_iter().flatten().any(has_gap_to)
     }
 
     /// The active versions, for the matchmaker.

@@ -124,6 +124,21 @@ impl World {
         ratings.iter().map(|rating| (rating - ratings.mean().unwrap()) * ELO_PER_UNIT).collect()
     }
 
+    /// The Elo from the anchor at which a replaced version would score as it truly does against the other active bots.
+    #[cfg(test)]
+    pub(super) fn truth_of_old(&self, version: VersionId) -> f64 {
+        let truth = self.truth();
+        let mut score = 0.0;
+        let mut opponents = Vec::new();
+        for (other, elo) in self.versions.active().zip(&truth) {
+            if other.bot != self.versions.all[version].bot {
+                score += chance(self.lead(version, other.id) / ELO_PER_UNIT);
+                opponents.push(elo / ELO_PER_UNIT);
+            }
+        }
+        super::field::rating_that_scores(score, &opponents) * ELO_PER_UNIT - truth[0]
+    }
+
     pub fn play(&mut self, versions: [VersionId; 2]) {
         let chance = chance((self.lead(versions[0], versions[1]) + self.normal(self.luck)) / ELO_PER_UNIT);
         let wins = (0..GAMES).filter(|_| self.rng.random_bool(chance)).count() as u32;

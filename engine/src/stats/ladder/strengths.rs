@@ -2,10 +2,13 @@
 //!
 //! However often two versions meet, they show only their own matchup. So a pair's weight levels off as its games
 //! grow, and a version is known well only once it has met many others.
+//!
+//! The active versions, and both variances, are fitted from the current pairs alone. `past` then fits the others.
 
 use ndarray::Array1;
 
-use super::pairs::Pair;
+use super::pairs::{Pair, Role};
+use super::past::Past;
 use crate::spec::VersionId;
 use crate::stats::linear::{self, Link};
 use crate::stats::ratings::{ELO_PER_UNIT, PRIOR_PRECISION, chance};
@@ -17,7 +20,7 @@ const PRIOR_PAIRS: f64 = 4.0;
 const MAX_SURPRISE: f64 = 25.0;
 /// Strengths are taken to spread by at least 200 Elo.
 const MAX_PRECISION: f64 = (ELO_PER_UNIT / 200.0) * (ELO_PER_UNIT / 200.0);
-const MAX_STEPS: usize = 100;
+pub(super) const MAX_STEPS: usize = 100;
 
 pub(super) struct Strengths {
     /// In log-odds.
@@ -28,7 +31,7 @@ pub(super) struct Strengths {
     /// versions by their ratings would stretch the scale by some per cent, as it separates them by their luck.
     pub(super) prior_precision: f64,
     pub(super) pairs: Vec<Pair>,
-    /// What each pair tells about the difference of its two strengths.
+    /// What each current pair tells about the difference of its two strengths.
     pub(super) links: Vec<Link>,
 }
 
@@ -47,14 +50,21 @@ pub(super) fn variance(chance: f64) -> f64 {
 }
 
 impl Strengths {
-    pub(super) fn fit(versions: usize, pairs: Vec<Pair>) -> Strengths {
+    pub(super) fn fit(roles: &[Role], pairs: Vec<Pair>) -> (Strengths, Past) {
+        let versions = roles.len();
         let mut has_played = vec![false; versions];
-        for version in pairs.iter().flat_map(|pair| pair.ends) {
-            has_played[version] = true;
+        let mut current_pairs = 0;
+        for pair in pairs.iter().filter(|pair| pair.is_current) {
+            current_pairs += 1;
+            for version in pair.ends {
+                has_played[version] = true;
+            }
         }
         let unknowns = has_played.iter().filter(|&&has| has).count().saturating_sub(1);
         // The strengths take up this share of the pairs' deviations, and the rest shows the matchups.
-        let free_share = (1.0 - unknowns as f64 / pairs.len().max(1) as f64).max(0.0);
+        let free_share = (1.0 - unknowns as f64 / f64::from(current_pairs.max(1))).max(0.0);
+        let active: Vec<usize> =
+            (0..versions).filter(|&version| has_played[version] && roles[version].is_active).collect();
         let mut fit = Strengths {
             by_version: Array1::zeros(versions),
             matchup_variance: PRIOR_MATCHUP,
@@ -67,33 +77,49 @@ impl Strengths {
             // Until the strengths have nearly stopped moving, their errors would look like matchups.
             if moved < 0.1 {
                 // A tournament's prior counts as one more version, which keeps the pull weak in a small field.
-                let squares = fit.by_version.dot(&fit.by_version) + 1.0 / PRIOR_PRECISION;
-                fit.prior_precision = ((unknowns + 1) as f64 / squares).clamp(PRIOR_PRECISION, MAX_PRECISION);
+                let of_active: f64 = active.iter().map(|&version| fit.by_version[version].powi(2)).sum();
+                let squares = of_active + 1.0 / PRIOR_PRECISION;
+                fit.prior_precision = (active.len() as f64 / squares).clamp(PRIOR_PRECISION, MAX_PRECISION);
                 let variance_change = fit.improve_matchup_variance(free_share);
                 if variance_change < 0.01 && moved < 1e-3 {
                     break;
                 }
             }
         }
-        fit
+        let past = Past::fit(roles, &mut fit);
+        (fit, past)
+    }
+
+    fn current_pairs(&self) -> impl Iterator<Item = &Pair> {
+        self.pairs.iter().filter(|pair| pair.is_current)
     }
 
     /// One step of Newton's method. Returns the largest change that it called for.
     fn improve_strengths(&mut self) -> f64 {
         let mut gradient = &self.by_version * -self.prior_precision;
-        let mut links = Vec::with_capacity(self.pairs.len());
-        for pair in &self.pairs {
-            let (predicted, unknown) = self.predict(pair);
-            let excess = pair.games * unknown * (pair.share - predicted);
+        let mut links = Vec::with_capacity(self.links.len());
+        for pair in self.current_pairs() {
+            let (excess, weight) = self.pull(pair);
             gradient[pair.ends[0]] += excess;
             gradient[pair.ends[1]] -= excess;
-            links.push(Link { ends: pair.ends, weight: pair.games * unknown * variance(predicted) });
+            links.push(Link { ends: pair.ends, weight });
         }
         let step = linear::solve(&links, self.prior_precision, gradient, 1e-3);
+        self.links = links;
+        self.take_step(step)
+    }
+
+    /// How hard a pair pulls its first version up and its second down, and how fast that falls as they move.
+    pub(super) fn pull(&self, pair: &Pair) -> (f64, f64) {
+        let (predicted, unknown) = self.predict(pair);
+        (pair.games * unknown * (pair.share - predicted), pair.games * unknown * variance(predicted))
+    }
+
+    /// Returns the largest change that the step called for.
+    pub(super) fn take_step(&mut self, step: Array1<f64>) -> f64 {
         let longest = linear::largest_magnitude(&step);
         // A long step can overshoot where a version has a perfect score.
         self.by_version += &(step / (longest / 1.5).max(1.0));
-        self.links = links;
         longest
     }
 
@@ -102,7 +128,7 @@ impl Strengths {
         let old = self.matchup_variance;
         let mut excess = PRIOR_PAIRS * (PRIOR_MATCHUP / old - 1.0);
         let mut slope = PRIOR_PAIRS * PRIOR_MATCHUP / (old * old);
-        for pair in &self.pairs {
+        for pair in self.current_pairs() {
             let (predicted, unknown) = self.predict(pair);
             let information = pair.games * variance(predicted);
             // A pair that is decided in advance shows nothing of its matchup.

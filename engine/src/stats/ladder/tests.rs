@@ -5,8 +5,8 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::simulation::World;
-use crate::spec::{BotId, VersionId};
-use crate::stats::ratings::rate;
+use crate::spec::{BotId, Status, VersionId};
+use crate::stats::ratings::{Rating, rate};
 use crate::testing::score;
 
 #[test]
@@ -125,5 +125,129 @@ fn versions_that_are_rated_together_get_exactly_the_figures_that_they_get_alone(
         }
         let differences: Vec<_> = pairs.iter().map(|&[version, other]| alone.difference(version, other)).collect();
         assert_eq!(together.differences(&pairs), differences);
+    }
+}
+
+const LIFTED: VersionId = VersionId(1);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Friend {
+    /// Its active version is even with everyone.
+    Even,
+    /// Its active version has met everyone but the bot that it wants to lift.
+    Unmet,
+    Retired,
+}
+
+/// Ten equal bots, and a friend whose earlier versions lost every game to one of them. Their matches with the others
+/// are even on the whole, but vary wildly.
+fn world_with_thrown_games(throwers: usize, friend: Friend) -> World {
+    let mut world = World::new(7, 10);
+    for bot in 0..10 {
+        world.scores.extend((0..bot).map(|other| score([bot, other], [50, 50])));
+    }
+    for _ in 0..throwers {
+        let thrower = world.add("friend", 0.0).0;
+        for other in 0..10 {
+            let results = if other == LIFTED.0 { [[0, 100]; 2] } else { [[40, 60], [60, 40]] };
+            world.scores.extend(results.map(|wins| score([thrower, other], wins)));
+        }
+    }
+    let last = world.add("friend", 0.0);
+    if friend == Friend::Retired {
+        world.versions.all[last].status = Status::Retired;
+    } else {
+        let met = (0..10).filter(|&other| friend == Friend::Even || other != LIFTED.0);
+        world.scores.extend(met.map(|other| score([last.0, other], [50, 50])));
+    }
+    world
+}
+
+fn assert_same(rating: Rating, expected: Rating) {
+    let is_same = (rating.elo - expected.elo).abs() < 0.01 && (rating.margin - expected.margin).abs() < 0.01;
+    assert!(is_same, "{rating:?} is not {expected:?}");
+}
+
+#[test]
+fn a_bot_that_has_met_a_friends_active_version_gains_nothing_from_its_old_ones() {
+    let rating = |throwers| world_with_thrown_games(throwers, Friend::Even).ratings().rating(LIFTED).unwrap();
+    assert!(rating(0).elo.abs() < 0.01);
+    for throwers in [1, 5, 20] {
+        assert_same(rating(throwers), rating(0));
+    }
+}
+
+#[test]
+fn all_of_a_friends_old_versions_weigh_no_more_than_one_opponent() {
+    let mut with_active_thrower = world_with_thrown_games(1, Friend::Retired);
+    with_active_thrower.versions.all[VersionId(10)].status = Status::Active;
+    let most = with_active_thrower.ratings().elo(LIFTED).unwrap();
+    for friend in [Friend::Unmet, Friend::Retired] {
+        let rating = |throwers| world_with_thrown_games(throwers, friend).ratings().rating(LIFTED).unwrap();
+        let of_one = rating(1);
+        assert!(of_one.elo < most && of_one.elo < of_one.margin, "{of_one:?} against {most}");
+        for throwers in [5, 20] {
+            assert_same(rating(throwers), of_one);
+        }
+    }
+}
+
+#[test]
+fn many_thrown_versions_are_one_opponent_for_a_replaced_version_too() {
+    let elo = |throwers| {
+        let mut world = world_with_thrown_games(throwers, Friend::Retired);
+        world.add("1", 0.0);
+        world.ratings().elo(LIFTED).unwrap()
+    };
+    // Each of many is dragged down less by its losses than one would be, so beating it is worth a little more.
+    for throwers in [5, 20, 100] {
+        assert!(elo(throwers) < elo(1) * 1.15, "{} against {}", elo(throwers), elo(1));
+    }
+}
+
+#[test]
+fn versions_stay_comparable_when_a_whole_class_is_replaced_by_better_ones() {
+    let mut covered = 0;
+    for seed in 0..50 {
+        let mut world = World::new(seed, 3);
+        let mut weeks = Vec::new();
+        for gain in [-150.0, 0.0, 150.0] {
+            let add = |bot: i32| world.add(&format!("student {bot}"), gain + 40.0 * f64::from(bot - 4));
+            weeks.push((0..8).map(add).collect::<Vec<_>>());
+            world.settle_all(30);
+        }
+        let ratings = world.ratings();
+        for &old in &weeks[0] {
+            let rating = ratings.rating(old).unwrap();
+            covered += u32::from((rating.elo - world.truth_of_old(old)).abs() <= rating.margin);
+        }
+    }
+    assert!(covered * 100 >= 400 * 93, "{covered} of 400");
+}
+
+#[test]
+fn versions_far_from_the_field_need_at_most_twice_the_games_of_a_typical_newcomer() {
+    // The mean games of the first newcomer, in a field from -100 to 300 Elo.
+    let games_to_settle = |strengths: &[f64]| {
+        let mut games = 0;
+        for seed in 0..8 {
+            let mut world = World::new(seed, 1);
+            for (bot, strength) in [-100.0, -50.0, 100.0, 200.0, 300.0].into_iter().enumerate() {
+                world.add(&format!("old {bot}"), strength);
+            }
+            world.settle_all(10);
+            let add = |(bot, &strength)| world.add(&format!("new {bot}"), strength);
+            let newcomers: Vec<VersionId> = strengths.iter().enumerate().map(add).collect();
+            world.settle_all(2);
+            games += world.ratings().records[newcomers[0]].games;
+        }
+        games / 8
+    };
+    let typical = games_to_settle(&[50.0]);
+    for strengths in
+        [&[-300.0][..], &[-400.0], &[-500.0], &[-700.0], &[-850.0], &[-1000.0], &[1000.0], &[-850.0, -850.0]]
+    {
+        let games = games_to_settle(strengths);
+        assert!(games <= 2 * typical, "{strengths:?}: {games} games against {typical}");
     }
 }
