@@ -77,6 +77,15 @@ impl Results {
         self.reader.games(which)
     }
 
+    /// The games with these ids, in that order and with their heat maps. One that is not stored is left out.
+    pub fn listed_games(
+        &self,
+        ids: impl Iterator<Item = u64>,
+        with_logs: bool,
+    ) -> impl Iterator<Item = Result<GameRecord>> {
+        self.reader.listed_games(ids, with_logs)
+    }
+
     /// One game, with its logs and heat maps.
     pub fn game(&self, id: u64) -> Result<GameRecord> {
         let which = Games { ids: id..=id, with_logs: true, with_heat: true, ..Games::default() };

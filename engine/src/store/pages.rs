@@ -1,11 +1,11 @@
-//! Reading games a page at a time, with one query for each table.
+//! Reading games a page at a time.
 
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use referee_game::protocol::Reason;
 use referee_game::{Rules, Side};
-use rusqlite::{Connection, Row, named_params};
+use rusqlite::{Connection, OptionalExtension, Row, named_params};
 use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 
@@ -16,7 +16,7 @@ use crate::record::{Fixture, GameRecord};
 use crate::spec::{BotId, MatchId};
 
 /// How many games are read in one transaction.
-const PAGE_SIZE: usize = 200;
+pub(super) const PAGE_SIZE: usize = 200;
 
 /// Which games to read. The default is all of them, without logs or heat maps.
 #[derive(Clone, Debug)]
@@ -46,10 +46,14 @@ static FAULTY_GAMES: LazyLock<String> = LazyLock::new(|| {
     ))
 });
 
+const ALL_GAMES: &str =
+    "SELECT games.id, match, round, bot_a, bot_b, first_game, games.id - first_game + 1, winner, reason, moves
+     FROM games CROSS JOIN matches ON matches.id = match";
+static ONE_GAME: LazyLock<String> = LazyLock::new(|| format!("{ALL_GAMES} WHERE games.id = ? AND match <= ?"));
+
 fn games_sql(condition: &str) -> String {
     format!(
-        "SELECT games.id, match, round, bot_a, bot_b, first_game, games.id - first_game + 1, winner, reason, moves
-         FROM games CROSS JOIN matches ON matches.id = match
+        "{ALL_GAMES}
          WHERE games.id BETWEEN :from AND :to AND match <= :last {condition}
          AND (:bots IS NULL
               OR bot_a IN (SELECT value FROM json_each(:bots)) OR bot_b IN (SELECT value FROM json_each(:bots)))
@@ -57,13 +61,9 @@ fn games_sql(condition: &str) -> String {
     )
 }
 
-// These take a page's first and last ids. If there are gaps between those, they also take all its ids as a JSON list.
-const FAULTS: &str = "SELECT game, fault FROM faults WHERE game BETWEEN ?1 AND ?2
-                      AND (?3 IS NULL OR game IN (SELECT value FROM json_each(?3))) ORDER BY game, rowid";
-const LOGS: &str = "SELECT game, entry FROM logs WHERE game BETWEEN ?1 AND ?2
-                    AND (?3 IS NULL OR game IN (SELECT value FROM json_each(?3))) ORDER BY game, rowid";
-const HEAT: &str = "SELECT game, maps FROM heat WHERE game BETWEEN ?1 AND ?2
-                    AND (?3 IS NULL OR game IN (SELECT value FROM json_each(?3)))";
+const FAULTS: &str = "SELECT game, fault FROM faults WHERE game BETWEEN ? AND ? ORDER BY game, rowid";
+const LOGS: &str = "SELECT game, entry FROM logs WHERE game BETWEEN ? AND ? ORDER BY game, rowid";
+const HEAT: &str = "SELECT game, maps FROM heat WHERE game BETWEEN ? AND ?";
 
 /// A game whose moves have not been played through yet. That takes time, so it is done after the transaction.
 pub(super) struct PackedGame {
@@ -71,7 +71,7 @@ pub(super) struct PackedGame {
     pub moves: Vec<u8>,
 }
 
-/// Some games, in the order of their ids.
+/// Some games, in the order in which they were asked for.
 pub(super) struct Page {
     pub games: Vec<PackedGame>,
 }
@@ -95,6 +95,22 @@ impl Page {
         let mut statement = connection.prepare_cached(sql)?;
         let games = statement.query_map(parameters, |row| read_game(row, &is_solo))?;
         Ok(Page { games: games.collect::<rusqlite::Result<_>>()? })
+    }
+
+    /// Those of these games that are stored, without their faults, logs and heat maps.
+    pub fn read_listed(
+        connection: &Connection,
+        ids: &[u64],
+        last_match: MatchId,
+        is_solo: impl Fn(MatchId) -> bool,
+    ) -> rusqlite::Result<Page> {
+        let mut statement = connection.prepare_cached(&ONE_GAME)?;
+        let mut games = Vec::with_capacity(ids.len());
+        for &id in ids {
+            let parameters = (to_sql_integer(id), to_sql_integer(last_match.0));
+            games.extend(statement.query_row(parameters, |row| read_game(row, &is_solo)).optional()?);
+        }
+        Ok(Page { games })
     }
 
     /// The id from which to read the next page, unless this is the last.
@@ -131,16 +147,17 @@ impl Page {
         sql: &str,
         add: impl Fn(&mut GameRecord, &Row<'_>) -> rusqlite::Result<()>,
     ) -> rusqlite::Result<()> {
-        let ids: Vec<u64> = self.games.iter().map(|game| game.record.id).collect();
-        let Some((&first, &last)) = ids.first().zip(ids.last()) else { return Ok(()) };
-        let has_gaps = last - first >= ids.len() as u64;
-        let listed_ids = if has_gaps { Some(to_json(&ids)?) } else { None };
-
         let mut statement = connection.prepare_cached(sql)?;
-        let mut rows = statement.query((first, last, listed_ids))?;
-        while let Some(row) = rows.next()? {
-            if let Ok(index) = ids.binary_search(&row.get(0)?) {
-                add(&mut self.games[index].record, row)?;
+        // A query for each stretch of ids, so that the rows of the games between them are never looked at.
+        for stretch in self.games.chunk_by_mut(|game, next| game.record.id + 1 == next.record.id) {
+            let first = stretch[0].record.id;
+            let last = stretch[stretch.len() - 1].record.id;
+            let mut rows = statement.query((first, last))?;
+            while let Some(row) = rows.next()? {
+                let id: u64 = row.get(0)?;
+                if let Some(game) = stretch.get_mut(id.wrapping_sub(first) as usize) {
+                    add(&mut game.record, row)?;
+                }
             }
         }
         Ok(())

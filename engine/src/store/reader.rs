@@ -10,7 +10,7 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use super::columns::to_sql_integer;
 use super::earlier::Format;
 use super::ladder::LadderStore;
-use super::pages::{Games, PackedGame, Page};
+use super::pages::{Games, PAGE_SIZE, PackedGame, Page};
 use super::rows::{self, LAST_POSSIBLE_MATCH};
 use super::shapes::StoredRun;
 use super::summary::Summary;
@@ -21,6 +21,8 @@ use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot};
 
 /// Fewer games are unpacked sooner than a thread starts.
 const MIN_GAMES_FOR_A_THREAD: usize = 64;
+/// Logs and heat maps can take megabytes a game, so fewer games are read at once with them.
+const HEAVY_PAGE_SIZE: usize = 8;
 
 pub struct Reader {
     path: PathBuf,
@@ -188,20 +190,59 @@ impl Reader {
         })
     }
 
-    fn read_page(&self, connection: &Connection, which: &Games) -> rusqlite::Result<Page> {
-        let format = self.format(connection)?;
-        let mut page = match &self.source {
-            Source::Run { mode, .. } => Page::read(connection, which, LAST_POSSIBLE_MATCH, |id| mode.is_solo(id))?,
-            Source::Ladder { last_match } => Page::read(connection, which, *last_match, |_| false)?,
+    /// The games with these ids, in that order and with their heat maps. One that is not stored is left out.
+    pub fn listed_games(
+        &self,
+        mut ids: impl Iterator<Item = u64>,
+        with_logs: bool,
+    ) -> impl Iterator<Item = Result<GameRecord>> {
+        let page_size = if with_logs || self.has_heat() { HEAVY_PAGE_SIZE } else { PAGE_SIZE };
+        let which = Games { with_logs, with_heat: true, ..Games::default() };
+        let next_page = move || {
+            let ids: Vec<u64> = ids.by_ref().take(page_size).collect();
+            if ids.is_empty() {
+                return None;
+            }
+            let page = self.read(|connection| {
+                let page = Page::read_listed(connection, &ids, self.last_match(), |id| self.is_solo(id))?;
+                self.with_details(connection, page, &which)
+            });
+            Some(page.map_or_else(|error| vec![Err(error)], |page| self.unpack_all(page.games)))
         };
+        iter::from_fn(next_page).flatten()
+    }
+
+    fn read_page(&self, connection: &Connection, which: &Games) -> rusqlite::Result<Page> {
+        let page = Page::read(connection, which, self.last_match(), |id| self.is_solo(id))?;
+        self.with_details(connection, page, which)
+    }
+
+    /// Adds the faults, and the logs and heat maps if they are wanted.
+    fn with_details(&self, connection: &Connection, mut page: Page, which: &Games) -> rusqlite::Result<Page> {
+        let format = self.format(connection)?;
         page.add_faults(connection, format)?;
         if which.with_logs {
             page.add_logs(connection, format)?;
         }
-        if which.with_heat && matches!(self.source, Source::Run { has_heat: true, .. }) {
+        if which.with_heat && self.has_heat() {
             page.add_heat(connection, &self.rules)?;
         }
         Ok(page)
+    }
+
+    fn last_match(&self) -> MatchId {
+        match self.source {
+            Source::Run { .. } => LAST_POSSIBLE_MATCH,
+            Source::Ladder { last_match } => last_match,
+        }
+    }
+
+    fn is_solo(&self, id: MatchId) -> bool {
+        matches!(&self.source, Source::Run { mode, .. } if mode.is_solo(id))
+    }
+
+    fn has_heat(&self) -> bool {
+        matches!(self.source, Source::Run { has_heat: true, .. })
     }
 
     /// Playing the games through the rules is most of the work of reading them, so a second thread does half of a page.

@@ -43,6 +43,7 @@ impl Replay {
         let rules = contest.rules();
         let game = visible.record();
         let has_stages = contest.schedule().is_some_and(|schedule| schedule.kind().depends_on_results());
+        let sinkings = sinkings(game);
         Replay {
             id: game.id,
             match_id: game.match_id,
@@ -51,7 +52,7 @@ impl Replay {
             bots: game.bots,
             winner: game.winner.map(Side::index),
             outcome: describe::outcome(game, &describe::names(contest, game)),
-            fleets: BySide::from_fn(|owner| packed_fleet(rules, game, owner)),
+            fleets: BySide::from_fn(|owner| packed_fleet(rules, game, owner, &sinkings)),
             shots: pack(2, game.shots.iter().map(|shot| shot_number(rules, shot))),
             faults: game.faults.iter().map(|fault| ShownFault::new(fault, visible.is_own(fault.by))).collect(),
             log: Vec::new(),
@@ -61,16 +62,19 @@ impl Replay {
     }
 }
 
-/// Two numbers for each ship: where it lies, and which shot sank it.
-fn packed_fleet(rules: &Rules, game: &GameRecord, owner: Side) -> String {
-    let ships = game.fleets[owner].iter().flat_map(|fleet| fleet.placements());
-    pack(2, ships.flat_map(|&ship| [ship_number(rules, ship), sinking_shot(game, owner, ship)]))
+/// The shots that sank a ship, each with its number, counted from 1 over both sides' shots.
+fn sinkings(game: &GameRecord) -> Vec<(usize, &Shot)> {
+    (1..).zip(&game.shots).filter(|(_, shot)| shot.result == ShotResult::Sunk).collect()
 }
 
-/// The number of the shot that sank the ship, counted from 1 over both sides' shots; 0 if it stayed afloat.
-fn sinking_shot(game: &GameRecord, owner: Side, ship: Placement) -> usize {
-    let sinks = |shot: &Shot| shot.by != owner && shot.result == ShotResult::Sunk && ship.covers(shot.cell);
-    game.shots.iter().position(sinks).map_or(0, |index| index + 1)
+/// Two numbers for each ship: where it lies, and which shot sank it, or 0 if it stayed afloat.
+fn packed_fleet(rules: &Rules, game: &GameRecord, owner: Side, sinkings: &[(usize, &Shot)]) -> String {
+    let sinking_shot = |ship: Placement| {
+        let sinking = sinkings.iter().find(|(_, shot)| shot.by != owner && ship.covers(shot.cell));
+        sinking.map_or(0, |&(number, _)| number)
+    };
+    let ships = game.fleets[owner].iter().flat_map(|fleet| fleet.placements());
+    pack(2, ships.flat_map(|&ship| [ship_number(rules, ship), sinking_shot(ship)]))
 }
 
 /// A shot's cell, side and result as one number.

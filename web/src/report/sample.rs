@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use referee_engine::error::Result;
 use referee_engine::record::{GameRecord, MatchScore};
-use referee_engine::results::{Games, Results};
+use referee_engine::results::Results;
 use referee_engine::spec::BotId;
 
 /// A match whose games can be read.
@@ -41,10 +41,7 @@ pub fn games(
 ) -> impl Iterator<Item = Result<GameRecord>> {
     let mut seen = HashSet::new();
     let ids = faulty.into_iter().chain(spread(matches)).filter(move |&id| seen.insert(id));
-    ids.filter_map(move |id| {
-        let wanted = Games { ids: id..=id, with_logs, with_heat: true, ..Games::default() };
-        results.games(wanted).next()
-    })
+    results.listed_games(ids, with_logs)
 }
 
 /// The id of every game of these matches, which take turns to give one.
