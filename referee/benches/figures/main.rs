@@ -8,6 +8,8 @@ mod intake;
 mod ladder;
 mod ladder_simulation;
 mod large_field;
+#[cfg(target_os = "linux")]
+mod rush;
 mod scale;
 mod site;
 mod speed;
@@ -26,6 +28,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("ladder-full", || ladder::at_scale(200)),
     ("ladder-simulation", ladder_simulation::run),
     ("site", site::under_load),
+    #[cfg(target_os = "linux")]
+    ("rush-tenth", || rush::Rush { entrants: 20, seconds: 12, build_ms: 4000 }.compare()),
+    #[cfg(target_os = "linux")]
+    ("rush", || rush::Rush { entrants: 100, seconds: 120, build_ms: 20_000 }.compare()),
     ("knockout", scale::knockout),
     ("bots-tenth", || scale::bots(100)),
     ("bots-full", || scale::bots(1000)),

@@ -2,7 +2,9 @@
 
 mod chaos;
 mod playing;
+mod rejudging;
 mod season;
+mod trouble;
 mod versions;
 
 use serde_json::Value;
@@ -61,6 +63,10 @@ fn active(arena: &Arena) -> Vec<String> {
     let mut names = Vec::from_iter(rows.as_array().unwrap().iter().map(name));
     names.sort();
     names
+}
+
+fn games_of(arena: &Arena, bot: &str) -> u64 {
+    standing(&arena.json("leaderboard lab"), bot)["games"].as_u64().unwrap()
 }
 
 fn database(arena: &Arena) -> rusqlite::Connection {

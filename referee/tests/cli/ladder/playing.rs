@@ -41,17 +41,55 @@ fn a_run_places_every_version_and_says_whether_the_new_one_is_better() {
 }
 
 #[test]
-fn a_run_can_be_given_games_or_time_and_ends_for_a_bot_that_loses_everything() {
+fn a_run_can_be_given_games_or_time() {
     let arena = small_ladder("");
     assert_eq!(arena.json("ladder run lab --games 50")["games"], 60);
     assert!(arena.json("ladder run lab --for 500ms")["games"].as_u64() >= Some(60));
     arena.run("ladder run lab --for 10").exits(2).says("with its unit");
-    write_bot(&arena, "dead", "--exit-if-exists die", "hunt");
-    add(&arena, "dead");
-    arena.write("die", "");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
+fn a_bot_that_passes_its_check_but_fails_in_every_match_loses_them_and_the_run_ends() {
+    let arena = small_ladder("");
+    // A check has fewer games than a match.
+    let fails_in_a_match = r#"read -r hello; case $hello in *'"games":20,'*) exit 1;; esac
+        { echo "$hello"; cat; } | "$REFEREE" bot hunt; exit"#;
+    write_shell_bot(&arena, "dead", fails_in_a_match, "hunt");
+    assert_eq!(add(&arena, "dead"), ["dead@1 active"]);
     let leaderboard = arena.json("ladder run lab");
     let dead = standing(&leaderboard, "dead");
     assert!(dead["placed"] == true && dead["wins"] == 0 && dead["games"].as_u64() < Some(2000), "{dead}");
+}
+
+#[test]
+fn a_hopeless_bot_is_not_in_most_of_the_games() {
+    let arena = Arena::new();
+    arena.ok("ladder new lab --games 50 --seed 1");
+    arena.ok("ladder retire lab admiral");
+    arena.ok("ladder retire lab density");
+    for arguments in ["random", "parity --name second", "parity --name third"] {
+        add(&arena, arguments);
+    }
+    let all = arena.json("ladder run lab -j 1")["games"].as_u64().unwrap();
+    let own = games_of(&arena, "random");
+    assert!(2 * own <= all, "it is in {own} of {all} games");
+}
+
+#[test]
+fn a_new_version_is_compared_with_the_one_that_it_replaced() {
+    let arena = small_ladder("");
+    for (folder, builtin) in [("strong", "density"), ("weak", "random")] {
+        write_bot(&arena, folder, "", builtin);
+        add(&arena, &format!("{folder} --name ada"));
+        arena.ok("ladder run lab");
+    }
+    arena.ok("ladder restore lab ada@1");
+    write_bot(&arena, "ada", "", "hunt");
+    add(&arena, "ada");
+    arena.ok("ladder run lab");
+    let versions = arena.json("ladder history lab ada")["versions"].take();
+    assert!(versions[1]["change"]["from_version"] == 1 && versions[2]["change"]["from_version"] == 1, "{versions}");
 }
 
 #[test]
@@ -87,16 +125,6 @@ fn old_moves_and_logs_are_pruned_and_every_score_is_kept() {
     arena.run("replay lab --game 1").exits(2).says("keep_mb");
     arena.run("report lab --out lab.html").exits(0).says("of 600 games");
     arena.ok("replay lab");
-}
-
-#[test]
-fn a_version_that_this_machine_cannot_start_is_left_out_and_not_blamed() {
-    let arena = small_ladder("");
-    arena.write("ada/bot.toml", "command = 'scripted_bot'");
-    arena.run_with("PATH", scripted_bot().parent().unwrap(), "ladder add lab ada").exits(0);
-    arena.run("ladder run lab").exits(1).says("ada@1 is left out, as it cannot run here");
-    let leaderboard = arena.json("leaderboard lab");
-    assert!(standing(&leaderboard, "ada")["games"] == 0 && standing(&leaderboard, "hunt")["placed"] == true);
 }
 
 #[test]

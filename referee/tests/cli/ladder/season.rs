@@ -49,6 +49,18 @@ fn entries_end_when_the_ladder_closes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sets the time zone with TZ")]
+fn a_named_time_zone_and_a_bare_hour_are_obeyed() {
+    let arena = small_ladder("");
+    let file = std::fs::read_to_string(arena.path("lab/ladder.toml")).unwrap();
+    for (closes, in_utc) in [("2020-06-30T18:00[America/New_York]", "22:00"), ("2020-06-30 18", "18:00")] {
+        arena.write("lab/ladder.toml", format!("closes = '{closes}'\n{file}"));
+        let ran = arena.run_with("TZ", "UTC", "ladder add lab random").exits(1);
+        assert_has(&ran.stdout, &format!("entries closed at 2020-06-30 {in_utc} UTC"));
+    }
+}
+
+#[test]
 fn the_final_plays_the_active_versions_afresh_whole_or_in_shards() {
     let arena = small_ladder("");
     write_bot(&arena, "ada", "", "random");

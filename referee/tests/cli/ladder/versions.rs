@@ -37,6 +37,20 @@ fn a_bot_gets_a_new_version_only_for_new_content_and_a_rejected_one_leaves_the_l
 }
 
 #[test]
+fn a_download_that_is_added_again_undoes_no_restore() {
+    let arena = small_ladder("");
+    write_bot(&arena, "class/bo", "", "hunt");
+    for builtin in ["hunt", "random"] {
+        write_bot(&arena, "class/ada", "", builtin);
+        add(&arena, "class");
+    }
+    arena.ok("ladder restore lab ada@1");
+    assert_eq!(add(&arena, "class"), ["ada@2 unchanged", "bo@1 unchanged"]);
+    assert_eq!(arena.statuses("lab", "ada"), ["active", "replaced"]);
+    assert_eq!(add(&arena, "class/ada"), ["ada@2 active"]);
+}
+
+#[test]
 fn build_products_in_the_original_are_no_change() {
     if !has_program("cc") {
         return;

@@ -1,5 +1,7 @@
 //! Who gets what.
 
+use serde_json::json;
+
 use super::*;
 
 /// Ada and Bo each have a bot that logs a secret and crashes in its ninth game, and a version that does not build.
@@ -35,6 +37,7 @@ fn no_route_gives_any_caller_what_is_not_theirs() {
         "/",
         "/healthz",
         "/me",
+        "/join",
         "/rules",
         "/play",
         "/screen",
@@ -127,13 +130,38 @@ fn with_all_replays_anyone_sees_every_game_page_by_page_but_no_log() {
     assert!(ids.len() > 100 && ids.iter().rev().copied().eq(1..=ids.len() as u64));
 }
 
+/// What the page of an invitation link sends.
+fn join(site: &Site, headers: &[(&str, &str)], invitation: Value) -> Answer {
+    site.send("", "POST /join", &[headers, &[("content-type", "application/json")]].concat(), invitation.to_string())
+}
+
+#[test]
+fn a_link_signs_someone_else_out_only_if_they_agree_and_an_old_link_still_works() {
+    let Some(site) = Site::new("url = 'https://example.org/club'") else { return };
+    let old = site.get("", &format!("/join?token={}", site.tokens[0]));
+    let cookie = old.headers["set-cookie"].to_str().unwrap();
+    assert!(old.status == 303 && old.headers["location"] == "me" && cookie.ends_with("; Secure"));
+    let cookie = ("cookie", cookie.split(';').next().unwrap());
+
+    let asked = join(&site, &[cookie], json!({"token": site.tokens[1]}));
+    assert!(!asked.headers.contains_key("set-cookie"));
+    assert_eq!(asked.is(200), json!({"bot": "bo", "signed_in_as": "ada"}));
+    let agreed = json!({"token": site.tokens[1], "may_switch": true});
+    join(&site, &[cookie, ("sec-fetch-site", "cross-site")], agreed.clone()).is(403);
+    let switched = join(&site, &[cookie], agreed);
+    let cookie = switched.headers["set-cookie"].to_str().unwrap();
+    assert!(cookie.contains(&site.tokens[1]) && cookie.ends_with("; Secure"));
+    assert_has(join(&site, &[], json!({"token": "wrong"})).is(401)["error"].as_str().unwrap(), "is not valid");
+}
+
 #[test]
 fn a_link_signs_in_by_a_cookie_until_it_is_revoked_and_other_origins_change_nothing() {
     let Some(site) = Site::new("") else { return };
     let link = site.arena.json("ladder invite club cy")[0]["link"].as_str().unwrap().to_owned();
-    let joined = site.get("", &format!("/{}", link.strip_prefix(&site.url).unwrap()));
+    let token = link.strip_prefix(&format!("{}join#token=", site.url)).unwrap();
+    let joined = join(&site, &[], json!({"token": token}));
     let cookie = joined.headers["set-cookie"].to_str().unwrap();
-    assert!(joined.status == 303 && joined.headers["location"] == "me" && cookie.contains("HttpOnly; SameSite=Lax"));
+    assert!(joined.status == 200 && cookie.ends_with("HttpOnly; SameSite=Lax"));
     let cookie = ("cookie", cookie.split(';').next().unwrap());
     let upload =
         |header: (&str, &str)| site.send("", "POST /api/v1/versions?filename=a.sh", &[cookie, header], bot(""));
@@ -157,7 +185,7 @@ fn a_link_signs_in_by_a_cookie_until_it_is_revoked_and_other_origins_change_noth
 
 #[test]
 fn without_a_sandbox_or_a_ladder_nothing_is_taken_in() {
-    let mut site = Site { server: None, arena: Arena::new(), url: String::new(), tokens: Default::default() };
+    let mut site = Site::without_ladder(Arena::new());
     site.arena.ok("ladder new open --size 5 --games 10");
     site.arena.run("ladder invite open ada").exits(2).says("no sandbox");
     site.start("open");

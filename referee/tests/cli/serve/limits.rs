@@ -1,29 +1,9 @@
 //! Every limit of the site.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
-use std::time::Duration;
+use std::io::Read;
 
+use super::raw::{begin, status_of, upload_header};
 use super::*;
-
-/// Sends the start of a request, and leaves the connection open.
-fn begin(site: &Site, text: &str) -> TcpStream {
-    let mut stream = TcpStream::connect(site.url.trim_start_matches("http://").trim_end_matches('/')).unwrap();
-    stream.set_read_timeout(Some(Duration::from_secs(40))).unwrap();
-    stream.write_all(text.as_bytes()).map(|()| stream).unwrap()
-}
-
-fn status_of(stream: &mut TcpStream) -> String {
-    let mut start = [0; 12];
-    stream.read_exact(&mut start).map(|()| String::from_utf8_lossy(&start[9..]).into()).unwrap()
-}
-
-fn upload_header(site: &Site, length: &str) -> String {
-    format!(
-        "POST /api/v1/versions?filename=a.sh HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\n{length}\r\n\r\n",
-        site.tokens[1]
-    )
-}
 
 #[test]
 fn uploads_are_limited_in_size_number_and_room() {
@@ -41,17 +21,47 @@ fn uploads_are_limited_in_size_number_and_room() {
     site.send("ada", "POST /api/v1/versions?filename=essay.pdf", &[], "text").is(422);
     site.upload("ada", padded(600)).is(202);
     assert_has(site.upload("ada", padded(601)).is(413)["error"].as_str().unwrap(), "more than their 1 MB");
-    site.upload("ada", bot("")).is(202);
+    for number in 2..=5 {
+        site.upload("ada", bot(&format!("# {number}"))).is(202);
+    }
     assert_has(site.upload("ada", bot("# one more")).is(429)["error"].as_str().unwrap(), "5 uploads an hour");
     site.upload("bo", bot("")).is(202);
 }
 
 #[test]
-fn one_entrant_cannot_fill_the_queue() {
-    let Some(site) = Site::new("") else { return };
-    let statuses = [1, 2, 3, 4].map(|number| site.upload("ada", bot(&format!("sleep 3{number}"))).status);
-    assert_eq!(statuses, [202, 202, 202, 429]);
-    site.upload("bo", bot("")).is(202);
+fn unreadable_uploads_use_no_hourly_slot_up_to_a_bound() {
+    let Some(site) = Site::new("uploads_per_hour = 2") else { return };
+    let unreadable = |caller| site.upload_file(caller, "bot.zip", "PK").status;
+    assert_eq!([unreadable("ada"), unreadable("ada")], [422, 422]);
+    assert_eq!([1, 2, 3].map(|number| site.upload("ada", bot(&format!("# {number}"))).status), [202, 202, 429]);
+    assert_eq!(["bo"; 5].map(unreadable), [422, 422, 422, 422, 429]);
+}
+
+#[test]
+fn refused_files_are_kept_only_within_the_quota() {
+    let Some(site) = Site::new("stored_mb = 1") else { return };
+    for letter in ["a", "b", "c"] {
+        site.upload_file("ada", "bot.zip", letter.repeat(600 << 10)).is(422);
+    }
+    assert_eq!(site.arena.shell("find club/refused -type f -size +500k").stdout.lines().count(), 1);
+    assert_eq!(site.arena.events("club", "ada")[1..], ["refused by entrant"; 3]);
+}
+
+#[test]
+fn at_the_storage_limit_old_builds_are_freed_and_made_again_when_needed() {
+    let Some(site) = Site::new("stored_mb = 1") else { return };
+    for number in 1..=4 {
+        let first = format!("[ -s table ] || exit 1 # {number}");
+        site.upload_with_build("ada", &first, "head -c 400000 /dev/zero > table").is(202);
+        assert_eq!(site.checked("ada", number)["status"], "active");
+    }
+    let games = || site.arena.json("ladder history club ada")["versions"][0]["games"].as_u64().unwrap();
+    site.restore("ada", 1).is(200);
+    site.server.as_ref().unwrap().signal(Signal::TERM);
+    site.arena.await_no_processes();
+    let before = games();
+    let leaderboard = site.arena.json("ladder run club --games 200");
+    assert!(games() > before && standing(&leaderboard, "ada")["first_fault"].is_null(), "{leaderboard}");
 }
 
 #[test]
@@ -59,7 +69,7 @@ fn slow_clients_are_cut_off_and_hold_nobody_up() {
     let Some(site) = Site::new("") else { return };
     let mut in_header = begin(&site, "GET / HTTP/1.1\r\nho");
     let mut in_upload = begin(&site, &(upload_header(&site, "content-length: 100") + "#!"));
-    eventually("its upload is under way", || fs::read_dir(site.arena.path("club/.work/uploads")).unwrap().count() > 0);
+    eventually("its upload is under way", || site.has_upload_under_way());
     site.upload("bo", bot("")).is(429);
     site.upload("ada", bot("")).is(202);
     assert_eq!(status_of(&mut in_upload), "408");

@@ -1,15 +1,24 @@
 //! The real server on loopback, as each kind of caller. `web/tests/site.test.js` drives its pages in a browser.
 
 mod access;
+mod choices;
+mod deadline;
+mod fairness;
+mod gates;
 mod limits;
 mod playing;
+mod raw;
+mod trouble;
+mod upkeep;
 mod uploading;
 
 use std::fs::{self, File};
+use std::process::Command;
 
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
 
+use crate::class::tar_gz;
 use crate::support::*;
 
 /// A bot in shell that shoots the cells of a 5x5 board in order. It does `FIRST` when it starts.
@@ -24,6 +33,12 @@ esac; done
 
 fn bot(first: &str) -> String {
     BOT.replace("FIRST", first)
+}
+
+/// The archive of a bot that does `first` when it starts, and whose build is the shell script `build`.
+fn with_build(first: &str, build: &str) -> Vec<u8> {
+    let settings = "command = 'sh bot.sh'\nbuild = 'sh build.sh'";
+    tar_gz(&[("bot.toml", settings), ("bot.sh", &bot(first)), ("build.sh", build)])
 }
 
 struct Site {
@@ -59,19 +74,30 @@ impl Site {
 
     /// Without the sandbox, there are no entrants.
     fn of_ladder(flags: &str, settings: &str) -> Site {
-        let arena = Arena::new();
-        arena.ok(&format!(
-            "ladder new club {flags} --size 5 --games 10 --move-ms 30000 --seed a-secret-seed-of-some-length"
-        ));
-        arena.ok("ladder retire club admiral");
-        arena.ok("ladder retire club density");
-        let mut site = Site { server: None, arena, url: String::new(), tokens: Default::default() };
-        if flags.contains("--sandbox") {
+        let mut site = Site::not_started(Arena::new(), flags, settings);
+        site.start("club");
+        site
+    }
+
+    fn without_ladder(arena: Arena) -> Site {
+        Site { server: None, arena, url: String::new(), tokens: Default::default() }
+    }
+
+    fn not_started(arena: Arena, flags: &str, settings: &str) -> Site {
+        let mut site = Site::without_ladder(arena);
+        let has_entrants = flags.contains("--sandbox");
+        let readable = if has_entrants { site.make_gates() } else { String::new() };
+        // The limits are longer than a test waits for anything, so no timeout can end a wait at a gate.
+        let limits = "--move-ms 120000 --start-ms 120000";
+        let seed = "a-secret-seed-of-some-length";
+        site.arena.ok(&format!("ladder new club {flags} {readable} {limits} --size 5 --games 10 --seed {seed}"));
+        site.arena.ok("ladder retire club admiral");
+        site.arena.ok("ladder retire club density");
+        if has_entrants {
             let invited = site.arena.json("ladder invite club ada bo");
             site.tokens = [0, 1].map(|index| invited[index]["token"].as_str().unwrap().to_owned());
         }
         site.configure(&format!("placed_within = 200\n{settings}"));
-        site.start("club");
         site
     }
 
@@ -84,9 +110,12 @@ impl Site {
     }
 
     fn start(&mut self, results: &str) {
+        self.start_with(self.arena.command(&format!("serve {results} --listen 127.0.0.1:0 -j 1")));
+    }
+
+    fn start_with(&mut self, mut serve: Command) {
         let log = File::options().create(true).append(true).open(self.arena.path("log")).unwrap();
-        let server = Running::of(self.arena.command(&format!("serve {results} --listen 127.0.0.1:0 -j 1")).stderr(log));
-        self.url = self.server.insert(server).first_line();
+        self.url = self.server.insert(Running::of(serve.stderr(log))).first_line();
     }
 
     fn log(&self) -> String {
@@ -115,6 +144,37 @@ impl Site {
 
     fn upload(&self, caller: &str, content: impl AsRef<[u8]>) -> Answer {
         self.send(caller, "POST /api/v1/versions?filename=bot.sh&note=note-of-mine", &[], content)
+    }
+
+    fn upload_file(&self, caller: &str, name: &str, content: impl AsRef<[u8]>) -> Answer {
+        self.send(caller, &format!("POST /api/v1/versions?filename={name}"), &[], content)
+    }
+
+    fn upload_with_build(&self, caller: &str, first: &str, build: &str) -> Answer {
+        self.upload_file(caller, "bot.tar.gz", with_build(first, build))
+    }
+
+    fn restore(&self, bot: &str, number: u32) -> Answer {
+        self.send(bot, &format!("POST /api/v1/bots/{bot}/versions/{number}/restore"), &[], "")
+    }
+
+    /// Uploads a bot that does `first`, and waits until it plays.
+    #[track_caller]
+    fn enter(&self, name: &str, first: &str) {
+        let number = self.upload(name, bot(first)).is(202)["version"].as_u64().unwrap();
+        assert_eq!(self.checked(name, number as u32)["status"], "active");
+    }
+
+    /// Waits until none of a bot's versions is queued, and gives the status of each.
+    #[track_caller]
+    fn statuses(&self, bot: &str) -> Vec<String> {
+        let statuses = || self.arena.statuses("club", bot);
+        eventually("every version is checked", || statuses().iter().all(|status| status != "queued"));
+        statuses()
+    }
+
+    fn await_close(&self) {
+        eventually("entries close", || self.get("ada", "/me").text.contains("Entries closed"));
     }
 
     /// Waits for a version's check, and returns what its owner is told.

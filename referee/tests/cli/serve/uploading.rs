@@ -61,11 +61,15 @@ fn submit_waits_for_the_check_and_gives_its_verdict() {
     site.arena.write("mine/bot.sh", bot(""));
     assert_has(&submit(&site.tokens[0], "").exits(0).stdout, "ada@1: active");
     assert_has(&submit(&site.tokens[0], "--format json").exits(0).stdout, r#""status":"unchanged""#);
+    let link = format!("{}join#token={}", site.url, site.tokens[0]);
+    let mut with_link = site.arena.command(&format!("submit mine --to {}", quote(&link)));
+    let ran: Ran = with_link.env("REFEREE_TOKEN", &link).env("NO_PROXY", "*").output().unwrap().into();
+    assert_has(&ran.exits(0).stdout, "ada@1: unchanged");
     site.arena.write("mine/bot.sh", "echo no luck >&2; exit 1");
     assert_has(&submit(&site.tokens[0], "").exits(1).stdout, "stderr no luck");
     submit("wrong", "").exits(2).says("does not know the token");
     submit("", "").exits(2).says("holds no token");
     site.configure("closes = 2020-01-01");
-    eventually("entries close", || site.get("ada", "/me").text.contains("Entries closed"));
+    site.await_close();
     submit(&site.tokens[0], "").exits(1).says("entries closed at");
 }

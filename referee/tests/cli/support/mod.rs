@@ -115,6 +115,15 @@ impl Arena {
         Arena(tempfile::Builder::new().prefix("the arena ").tempdir().unwrap(), None)
     }
 
+    /// File modes do not bind root, so for root the programs run as an ordinary user.
+    pub fn without_root() -> Arena {
+        #[cfg(target_os = "linux")]
+        if rustix::process::geteuid().is_root() {
+            return Arena::of_ordinary_user();
+        }
+        Arena::new()
+    }
+
     fn referee(&self) -> PathBuf {
         self.1.map_or_else(|| REFEREE.into(), |_| self.path("referee"))
     }
@@ -201,6 +210,24 @@ impl Arena {
     #[track_caller]
     pub fn games(&self, results: &str) -> Vec<Value> {
         self.ok(&format!("export {results}")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// The status of each version of a bot on a ladder.
+    #[track_caller]
+    pub fn statuses(&self, ladder: &str, bot: &str) -> Vec<String> {
+        let history = self.json(&format!("ladder history {ladder} {bot}"));
+        column(history["versions"].as_array().unwrap(), "status").into_iter().map(str::to_owned).collect()
+    }
+
+    /// A bot's events on a ladder, each like `handed_in 1 by entrant`.
+    #[track_caller]
+    pub fn events(&self, ladder: &str, bot: &str) -> Vec<String> {
+        let log = self.json(&format!("ladder log {ladder} {bot}"));
+        let in_words = |event: &Value| match event["version"].as_u64() {
+            Some(number) => format!("{} {number} by {}", event["event"], event["by"]),
+            None => format!("{} by {}", event["event"], event["by"]),
+        };
+        log.as_array().unwrap().iter().map(|event| in_words(event).replace('"', "")).collect()
     }
 
     /// Plays a scripted bot, named `scripted_bot`, against `hunt`, and returns the games.
