@@ -26,7 +26,7 @@ pub(super) fn check(folder: &Path, output: &str) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Shortage(format!("a build failed, and the disk of {} {problem}; make room there", text::path(folder))))
+    Err(Error::Failed(format!("a build failed, and the disk of {} {problem}; make room there", text::path(folder))))
 }
 
 /// Only writing shows a quota on every filesystem.

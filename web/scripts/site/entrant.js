@@ -27,9 +27,13 @@ async function report(request, done) {
 async function send(files, mostBytes) {
   const [file, note] = [files[0], typed("note", HTMLInputElement)];
   if (files.length !== 1) return say("Send one file. If your bot has several, zip their folder.", true);
-  if (file.size > mostBytes) return say(`${file.name} is over the limit of ${mostBytes / 2 ** 20} MB.`, true);
   say(`Sending ${file.name}…`);
   const query = new URLSearchParams({ filename: file.name, note: note.value });
+  if (file.size > mostBytes) {
+    // The server must hear of it, so that the organiser sees that something was sent. One byte too many is enough.
+    await ask("POST", `api/v1/versions?${query}`, file.slice(0, mostBytes + 1)).catch(() => {});
+    return say(`${file.name} is over the limit of ${mostBytes / 2 ** 20} MB.`, true);
+  }
   if (await report(ask("POST", `api/v1/versions?${query}`, file), "has arrived.")) note.value = "";
 }
 
