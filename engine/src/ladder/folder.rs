@@ -114,7 +114,8 @@ impl Ladder {
         let lock = self.lock(ENTRIES_LOCK).share()?;
         // A final may have closed them since the settings were read, and found this lock free.
         let now = LadderFile::read(&self.path.join(LADDER_FILE));
-        Ok(check_open(now.as_ref().unwrap_or(&self.file)).map(|()| lock))
+        let is_open = self.check_open().and_then(|()| now.as_ref().map_or(Ok(()), check_open));
+        Ok(is_open.map(|()| lock))
     }
 
     /// This machine, with the sandbox that the ladder's file asks for.

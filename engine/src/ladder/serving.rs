@@ -16,6 +16,7 @@ use crate::prepare::remove_folder;
 use crate::spec::{LADDER_FILE, Roster};
 use crate::store::ladder::LadderStore;
 use crate::system::{Cancel, lock};
+use crate::text;
 
 /// For as long as this is kept, no other server can take the ladder's uploads.
 pub struct Serving {
@@ -97,7 +98,12 @@ impl Serving {
 
 /// A wrong rule or limit does not keep the rest of the file from being used, such as a new deadline.
 fn read_file_into(ladder: &mut Ladder) -> LadderResult<()> {
-    let read = LadderFile::read(&ladder.path.join(LADDER_FILE))?;
+    let path = ladder.path.join(LADDER_FILE);
+    // An editor empties the file before it saves, and an empty file has no deadline.
+    if path.metadata().is_ok_and(|about| about.len() == 0) {
+        return Err(Error::Input(format!("{} is empty", text::path(&path))).into());
+    }
+    let read = LadderFile::read(&path)?;
     let before = std::mem::replace(&mut ladder.file, read);
     let mut usable = ladder.unchanged_conditions().map(drop);
     if usable.is_ok() && !ladder.file.plays_like(&before) {

@@ -76,7 +76,7 @@ impl Supervisor {
             if supervisor.wake() {
                 supervisor.group = None;
                 supervisor.ending = None;
-supervisor.reaping = Reaping::Usual;
+                supervisor.reaping = Reaping::Usual;
                 supervisor.is_free = false;
                 return Ok(supervisor);
             }
@@ -84,7 +84,15 @@ supervisor.reaping = Reaping::Usual;
         let (socket, their_end) = while_none_starts(UnixStream::pair)?;
         let process = start_supervisor(their_end.into())?;
         let socket = BufReader::new(socket);
-        Ok(Supervisor { process, socket, group: None, ending: None, reaping: Reaping::Usual, is_free: false, is_last_program: false })
+        Ok(Supervisor {
+            process,
+            socket,
+            group: None,
+            ending: None,
+            reaping: Reaping::Usual,
+            is_free: false,
+            is_last_program: false,
+        })
     }
 
     /// Keeps a free supervisor for reuse. Any other is dropped, which kills its program.

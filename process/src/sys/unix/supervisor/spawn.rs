@@ -94,7 +94,8 @@ fn spawn_confined(policy: Policy, mut command: Command) -> Result<Spawned, Statu
     };
     let child = child.map_err(not_started)?;
     let descriptor = if has_listener { descriptors.pop() } else { None };
-    let listener = descriptor.map(|descriptor| Listener { descriptor, shared_requests: Vec::new(), reaping: Reaping::Usual });
+    let listener =
+        descriptor.map(|descriptor| Listener { descriptor, shared_requests: Vec::new(), reaping: Reaping::Usual });
     Ok(Spawned { pid: Pid::from_child(&child), listener, _memory_map: descriptors.pop() })
 }
 
