@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use referee_process::sys::{has_locks, reserve_descriptors, suspend_self, try_lock};
+pub use referee_process::sys::{cores, has_locks, pin_to, reserve_descriptors, suspend_self, try_lock};
 pub use referee_process::{Cancel, Pause, catch_interrupts, run_supervisor_if_asked, set_exit_message};
 
 pub trait RealPath {

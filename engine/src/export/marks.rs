@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::describe::{self, Leaderboard};
 use crate::record::Fault;
 use crate::results::Contest;
-use crate::spec::{BotId, Exclusion, Member, Status};
+use crate::spec::{BotId, Exclusion, Member};
 use crate::stats::Standing;
 use crate::text::{self, Untrusted, rounded};
 
@@ -90,7 +90,7 @@ fn entrants(board: &Leaderboard<'_>) -> Vec<Mark> {
     let rows = board.standings.rows.iter().filter(|row| !is_class || lineup.bots[row.bot].command().is_some());
     let mut marks: Vec<Mark> = rows.map(|row| played(board, row)).collect();
     marks.extend(lineup.excluded.iter().map(excluded));
-    marks.extend(retired(board.contest).iter().map(excluded));
+    marks.extend(board.contest.retired().iter().map(excluded));
     marks
 }
 
@@ -134,18 +134,6 @@ fn describe_first_fault(game: u64, fault: &Fault) -> String {
         words += &format!(" Its stderr ends: {}", text::shorten(line.trim(), 200));
     }
     words
-}
-
-/// The entrants that have been taken out of a ladder.
-fn retired(contest: &Contest) -> Vec<Exclusion> {
-    let mut names = BTreeSet::new();
-    for (bot, spec) in contest.bots().iter_enumerated() {
-        let is_retired = contest.version(bot).is_some_and(|version| version.status == Status::Retired);
-        if is_retired && spec.command().is_some() {
-            names.insert(contest.plain_name(bot));
-        }
-    }
-    names.into_iter().map(|name| Exclusion { name: name.clone(), reason: "it is retired".into() }).collect()
 }
 
 fn excluded(entry: &Exclusion) -> Mark {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use toml::Value;
 
-use super::final_round::FinalPlan;
 use super::folder::Ladder;
 use super::preparing::spec_of;
 use crate::config::{self, NewRun, RunChoices, ScheduleChoices, writing};
@@ -21,7 +20,7 @@ pub(super) const FINAL_FILE: &str = "final.toml";
 pub(super) struct CheckedFinal {
     /// Best first, which seeds a knockout.
     pub(super) finalists: Vec<Finalist>,
-    /// Its bots are still those in the ladder's own folders.
+    /// Its bots are still those in the ladder's own folders. It excludes those who sent something and do not play.
     pub(super) new: NewRun,
 }
 
@@ -35,7 +34,7 @@ impl Ladder {
     /// The final's bots run from copies, so the ladder's own versions stay as they are.
     pub(super) fn write_final_files(
         &self,
-        plan: &FinalPlan,
+        schedule: &ScheduleChoices,
         CheckedFinal { finalists, new }: CheckedFinal,
     ) -> Result<NewRun> {
         let mut bots = Vec::new();
@@ -61,7 +60,7 @@ impl Ladder {
             }
             bots.push(bot);
         }
-        let ScheduleChoices { kind, rounds, stages, panel, .. } = &plan.schedule;
+        let ScheduleChoices { kind, rounds, stages, panel, .. } = schedule;
         let panel: Vec<&str> = panel.iter().map(Untrusted::raw).collect();
         let anchor = self.file.anchor.as_ref().filter(|anchor| bots.iter().any(|bot| bot.name == **anchor));
         let roster = self.file.roster.as_deref().map(|path| path.strip_prefix(&self.dir).unwrap_or(path));
@@ -81,7 +80,10 @@ impl Ladder {
         text::replace_file(&path, &content)
             .map_err(|error| Error::Input(format!("cannot write {}: {}", text::path(&path), cause(&error))))?;
         log::info!("Wrote {}", text::path(&path));
-        config::load(&path, RunChoices { no_pin: plan.workers.no_pin, ..RunChoices::default() }, Default::default())
+        let choices = RunChoices { no_pin: new.run.no_pin, ..RunChoices::default() };
+        let mut written = config::load(&path, choices, Default::default())?;
+        written.run.lineup.excluded = new.run.lineup.excluded;
+        Ok(written)
     }
 }
 

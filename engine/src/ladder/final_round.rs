@@ -48,7 +48,7 @@ impl Ladder {
             self.wait_for_uploads()?;
         }
         let checked = self.check_final(plan, &conditions)?;
-        Ok(plan.start().dry_run(self.write_final_files(plan, checked)?)?)
+        Ok(plan.start().dry_run(self.write_final_files(&plan.schedule, checked)?)?)
     }
 
     /// Closes entries, finishes all that was handed in before that, and returns the final, ready to play.
@@ -61,7 +61,7 @@ impl Ladder {
         let begin = || -> LadderResult<ReadyRun> {
             self.wait_for_uploads()?;
             let checked = self.check_final(plan, &conditions)?;
-            Ok(plan.start().begin_in(destination, self.write_final_files(plan, checked)?)?)
+            Ok(plan.start().begin_in(destination, self.write_final_files(&plan.schedule, checked)?)?)
         };
         let begun = begin();
         if let (Err(_), Some(open_settings)) = (&begun, open_settings) {
@@ -98,7 +98,9 @@ impl Ladder {
         let standings = Standings::new(results.contest(), &results.summary()?, &View::usual(results.contest()));
         let stored = self.store.versions()?;
         let ranked: Vec<&StoredVersion> = standings.rows.iter().map(|row| &stored[row.bot.as_version()]).collect();
-        let new = self.final_of(plan, &ranked)?;
+        let mut new = self.final_of(plan, &ranked)?;
+        new.run.lineup.excluded = [results.contest().lineup().excluded.clone(), results.contest().retired()].concat();
+        new.run.lineup.excluded.sort_by(|a, b| a.name.cmp(&b.name));
         let mut hosts = Hosts::new(self, conditions.sandbox);
         let finalists =
             ranked.into_iter().map(|stored| Ok(Finalist { host: hosts.of(stored)?, stored: stored.clone() }));
@@ -117,6 +119,7 @@ impl Ladder {
         let choices = RunChoices {
             name: Some(name.into()),
             seed: plan.seed.clone(),
+            no_pin: plan.workers.no_pin,
             conditions: ConditionChoices { games: plan.games.or(self.file.choices.games), ..self.file.choices.clone() },
             file: Some(self.dir.join(FINAL_FILE)),
             ..RunChoices::default()

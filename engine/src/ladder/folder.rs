@@ -57,6 +57,20 @@ impl Ladder {
 
     /// Also takes the path of the ladder's settings or of its database.
     pub fn open(path: &Path) -> Result<Ladder> {
+        Ladder::open_with(path, LadderFile::read)
+    }
+
+    /// For what must work while the settings have a mistake, and does not depend on them.
+    pub fn open_despite_settings(path: &Path) -> Result<Ladder> {
+        Ladder::open_with(path, |settings| {
+            Ok(LadderFile::read(settings).unwrap_or_else(|_| {
+                log::warn!("{} has a mistake, which `referee leaderboard` shows", text::path(settings));
+                LadderFile::new(Default::default())
+            }))
+        })
+    }
+
+    fn open_with(path: &Path, read_settings: impl FnOnce(&Path) -> Result<LadderFile>) -> Result<Ladder> {
         let path = folder_of(path);
         if let Some(missing) = [LADDER_FILE, LADDER_DATABASE].into_iter().find(|name| !path.join(name).is_file()) {
             let shown = text::shell_word(&path.to_string_lossy());
@@ -65,7 +79,7 @@ impl Ladder {
             )));
         }
         let dir = config::real_path(&path).map_err(Error::Input)?;
-        let file = LadderFile::read(&path.join(LADDER_FILE))?;
+        let file = read_settings(&path.join(LADDER_FILE))?;
         Ok(Ladder { file, roster: None, store: LadderStore::open(&path)?, dir, path })
     }
 

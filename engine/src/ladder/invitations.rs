@@ -9,7 +9,7 @@ use super::folder::Ladder;
 use super::refusal::{LadderResult, Refusal};
 use crate::config::{check_bot_name, random_seed};
 use crate::error::Result;
-use crate::text::Untrusted;
+use crate::text::{self, Untrusted};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 
@@ -40,6 +40,13 @@ impl Ladder {
                 return Err(Refusal::CannotInvite { bot, problem }.into());
             }
             tokens.push((bot, format!("{}{}", random_seed().raw(), random_seed().raw())));
+        }
+        if let Some(roster) = self.file.read_roster()? {
+            for (bot, _) in tokens.iter().filter(|(bot, _)| roster.members.iter().all(|member| member.bot != *bot)) {
+                let closest = text::closest(bot.raw(), roster.members.iter().map(|member| member.bot.raw()));
+                let guess = closest.map(|name| format!(" Did you mean {}?", text::escape(name))).unwrap_or_default();
+                log::warn!("{bot} is not on the roster, so their marks will belong to no student.{guess}");
+            }
         }
         self.store.invite(&tokens)?;
         let site = self.site_address();

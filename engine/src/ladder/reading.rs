@@ -10,7 +10,9 @@ use super::refusal::LadderResult;
 use crate::error::Result;
 use crate::record::Finding;
 use crate::results::Results;
-use crate::spec::{Act, Actor, Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Status, VersionId, Versions};
+use crate::spec::{
+    Act, Actor, Event, Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Status, VersionId, Versions,
+};
 use crate::store::ladder::{Entries, LADDER_DATABASE, LadderStore, StoredVersion};
 use crate::text::{Explanation, Untrusted};
 
@@ -85,6 +87,13 @@ impl Ladder {
             file: event.file.map(Untrusted::from),
         });
         Ok(lines.collect())
+    }
+
+    /// Why a bot's last upload was refused, unless something has been handed in or restored since.
+    pub fn last_refusal(&self, bot: &Untrusted) -> Result<Option<Explanation>> {
+        let is_sending = |event: &Event| matches!(event.act, Act::HandedIn | Act::Restored | Act::Refused);
+        let last = self.store.events_of(bot)?.into_iter().rfind(is_sending);
+        Ok(last.filter(|event| event.act == Act::Refused && event.version.is_none()).and_then(|event| event.reason))
     }
 
     /// The steps of a version's last check.

@@ -26,7 +26,10 @@ pub(super) fn check(folder: &Path, output: &str) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Failed(format!("a build failed, and the disk of {} {problem}; make room there", text::path(folder))))
+    let folder = text::path(folder);
+    Err(Error::Failed(format!(
+        "a build failed, and the disk of {folder} {problem}\nMake room there; no bot was charged."
+    )))
 }
 
 /// Only writing shows a quota on every filesystem.

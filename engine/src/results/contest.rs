@@ -1,11 +1,13 @@
 //! What some results are the results of: a run or a ladder.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use referee_game::Rules;
 
 use crate::spec::{
-    BotId, BotSpec, Conditions, LadderState, Lineup, Mode, PerBot, Run, Schedule, Version, anchor_advice,
+    BotId, BotSpec, Conditions, Exclusion, LadderState, Lineup, Mode, PerBot, Run, Schedule, Status, Version,
+    anchor_advice,
 };
 use crate::text::{self, Untrusted};
 
@@ -93,6 +95,18 @@ impl Contest {
     /// On a ladder, the version that a bot stands for.
     pub fn version(&self, bot: BotId) -> Option<&Version> {
         self.ladder()?.versions.all.get(bot.as_version())
+    }
+
+    /// The entrants that have been taken out of a ladder.
+    pub fn retired(&self) -> Vec<Exclusion> {
+        let mut names = BTreeSet::new();
+        for (bot, spec) in self.bots().iter_enumerated() {
+            let is_retired = self.version(bot).is_some_and(|version| version.status == Status::Retired);
+            if is_retired && spec.command().is_some() {
+                names.insert(self.plain_name(bot));
+            }
+        }
+        names.into_iter().map(|name| Exclusion { name: name.clone(), reason: "it is retired".into() }).collect()
     }
 
     /// A bot's name, without the number that it has on a ladder.

@@ -149,7 +149,9 @@ impl Results {
     pub fn pruning_note(&self) -> &'static str {
         match self.contest {
             Contest::Run(_) => "",
-            Contest::Ladder(_) => " A ladder keeps only the newest games, up to its `keep_mb`.",
+            Contest::Ladder(_) => {
+                " A ladder keeps only the newest games, up to its `keep_mb`, and none that a rejudge made void."
+            }
         }
     }
 

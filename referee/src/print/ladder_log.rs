@@ -46,7 +46,7 @@ fn write_text(
         _ => format!("{event} by the {by}"),
     };
     writeln!(out, "{}  {} {words}", paint(FAINT, to_the_second), paint(STRONG, name))?;
-    if let Some(reason) = reason.as_ref().filter(|_| matches!(event, Act::Refused | Act::Rejected)) {
+    if let Some(reason) = reason {
         console::paragraph(out, 4, &reason.brief())?;
     }
     file.iter().try_for_each(|file| writeln!(out, "    It is kept as {file}"))

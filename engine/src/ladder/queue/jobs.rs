@@ -5,15 +5,13 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use referee_process::sys;
-
 use super::match_job::MatchEnd;
 use super::threads::{Thread, Threads};
 use crate::error::{Error, Result};
 use crate::pool::Workers;
 use crate::spec::{CheckStage, VersionId};
 use crate::store::ladder::CheckResult;
-use crate::system::Cancel;
+use crate::system::{self, Cancel};
 
 /// Besides one for each worker, this many long checks, sleeping builds and matches may be under way, of each kind.
 /// A job that stands still uses no core, but keeps its memory.
@@ -88,7 +86,7 @@ impl Jobs {
         // Up to two short checks for each worker, and three kinds of other jobs.
         let room = Workers::jobs_within_file_limit(2 * workers + 3 * (workers + EXTRA_JOBS));
         let most_of_a_kind = (room.saturating_sub(2 * workers) / 3).max(workers);
-        let mut cores = sys::cores();
+        let mut cores = system::cores();
         cores.truncate(if wanted.no_pin || workers > cores.len() { 0 } else { workers });
         let (sender, messages) = mpsc::channel();
         let threads = Threads::default();

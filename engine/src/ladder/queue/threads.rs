@@ -3,9 +3,8 @@
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use referee_process::sys;
-
 use crate::error::{Error, Result};
+use crate::system;
 
 type Task = Box<dyn FnOnce() + Send>;
 
@@ -47,7 +46,7 @@ impl Thread {
         let started = thread::Builder::new().spawn(move || {
             // A turn is several times quicker when the worker and both bots share a core.
             if let Some(core) = core {
-                sys::pin_to(core);
+                system::pin_to(core);
             }
             for task in received {
                 task();

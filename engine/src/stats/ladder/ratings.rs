@@ -9,6 +9,7 @@ use ndarray::Array1;
 
 use super::field::{Contrast, Field, Outsider};
 use super::pairs::{self, Role};
+use super::past::Past;
 use super::strengths::Strengths;
 use crate::record::MatchScore;
 use crate::results::View;
@@ -106,7 +107,8 @@ impl LadderRatings {
         let first_versions = first_versions(versions);
         let role = |version: &Version| Role { bot: first_versions[version.id].0, is_active: version.is_active() };
         let roles: Vec<Role> = versions.all.iter().map(role).collect();
-        let (strengths, past) = Strengths::fit(&roles, pairs::add_up(&roles, scores));
+        let mut strengths = Strengths::fit(&roles, pairs::add_up(&roles, scores));
+        let past = Past::fit(&roles, &mut strengths);
         let field = Field::new(strengths, past, members);
         let mut rungs = field.ratings.to_vec();
         rungs.sort_by(f64::total_cmp);

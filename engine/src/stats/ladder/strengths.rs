@@ -8,7 +8,6 @@
 use ndarray::Array1;
 
 use super::pairs::{Pair, Role};
-use super::past::Past;
 use crate::spec::VersionId;
 use crate::stats::linear::{self, Link};
 use crate::stats::ratings::{ELO_PER_UNIT, PRIOR_PRECISION, chance};
@@ -50,7 +49,7 @@ pub(super) fn variance(chance: f64) -> f64 {
 }
 
 impl Strengths {
-    pub(super) fn fit(roles: &[Role], pairs: Vec<Pair>) -> (Strengths, Past) {
+    pub(super) fn fit(roles: &[Role], pairs: Vec<Pair>) -> Strengths {
         let versions = roles.len();
         let mut has_played = vec![false; versions];
         let mut current_pairs = 0;
@@ -86,8 +85,7 @@ impl Strengths {
                 }
             }
         }
-        let past = Past::fit(roles, &mut fit);
-        (fit, past)
+        fit
     }
 
     fn current_pairs(&self) -> impl Iterator<Item = &Pair> {

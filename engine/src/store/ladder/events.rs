@@ -23,6 +23,10 @@ impl LadderStore {
         self.read(read_all)
     }
 
+    pub fn events_of(&self, bot: &Untrusted) -> Result<Vec<Event>> {
+        self.read(|connection| read_of_bot(connection, bot))
+    }
+
     pub fn log_length(&self) -> Result<LogLength> {
         self.read(read_length)
     }

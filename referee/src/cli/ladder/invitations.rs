@@ -64,7 +64,7 @@ pub struct Revoke {
 impl Revoke {
     pub fn run(self) -> Result<()> {
         let bot = Untrusted::name(&self.name);
-        Ladder::open(&self.dir)?.revoke(&bot).explained(&self.dir)?;
+        Ladder::open_despite_settings(&self.dir)?.revoke(&bot).explained(&self.dir)?;
         console::note(format_args!("{bot} is signed out everywhere. Their bot plays on, unless you retire it."));
         let revoked = serde_json::json!([{"bot": bot, "token": null, "link": null}]);
         console::print(|out| if self.output.format == Format::Json { json::write_line(out, &revoked) } else { Ok(()) })

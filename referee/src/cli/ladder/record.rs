@@ -25,7 +25,7 @@ pub struct Log {
 
 impl Log {
     pub fn run(self) -> Result<()> {
-        let ladder = Ladder::open(&self.dir)?;
+        let ladder = Ladder::open_despite_settings(&self.dir)?;
         let lines = ladder.log(self.name.as_deref()).explained(ladder.path())?;
         console::print(|out| ladder_log::write(out, &lines, self.output.format))
     }
@@ -66,7 +66,7 @@ pub struct Backup {
 impl Backup {
     pub fn run(self) -> Result<()> {
         results::check_no_tilde(&self.out)?;
-        let ladder = Ladder::open(&self.dir)?;
+        let ladder = Ladder::open_despite_settings(&self.dir)?;
         catch_interrupts()?;
         ladder.back_up(&self.out)?;
         console::note(format_args!("{} is a whole copy of {}.", text::path(&self.out), text::path(ladder.path())));

@@ -59,7 +59,9 @@ pub fn explain(refusal: &Refusal, ladder: &Path) -> String {
             format!("{folder} has no bot named {name}\n{advice}")
         }
         Refusal::NotPassed { version } => {
-            format!("cannot restore {version}: it has not passed its check\nFix it, and add it again.")
+            format!(
+                "cannot restore {version}: it has not passed its check\nAdd it again, fixed or as it is, and it gets a new check."
+            )
         }
         Refusal::OutdatedBuiltin { version } => {
             format!("cannot restore {version}: it is a builtin of another release\nAdd the builtin again instead.")

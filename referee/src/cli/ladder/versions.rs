@@ -8,6 +8,7 @@ use referee_engine::ladder::Ladder;
 use referee_engine::spec::Status;
 use referee_engine::stats::LadderRatings;
 use referee_engine::system::catch_interrupts;
+use referee_engine::text::Untrusted;
 use referee_engine::{config, export, text};
 
 use super::refusals::{Explained, explain};
@@ -76,6 +77,11 @@ impl History {
         let results = ladder.results()?;
         let contest = results.contest();
         let view = self.anchor.view_of(contest)?;
+        let name = Untrusted::name(&self.name);
+        if let (None, Some(refused)) = (contest.find(&name), contest.lineup().exclusion_of(&name)) {
+            let advice = "`referee ladder log` lists what they sent.";
+            return Err(Error::Input(format!("{name} has no version: {}\n{advice}", refused.reason.summary)));
+        }
         let bot = contest.plain_name(results.bot_named(&self.name)?);
         let Some(state) = contest.ladder() else { return Ok(()) };
         let ratings = LadderRatings::of(state, &results.summary()?.scores, &view);

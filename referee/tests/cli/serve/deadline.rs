@@ -78,4 +78,13 @@ fn nobody_who_sent_something_is_marked_as_missing() {
         assert_eq!(refusal["file"].is_string(), name != "cy");
     }
     site.arena.shell("grep -r 'PK and no more' club/refused && grep -r '# too late' club/refused").exits(0);
+    assert_has(&site.get("ada", "/me").text, "Your last upload was refused: it is damaged");
+    site.arena.run("ladder history club ada").exits(2).says("its upload was refused");
+    site.arena
+        .run("ladder invite club adb")
+        .exits(0)
+        .says("not on the roster, so their marks will belong to no student");
+
+    site.arena.ok("ladder final club --games 2 -j 1 --out final.db");
+    assert_eq!(site.arena.json("marks final.db"), marks);
 }

@@ -35,6 +35,17 @@ fn with_a_mistake_in_its_settings_a_server_keeps_the_last_good_ones_and_says_so(
         eventually("it is well again", || health() == "ok\n");
     }
     assert!(site.arena.games("club").iter().all(|game| game["rules"]["rows"] == 5));
+
+    site.configure("closes = 2020-01-01");
+    site.await_close();
+    site.arena.write("club/ladder.toml", "");
+    eventually("it warns of the empty file", || health().starts_with("warning:"));
+    site.upload("ada", bot("# late")).is(403);
+
+    site.arena.write("club/ladder.toml", "uplod_mb = 1");
+    for urgent in ["revoke club bo", "backup club copy", "log club"] {
+        site.arena.run(&format!("ladder {urgent}")).exits(0).says("has a mistake");
+    }
 }
 
 #[test]

@@ -17,7 +17,7 @@ use super::frame::{Frame, Page, page};
 use super::rules::Terms;
 use crate::report::tables::signed;
 use crate::report::{in_address, replay};
-use crate::server::access::Caller;
+use crate::server::access::{Caller, view_of_refusal};
 use crate::server::site::Site;
 use crate::server::snapshot::Snapshot;
 
@@ -33,6 +33,8 @@ struct Entrant {
     closed_since: Option<String>,
     upload_bytes: u64,
     terms: Terms,
+    /// Why the last upload did not become a version.
+    refusal: Option<String>,
     /// Where the active version stands.
     standing: Option<String>,
     rivals: Vec<Rival>,
@@ -85,7 +87,9 @@ pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller) -> Page {
                 versions.push(OwnVersion::new(site, &audience, version)?);
             }
         }
+        let refusal = site.read_ladder(|ladder| caller.name().map_or(Ok(None), |name| ladder.last_refusal(name)))?;
         page(&Entrant {
+            refusal: refusal.map(|why| view_of_refusal(snapshot, &why).brief()),
             frame: Frame::new(snapshot, &caller, 0, &title),
             closed_since: snapshot.ladder_file.as_ref().and_then(|file| file.closed_since()),
             upload_bytes: snapshot.ladder_file.as_ref().map_or(0, |file| file.site.upload_mb << 20),
