@@ -34,9 +34,9 @@ fn a_run_that_is_killed_again_and_again_equals_an_unbroken_one() {
         standings.as_array().unwrap().iter().map(|row| [row["wins"].clone(), row["faults"].clone()]).collect::<Vec<_>>()
     };
 
-    #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
     let mut kills = 0;
     let mut leagues = 0;
+    #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
     let mut most_descriptors = 0;
     while kills < wanted {
         leagues += 1;
