@@ -5,9 +5,9 @@ use rusqlite::{Connection, Row};
 
 use super::columns::{json, to_json, to_sql_integer};
 use super::moves;
-use super::shapes::{StoredFault, StoredLogEntry};
+use super::shapes::{StoredExplanation, StoredFault, StoredLogEntry};
 use crate::record::{Change, Fault, Fingerprint, GameRecord, LogEntry, MatchScore, Tally, Trial};
-use crate::spec::{BotId, MatchId, PerBot, TuningPlan};
+use crate::spec::{BotId, Event, MatchId, PerBot, TuningPlan};
 
 /// The tables that a run and a ladder both fill for each game, each with its column for the game's id.
 pub(super) const GAME_TABLES: [(&str, &str); 3] = [("faults", "game"), ("logs", "game"), ("games", "id")];
@@ -65,6 +65,16 @@ pub(super) fn read_fault(row: &Row<'_>, column: usize) -> rusqlite::Result<Fault
 
 pub(super) fn read_log_entry(row: &Row<'_>, column: usize) -> rusqlite::Result<LogEntry> {
     json::<StoredLogEntry>(row, column).map(LogEntry::from)
+}
+
+/// Adds to a ladder's log.
+pub(super) fn insert_event(connection: &Connection, event: &Event) -> rusqlite::Result<()> {
+    let Event { time, bot, act, version, by, reason, file } = event;
+    let reason = reason.clone().map(|why| to_json(&StoredExplanation::from(why))).transpose()?;
+    let sql = "INSERT INTO events (time, bot, event, version, actor, reason, file) VALUES (?, ?, ?, ?, ?, ?, ?)";
+    let row = (time.as_microsecond(), bot, act.to_string(), version, by.to_string(), reason, file);
+    connection.prepare_cached(sql)?.execute(row)?;
+    Ok(())
 }
 
 /// A tally's eleven columns, in the order of the tables.

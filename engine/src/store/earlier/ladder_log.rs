@@ -5,7 +5,7 @@ use rusqlite::{Connection, Row};
 
 use super::texts;
 use crate::spec::{Act, Actor, Event, VersionId};
-use crate::store::ladder::events;
+use crate::store::rows::insert_event;
 use crate::text::{Explanation, Untrusted};
 
 /// Format 1 did not record who did something, or when a check ended.
@@ -30,7 +30,7 @@ pub(super) fn write_events(connection: &Connection) -> rusqlite::Result<()> {
     let mut invitations = connection.prepare("SELECT bot, created FROM invitations ORDER BY created")?;
     for invitation in invitations.query_map([], |row| Ok((row.get(0)?, read_time(row, 1)?)))? {
         let (bot, time) = invitation?;
-        events::append(connection, &Event { time, ..Event::new(&bot, Act::Invited, None, Actor::Organiser) })?;
+        insert_event(connection, &Event { time, ..Event::new(&bot, Act::Invited, None, Actor::Organiser) })?;
     }
 
     let sql = "SELECT name, active, last_added, name IN (SELECT bot FROM invitations) FROM bots ORDER BY last_added";
@@ -44,7 +44,7 @@ pub(super) fn write_events(connection: &Connection) -> rusqlite::Result<()> {
         for event in events_of(&bot, &own) {
             // Their order decides what counts, so it must also be the order of their times.
             time = time.max(event.time);
-            events::append(connection, &Event { time, ..event })?;
+            insert_event(connection, &Event { time, ..event })?;
         }
     }
     Ok(())

@@ -9,7 +9,8 @@ use serde::de::value::{Error as NameError, StrDeserializer};
 use super::database::LadderStore;
 use crate::error::Result;
 use crate::spec::{Act, Event};
-use crate::store::columns::{bad_text, json, to_json};
+use crate::store::columns::{bad_text, json};
+use crate::store::rows::insert_event;
 use crate::store::shapes::StoredExplanation;
 use crate::text::{Explanation, Untrusted};
 
@@ -38,7 +39,7 @@ impl LadderStore {
 
     /// Stores an event with the time that it has, which came from [`LadderStore::time_for`].
     pub fn record_begun(&self, event: &Event) -> Result<()> {
-        self.write(|connection| append(connection, event))
+        self.write(|connection| insert_event(connection, event))
     }
 
     /// The time of something that a bot begins now.
@@ -51,17 +52,8 @@ impl LadderStore {
     }
 }
 
-pub(in crate::store) fn append(connection: &Connection, event: &Event) -> rusqlite::Result<()> {
-    let Event { time, bot, act, version, by, reason, file } = event;
-    let reason = reason.clone().map(|why| to_json(&StoredExplanation::from(why))).transpose()?;
-    let sql = "INSERT INTO events (time, bot, event, version, actor, reason, file) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    let row = (time.as_microsecond(), bot, act.to_string(), version, by.to_string(), reason, file);
-    connection.prepare_cached(sql)?.execute(row)?;
-    Ok(())
-}
-
 pub(super) fn append_now(connection: &Connection, event: Event) -> rusqlite::Result<()> {
-    append(connection, &Event { time: time_for(connection, &event.bot)?, ..event })
+    insert_event(connection, &Event { time: time_for(connection, &event.bot)?, ..event })
 }
 
 /// Now, unless the clock has been set back: a bot's later act must never get an earlier time.

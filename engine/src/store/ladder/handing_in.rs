@@ -8,6 +8,7 @@ use super::{events, versions};
 use crate::error::Result;
 use crate::spec::{Act, Actor, BotState, Event, Kind, Status, Version, VersionId};
 use crate::store::columns::to_json;
+use crate::store::rows::insert_event;
 use crate::store::shapes::StoredKind;
 use crate::text::{Explanation, Untrusted};
 
@@ -98,12 +99,12 @@ fn insert(connection: &Connection, new: &NewVersion<'_>, time: Timestamp) -> rus
     let id = connection.query_one(sql, row, |row| row.get(0))?;
 
     let event = |act, by| Event { time, ..Event::new(new.bot, act, Some(id), by) };
-    events::append(connection, &event(Act::HandedIn, new.origin.actor()))?;
+    insert_event(connection, &event(Act::HandedIn, new.origin.actor()))?;
     match &new.program {
-        Ok(Kind::Builtin(_)) => events::append(connection, &event(Act::Passed, Actor::Referee))?,
+        Ok(Kind::Builtin(_)) => insert_event(connection, &event(Act::Passed, Actor::Referee))?,
         Ok(_) => {}
         Err(why) => {
-            events::append(connection, &Event { reason: Some(why.clone()), ..event(Act::Refused, Actor::Referee) })?;
+            insert_event(connection, &Event { reason: Some(why.clone()), ..event(Act::Refused, Actor::Referee) })?;
         }
     }
     Ok(id)
@@ -118,12 +119,12 @@ fn add_again(connection: &Connection, new: &NewVersion<'_>, id: VersionId, time:
     let event = |act| Event { time, ..Event::new(new.bot, act, Some(id), new.origin.actor()) };
     if is_only_repeated(&before, id, new.origin) {
         if status == Status::Rejected {
-            events::append(connection, &event(Act::Requeued))?;
+            insert_event(connection, &event(Act::Requeued))?;
         }
         let is_to_be_checked = matches!(status, Status::Rejected | Status::Queued);
         return Ok(if is_to_be_checked { Added::New(id) } else { Added::Unchanged(id) });
     }
-    events::append(connection, &event(Act::HandedIn))?;
+    insert_event(connection, &event(Act::HandedIn))?;
     Ok(match status {
         Status::Active => Added::Unchanged(id),
         _ if before.has_passed(id) => Added::Restored(id),

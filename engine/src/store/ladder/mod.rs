@@ -3,7 +3,7 @@
 //! Unlike a run's file it uses WAL, so that no reader ever holds up play, and several programs may write in turn.
 
 mod database;
-pub(super) mod events;
+mod events;
 mod handing_in;
 mod invitations;
 mod matches;
