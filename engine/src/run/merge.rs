@@ -116,7 +116,8 @@ impl ShardFile {
         let results = Results::open(path)?;
         let name = text::path(path);
         let contest = results.contest();
-        let (Some(run), Some(schedule)) = (contest.run(), contest.schedule()) else { return Err(no_shard(&name)) };
+        let Some(run) = contest.run() else { return Err(no_shard(&name)) };
+        let Some(schedule) = contest.schedule() else { return Err(no_shard(&name)) };
         let Some(shard) = schedule.shard() else { return Err(no_shard(&name)) };
         let Summary { is_complete, changes, .. } = results.summary()?;
         Ok(ShardFile {
