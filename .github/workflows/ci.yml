@@ -31,7 +31,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -qq --no-install-recommends mono-mcs
+          sudo apt-get install -qq --no-install-recommends mono-mcs golang-go
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: cargo fmt --check
       - run: cargo clippy --locked --workspace --bins --tests --examples -- -D warnings

@@ -28,7 +28,7 @@ impl Starter {
     /// Every starter. Later versions may add more.
     pub const ALL: &'static [Starter] = {
         let [python, javascript, rust, c, java] = STARTERS;
-        &[python, javascript, rust, c, starter!("c++", ["c++"], "bot.cpp"), java]
+        &[python, javascript, rust, c, starter!("c++", ["c++"], "bot.cpp"), java, starter!("go", ["go"], "bot.go")]
     };
 }
 

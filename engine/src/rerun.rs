@@ -2,15 +2,17 @@
 //!
 //! It runs under the sandbox and the limit on memory that the game was played under.
 
+use std::path::Path;
+
 use crate::describe;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ladder::Ladder;
 use crate::measure::values_in_match;
 use crate::play::Transcript;
 use crate::pool::Workers;
 use crate::prepare::{self, Host, Preparation, PreparedBot};
 use crate::results::{Contest, Results};
-use crate::spec::{BotId, BotSpec, Lineup, Mode, PerBot, Run, TuningPlan};
+use crate::spec::{BotId, BotSpec, Kind, Lineup, Mode, PerBot, Run, Sandbox, TuningPlan};
 
 /// The bot that was sent the transcript's messages.
 pub fn original_bot(results: &Results, transcript: &Transcript<'_>) -> Result<PreparedBot> {
@@ -24,7 +26,7 @@ pub fn original_bot(results: &Results, transcript: &Transcript<'_>) -> Result<Pr
 pub fn other_bot(results: &Results, bot: BotSpec) -> Result<PreparedBot> {
     let host = match results.contest() {
         Contest::Ladder(_) => Ladder::open(results.path())?.host_for_rerun()?,
-        Contest::Run(_) => Host::as_recorded(results.recorded_sandbox().cloned()),
+        Contest::Run(run) => host_of_run(run, results.recorded_sandbox().cloned(), run.file.as_deref())?,
     };
     let lineup = Lineup::of(vec![bot]);
     prepare::check_layout(&host, &lineup.bots, None)?;
@@ -36,20 +38,35 @@ pub fn other_bot(results: &Results, bot: BotSpec) -> Result<PreparedBot> {
     Preparation { host: &host, limits, workers: Workers::default() }.one(&lineup.bots[BotId(0)])
 }
 
+fn host_of_run(run: &Run, sandbox: Option<Sandbox>, file: Option<&Path>) -> Result<Host> {
+    // If the run's folder is gone, the packages go into the current one.
+    let here = std::path::absolute("tournament.toml").ok();
+    let file = file.filter(|file| file.parent().is_some_and(Path::is_dir)).or(here.as_deref());
+    Host::as_recorded(sandbox).with_python_packages(&run.conditions.python_packages, file)
+}
+
 fn bot_of_run(results: &Results, run: &Run, transcript: &Transcript<'_>) -> Result<PreparedBot> {
     let mut bot = run.lineup.bots[transcript.bot].clone();
+    if let Kind::OnSite(_) = bot.kind {
+        let advice = "Name your own copy of it, as in --with mybot.";
+        return Err(Error::Input(format!(
+            "{} is on the site, and these results have only its games\n{advice}",
+            bot.name
+        )));
+    }
     if matches!(run.mode, Mode::Tune(_)) && transcript.bot == TuningPlan::TUNED {
         bot = bot.with_values(&values_in_match(&results.trials()?, transcript.match_id));
     }
     let mut bots = PerBot::from(vec![bot]);
     let stored: PerBot<_> = results.fingerprints()?.get(transcript.bot).cloned().into_iter().collect();
     let mut sandbox = results.recorded_sandbox().cloned();
+    let mut file = run.file.clone();
     for moved in prepare::follow_moves(&mut bots, &stored, results.path())? {
-        for path in sandbox.iter_mut().flat_map(|sandbox| &mut sandbox.readable) {
+        for path in sandbox.iter_mut().flat_map(|sandbox| &mut sandbox.readable).chain(&mut file) {
             moved.apply(path);
         }
     }
-    let host = Host::as_recorded(sandbox);
+    let host = host_of_run(run, sandbox, file.as_deref())?;
     prepare::warn_of_bots(&host, &bots);
     let preparation = Preparation { host: &host, limits: &run.conditions.limits, workers: Workers::default() };
     let (mut prepared, changes) = preparation.resume(&bots, &stored)?;

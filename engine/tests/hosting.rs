@@ -52,7 +52,7 @@ fn a_held_bot_waits_with_its_rival_and_is_charged_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let limits = Limits::new(false, |key| (key == "start_ms").then_some(LIMIT.as_millis() as u64));
     let rules = Preset::Classic.draft(10, 10).validate().unwrap();
-    let conditions = Conditions { games: 1, sandbox: false, rules, limits };
+    let conditions = Conditions { games: 1, sandbox: false, rules, limits, python_packages: Vec::new() };
     let prepared = in_a_remembered_language(folder.path(), &limits);
     let instance = prepared.instance().unwrap();
     let cancel = Cancel::default();

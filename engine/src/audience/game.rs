@@ -24,7 +24,7 @@ impl<'a> VisibleGame<'a> {
         let mut unredacted_log = mem::take(&mut record.log);
         unredacted_log.retain(|entry| is_own[entry.by]);
         for fault in &mut record.faults {
-            let redactor = Redactor::of_bot(contest, record.bots[fault.by]);
+            let redactor = Redactor::of_bot(contest, record.bots[fault.by], is_own[fault.by]);
             *fault = if is_own[fault.by] { redactor.fault(fault) } else { without_evidence(fault, &redactor) };
         }
         VisibleGame { contest, record, is_own, unredacted_log }
@@ -51,7 +51,7 @@ impl<'a> VisibleGame<'a> {
 
     /// What the viewer's own bot logged.
     pub fn log(&self) -> Vec<LogEntry> {
-        let redactors = self.record.bots.map(|bot| Redactor::of_bot(self.contest, bot));
+        let redactors = self.record.bots.map(|bot| Redactor::of_bot(self.contest, bot, true));
         self.unredacted_log.iter().map(|entry| redactors[entry.by].log_entry(entry)).collect()
     }
 

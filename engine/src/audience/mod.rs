@@ -12,4 +12,4 @@ mod viewer;
 
 pub use game::VisibleGame;
 pub use recipient::{Recipient, entrant_named, entrants};
-pub use viewer::{Audience, GamesShown, Viewer, refusal};
+pub use viewer::{Audience, GamesShown, Viewer, refusal, trial_findings};

@@ -6,12 +6,18 @@ use std::path::Path;
 
 use crate::record::{Fault, Finding, LogEntry};
 use crate::results::Contest;
-use crate::spec::{BotId, BotSpec};
+use crate::spec::{BotId, BotSpec, Command};
 use crate::text::{Explanation, Untrusted};
 
 /// A shorter value, such as `3` or `true`, cannot be told from a log's own words.
 const SHORTEST_SECRET: usize = 6;
 const HIDDEN: &str = "…";
+/// How absolute paths begin on the usual systems. Text such as `/3/4` or `/hit/miss` is no path.
+#[rustfmt::skip]
+const USUAL_ROOTS: &[&str] = &[
+    "home", "Users", "root", "usr", "opt", "srv", "var", "tmp", "private", "mnt", "media", "Volumes", "etc", "lib", "bin",
+    "nix", "run", "data", "scratch", "afs", "net", "nfs", "export", "Library", "Applications",
+];
 
 /// Its methods name every field of what they copy, so that a new field cannot slip through.
 pub(super) struct Redactor<'a> {
@@ -19,38 +25,50 @@ pub(super) struct Redactor<'a> {
     secrets: Vec<&'a str>,
     /// Folders with a space or the like in their names, where a path would seem to end.
     odd_folders: Vec<String>,
+    /// The organiser's folders, and all those above them. Their names may be those of people.
+    folders: BTreeSet<String>,
 }
 
 impl<'a> Redactor<'a> {
     /// Each bot has its own redactor. Otherwise one entrant's `env` could hide words in the others' faults.
-    pub fn of_bot(contest: &'a Contest, bot: BotId) -> Redactor<'a> {
-        let mut paths: Vec<&Path> = contest.file().into_iter().collect();
+    /// From the bot's own entrant, it does not hide the values that they set themselves.
+    pub fn of_bot(contest: &'a Contest, bot: BotId, is_for_owner: bool) -> Redactor<'a> {
+        let mut folders: Vec<&Path> = contest.file().and_then(Path::parent).into_iter().collect();
         let mut values = Vec::new();
         if let Some(command) = contest.bots()[bot].command() {
-            paths.push(&command.dir);
-            paths.extend(command.argv.iter().map(Path::new));
-            values.extend(command.env.values().map(String::as_str));
+            folders.push(&command.dir);
+            folders.extend(command.argv.iter().filter_map(|word| Path::new(word).parent()));
+            if !(is_for_owner && command.is_env_own) {
+                values.extend(command.env.values().map(String::as_str));
+            }
         }
-        Redactor::hiding(&paths, &values)
+        Redactor::hiding(&folders, &values)
     }
 
     /// An excluded entry's folder is not stored, but it lies among the others.
     pub fn of_excluded(contest: &'a Contest) -> Redactor<'a> {
         let commands = contest.bots().iter().filter_map(BotSpec::command);
-        let folders = commands.filter_map(|command| command.dir.parent());
-        let paths: Vec<&Path> = folders.chain(contest.file()).collect();
+        let folders = commands.map(|command| command.dir.as_path());
+        let paths: Vec<&Path> = folders.chain(contest.file().and_then(Path::parent)).collect();
         Redactor::hiding(&paths, &[])
+    }
+
+    pub fn of_trial(contest: &'a Contest, given: Option<&'a Command>) -> Redactor<'a> {
+        let folders: Vec<&Path> = contest.file().and_then(Path::parent).into_iter().collect();
+        let values: Vec<&str> = given.iter().flat_map(|command| command.env.values()).map(String::as_str).collect();
+        Redactor::hiding(&folders, &values)
     }
 
     fn hiding(paths: &[&Path], values: &[&'a str]) -> Redactor<'a> {
         let paths: Vec<String> = paths.iter().filter_map(|path| path.to_str()).map(with_slashes).collect();
         let absolute = paths.iter().map(|path| without_drive(path)).filter(|path| path.starts_with('/'));
         let folders = absolute.flat_map(|path| Path::new(path).ancestors()).filter_map(Path::to_str);
-        let odd_folders = folders.filter(|folder| !last_part(folder).chars().all(is_path_char));
+        let odd_folders = folders.clone().filter(|folder| !last_part(folder).chars().all(is_path_char));
         let secrets = values.iter().copied().filter(|value| value.len() >= SHORTEST_SECRET);
         Redactor {
             secrets: longest_first(secrets),
             odd_folders: longest_first(odd_folders).into_iter().map(str::to_owned).collect(),
+            folders: folders.map(str::to_owned).collect(),
         }
     }
 
@@ -123,11 +141,9 @@ impl<'a> Redactor<'a> {
             let path = &rest[..end];
             rest = &rest[end..];
 
-            let has_two_parts = path.trim_matches('/').contains('/');
-            if known > 0 || (has_two_parts && may_begin_path(&redacted)) {
+            if known > 0 || (may_begin_path(&redacted) && self.is_path(path, &redacted)) {
                 redacted += HIDDEN;
-                // A folder's name may be a user's, so only what looks like a file's name is kept.
-                if path.len() > known && last_part(path).trim_matches('.').contains('.') {
+                if path.len() > known && self.may_show_last_part(path) {
                     redacted += "/";
                     redacted += last_part(path);
                 }
@@ -136,6 +152,25 @@ impl<'a> Redactor<'a> {
             }
         }
         redacted + rest
+    }
+
+    /// `text` begins with a slash, and follows `before`.
+    fn is_path(&self, text: &str, before: &str) -> bool {
+        let Some((root, _)) = text.trim_matches('/').split_once('/') else { return false };
+        let is_known_root = USUAL_ROOTS.contains(&root) || self.folders.contains(&format!("/{root}"));
+        let mut before = before.chars().rev();
+        let follows_drive = before.next() == Some(':') && before.next().is_some_and(|drive| drive.is_ascii_uppercase());
+        is_known_root || follows_drive || has_ending(text)
+    }
+
+    /// The name of a file or a program may be the cause of a failure. That of a folder may be a person's.
+    fn may_show_last_part(&self, path: &str) -> bool {
+        let path = path.trim_end_matches(['/', '.']);
+        let (above, _) = path.rsplit_once('/').unwrap_or_default();
+        let has_folders_inside =
+            self.folders.iter().any(|folder| folder.strip_prefix(above).is_some_and(|rest| rest.starts_with('/')));
+        let is_like_a_home = path.trim_matches('/').matches('/').count() < 2 || has_folders_inside;
+        !self.folders.contains(path) && (has_ending(path) || !is_like_a_home)
     }
 
     /// The length of the odd folder that the text begins with, perhaps after the slashes of `file://`; else 0.
@@ -185,6 +220,12 @@ fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
+/// Whether it ends as a file's name does, such as in `.py`.
+fn has_ending(path: &str) -> bool {
+    let name = last_part(path).trim_matches('.');
+    name.rsplit_once('.').is_some_and(|(_, ending)| ending.starts_with(char::is_alphabetic))
+}
+
 fn is_path_char(character: char) -> bool {
     character.is_alphanumeric() || "/._-+~@%".contains(character)
 }
@@ -214,12 +255,14 @@ mod tests {
             (r#"File "/home/kim/class 4b/Ada L/bot.py", line 3"#, r#"File "…/bot.py", line 3"#),
             ("at file:///home/kim/class 4b/bo/bot.mjs:7:1", "at file:…/bot.mjs:7:1"),
             ("HOME=/home/kim PWD=/home/kim/class 4b", "HOME=… PWD=…"),
-            ("cc -I/opt/kim/include \x1b[1;35m/usr/lib/é.py\x1b[0m", "cc -I… \x1b[1;35m…/é.py\x1b[0m"),
+            ("cc -I/opt/kim/include \x1b[1;35m/usr/lib/é.py\x1b[0m", "cc -I…/include \x1b[1;35m…/é.py\x1b[0m"),
+            ("sh: /usr/local/bin/uvtool: not found", "sh: …/uvtool: not found"),
+            ("in /home/kim/class 4b/Bo and /home/lee.", "in … and …"),
             ("the token is hunter2 at level 3", "the token is … at level 3"),
         ] {
             assert_eq!(redactor.apply(written), shown);
         }
-        for kept in ["hit 3/10 / 1/2/3 // src/bin/bot.rs ./a/b.c </b> /", ""] {
+        for kept in ["hit 3/10 / 1/2/3 // src/bin/bot.rs ./a/b.c </b> /", "seen /3/4 /1.5/2.5 /hit/miss", ""] {
             assert_eq!(redactor.apply(kept), kept);
         }
     }

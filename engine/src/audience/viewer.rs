@@ -4,7 +4,7 @@ use super::game::VisibleGame;
 use super::redact::Redactor;
 use crate::record::{Finding, GameRecord};
 use crate::results::Contest;
-use crate::spec::{BotId, VersionId};
+use crate::spec::{BotId, Command, VersionId};
 use crate::text::{Explanation, Untrusted};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -91,8 +91,14 @@ impl<'a> Audience<'a> {
 
     fn own_redactor(&self, version: VersionId) -> Option<Redactor<'a>> {
         let bot = version.as_bot();
-        self.owns(bot).then(|| Redactor::of_bot(self.contest, bot))
+        self.owns(bot).then(|| Redactor::of_bot(self.contest, bot, true))
     }
+}
+
+/// The steps of a trial upload's check, for the entrant who sent it. `given` is the organiser's `[entry]`.
+pub fn trial_findings(contest: &Contest, given: Option<&Command>, findings: &[Finding]) -> Vec<Finding> {
+    let redactor = Redactor::of_trial(contest, given);
+    findings.iter().map(|finding| redactor.finding(finding)).collect()
 }
 
 /// Why an entry or an upload was turned away, for the entrant who sent it.

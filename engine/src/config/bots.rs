@@ -93,7 +93,7 @@ fn read_bot(field: &Field<'_>, table: &Table<'_>, folder: &Path) -> Result<Liste
 fn read_builtin(table: &Table<'_>) -> Result<Option<&'static str>> {
     let builtins: Vec<(&str, &str)> = Builtin::ALL.iter().map(|builtin| (builtin.name, builtin.name)).collect();
     let Some(builtin) = table.choice("builtin", &builtins)? else { return Ok(None) };
-    for key in ["command", "dir", "build", "env", "params"] {
+    for key in ["command", "dir", "root", "build", "env", "params"] {
         if let Some(extra) = table.get(key) {
             let advice = "remove it, or remove `builtin`; is a [[bot]] line missing?";
             return Err(extra.error(&format!("a builtin takes no `{key}`"), advice));
@@ -146,6 +146,12 @@ fn read_command(field: &Field<'_>, table: &Table<'_>, origin: Option<&Path>, fol
         }
     };
     apply_command_keys(&mut command, table)?;
+    if let Some(field) = table.get("root") {
+        let root = read_dir(field, folder)?;
+        let depth = command.dir.ancestors().position(|above| above == root);
+        command.depth =
+            depth.ok_or_else(|| field.error("the bot is not inside this folder", "name one above its `dir`"))?;
+    }
     if command.argv.is_empty() {
         let advice = "give it a `builtin`, a `command`, or a `dir` whose bot.toml has one";
         return Err(field.error("this bot has nothing to run", advice));

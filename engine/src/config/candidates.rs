@@ -15,7 +15,7 @@ use super::variant::Variant;
 use super::{bots, matching, roster};
 use crate::error::{Error, Result, cause};
 use crate::prepare::Language;
-use crate::prepare::intake::{self, Original, Submission};
+use crate::prepare::intake::{self, Ignored, Original, Submission};
 use crate::spec::{BOT_FILE, Command, Member, Values};
 use crate::system::RealPath;
 use crate::text::{self, Explanation, Untrusted};
@@ -54,7 +54,27 @@ impl Content {
     }
 
     pub fn read_variant(original: &Original, values: &Values) -> Result<(Submission, Command), Explanation> {
-        let mut submission = Submission::read(original, None)?;
+        Content::with_values(Submission::read(original, None)?, values)
+    }
+
+    /// Reads a BOT as `submit` sends it: as a ladder keeps it, and also without what git ignores.
+    /// `is_own` is false if its folder may be a stranger's. The outer error is about the argument itself.
+    pub fn read_to_send(argument: &str, is_own: bool) -> Result<Result<Submission, Explanation>> {
+        let by_git = Ignored::LeftOut { is_own };
+        let (path, values, ignored) = match Variant::parse(argument)? {
+            // All that is in a commit is tracked.
+            Some(Variant { path, values, suffix, .. }) if suffix.starts_with('@') => (path, values, Ignored::Kept),
+            Some(Variant { path, values, .. }) => (path, values, by_git),
+            None => (path_of(argument), Values::new(), by_git),
+        };
+        if !path.exists() {
+            return Ok(Err("there is no such file or folder\nName a bot's folder, archive or source file.".into()));
+        }
+        let read = Submission::read_with(&Original::InContext(path), None, ignored);
+        Ok(read.and_then(|submission| Content::with_values(submission, &values)).map(|(submission, _)| submission))
+    }
+
+    fn with_values(mut submission: Submission, values: &Values) -> Result<(Submission, Command), Explanation> {
         set_defaults(&mut submission, values).map_err(|error| error.to_string())?;
         Content::with_command(submission, None, false)
     }
@@ -71,7 +91,8 @@ impl Content {
         if command.build.is_some() {
             submission.drop_build_products();
         }
-        Ok((submission, command))
+        let left_out = submission.left_out_that_may_matter().map(Box::new);
+        Ok((submission, Command { left_out, ..command }))
     }
 }
 

@@ -30,6 +30,8 @@ impl Intake<'_> {
         let refusal = |error: Error| Explanation::from(error.to_string());
         if let Original::Alone(dir) | Original::InContext(dir) = original
             && dir.join(BOT_FILE).is_file()
+            // A path is stored as JSON, so a folder whose name is not UTF-8 plays from a copy.
+            && dir.file_name().is_none_or(|name| name.to_str().is_some())
         {
             let command = absolute_folder(dir).and_then(|dir| read_bot_file(&dir));
             return Ok(command.and_then(|command| require_command(command, BOT_FILE)).map_err(refusal));
@@ -115,10 +117,25 @@ fn of_bot_file(dir: &Path, source: &Source) -> Result<Command> {
     let parsed = source.parse()?;
     let table = Table::new(source, &parsed, keys::IN_BOT_FILE)?;
     apply_command_keys(&mut command, &table)?;
+    command.is_env_own = true;
+    table.read("include", check_includes)?;
     if let Some(field) = table.get("command") {
         params::check_placeholders(&command.params, &command.argv, field)?;
     }
     Ok(command)
+}
+
+/// Intake has read the list itself, as it decides which files there are.
+fn check_includes(field: Field<'_>) -> Result<()> {
+    let includes = field.texts("a list of files and folders, such as [\"weights.npz\"]")?;
+    if includes.len() > intake::MAX_INCLUDES {
+        let problem = format!("`include` has at most {} entries", intake::MAX_INCLUDES);
+        return Err(field.error(&problem, "name their folder instead"));
+    }
+    for include in includes {
+        intake::check_include(include.text()?).map_err(|(problem, advice)| include.error(problem, advice))?;
+    }
+    Ok(())
 }
 
 fn require_command(command: Command, file: &str) -> Result<Command> {
@@ -132,7 +149,7 @@ fn require_command(command: Command, file: &str) -> Result<Command> {
 /// Reads the organiser's `[entry]`.
 pub(super) fn read_entry(field: Field<'_>) -> Result<Command> {
     let mut command = Command::default();
-    apply_command_keys(&mut command, &field.table(keys::IN_BOT_FILE)?)?;
+    apply_command_keys(&mut command, &field.table(keys::ENTRY)?)?;
     if command.argv.is_empty() {
         return Err(field.error("[entry] has no `command`", "add a line: command = \"python3 bot.py\""));
     }
@@ -150,6 +167,7 @@ pub(super) fn apply_command_keys(command: &mut Command, table: &Table<'_>) -> Re
         if variable.key.is_empty() || variable.key.contains(['=', '\0']) {
             return Err(variable.error(&format!("{:?} cannot name an environment variable", variable.key), ""));
         }
+        command.is_env_own = false;
         command.env.insert(variable.key.to_owned(), variable.scalar()?);
     }
     if let Some(field) = table.get("params") {

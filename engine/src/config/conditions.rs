@@ -1,14 +1,16 @@
 //! The match length, rules, limits and sandbox, as a file and flags choose them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+
+use referee_game::Rules;
 
 use super::keys;
 use super::rules::RuleChoices;
-use super::table::Table;
+use super::table::{Field, Table};
 use crate::error::{Error, Result, cause};
 use crate::prepare::Host;
-use crate::spec::{Conditions, LIMITS, Limits, Scope};
+use crate::spec::{Conditions, LIMITS, Limit, Limits, Scope};
 use crate::system::RealPath;
 use crate::text;
 
@@ -26,6 +28,7 @@ pub struct ConditionChoices {
     pub sandbox: Option<bool>,
     /// What every bot in the sandbox may read, besides the system and the languages.
     pub sandbox_read: Vec<PathBuf>,
+    pub python_packages: Vec<String>,
 }
 
 impl ConditionChoices {
@@ -44,6 +47,7 @@ impl ConditionChoices {
             let path = real_path(&folder.join(field.text()?));
             self.sandbox_read.push(path.map_err(|why| field.error(&why, "paths are relative to the tournament file"))?);
         }
+        self.python_packages = top.read("python_packages", read_packages)?.unwrap_or_default();
         self.sandbox = self.sandbox.or(top.flag("sandbox")?);
         Ok(self)
     }
@@ -58,11 +62,30 @@ impl ConditionChoices {
             sandbox: self.is_sandboxed(),
             rules: self.rules.resolve().map_err(|error| Error::Input(error.to_string()))?,
             limits: Limits::new(self.is_sandboxed(), |key| self.limits.get(key).copied()),
+            python_packages: self.python_packages.clone(),
         })
     }
 
-    /// This machine, with its sandbox if that was chosen. It fails if the machine cannot enforce one.
-    pub fn host(&self) -> Result<Host> {
+    /// Takes the rules and limits of other games, wherever nothing else has been chosen.
+    pub fn like(mut self, rules: &Rules, limits: &Limits) -> ConditionChoices {
+        self.rules = self.rules.like(rules);
+        let by_key = serde_json::json!(limits);
+        let applies = |limit: &&Limit| limit.scope != Scope::SandboxOnly || self.sandbox == Some(true);
+        for limit in LIMITS.iter().filter(applies) {
+            if let Some(value) = by_key[limit.key].as_u64() {
+                self.limits.entry(limit.key).or_insert(value.clamp(*limit.range.start(), *limit.range.end()));
+            }
+        }
+        self
+    }
+
+    /// This machine, with the sandbox and the packages that were chosen. `file` is where they were, if anywhere.
+    pub fn host(&self, file: Option<&Path>) -> Result<Host> {
+        self.host_without_packages()?.with_python_packages(&self.python_packages, file)
+    }
+
+    /// It fails if the machine cannot enforce a sandbox that was chosen.
+    pub fn host_without_packages(&self) -> Result<Host> {
         if self.sandbox.is_none()
             && let Some(key) = self.key_that_needs_sandbox()
         {
@@ -81,6 +104,21 @@ impl ConditionChoices {
             LIMITS.iter().find(|limit| limit.scope == Scope::SandboxOnly && self.limits.contains_key(limit.key));
         chosen.map(|limit| limit.key)
     }
+}
+
+/// Only names and versions are taken, as every entrant may read the list. Pip's own settings say where they come from.
+fn read_packages(field: Field<'_>) -> Result<Vec<String>> {
+    let mut packages = BTreeSet::new();
+    for package in field.texts("a list of packages, such as [\"numpy==2.4.6\"]")? {
+        let written = package.text()?.trim();
+        let is_allowed = |character: char| character.is_ascii_alphanumeric() || " ._-[],=<>!~*+".contains(character);
+        if !written.starts_with(|first: char| first.is_ascii_alphanumeric()) || !written.chars().all(is_allowed) {
+            let advice = "write it like \"numpy==2.4.6\"; for another source, set PIP_INDEX_URL or PIP_FIND_LINKS";
+            return Err(package.error("this is no package's name and version", advice));
+        }
+        packages.insert(written.to_owned());
+    }
+    Ok(packages.into_iter().collect())
 }
 
 pub fn real_path(path: &Path) -> Result<PathBuf, String> {

@@ -10,6 +10,7 @@ mod keys;
 mod ladder_file;
 mod matching;
 mod params;
+mod pattern;
 mod roster;
 mod rules;
 mod run;

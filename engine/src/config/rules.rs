@@ -56,6 +56,21 @@ impl RuleChoices {
         })
     }
 
+    /// Takes from these rules whatever has not been chosen.
+    pub(super) fn like(self, rules: &Rules) -> RuleChoices {
+        RuleChoices {
+            rows: self.rows.or(Some(rules.rows)),
+            columns: self.columns.or(Some(rules.columns)),
+            ships: self.ships.or_else(|| Some(rules.ships.to_vec())),
+            touching: self.touching.or(Some(rules.touching)),
+            announce: self.announce.or(Some(rules.announce)),
+            extra_shot_on_hit: self.extra_shot_on_hit.or(Some(rules.extra_shot_on_hit)),
+            salvo: self.salvo.or(Some(rules.salvo)),
+            reveal_fleets: self.reveal_fleets.or(Some(rules.reveal_fleets)),
+            ..self
+        }
+    }
+
     pub fn resolve(&self) -> Result<Rules, RulesError> {
         let preset = self.preset.unwrap_or(if self.size.is_some() { Preset::Scaled } else { Preset::Classic });
         let side = |chosen: Option<usize>| self.size.or(chosen).unwrap_or(10);

@@ -41,7 +41,7 @@ impl RunChoices {
                 "--shard needs a seed, the same for every shard\nSet `seed` in the file, or give --seed.".into(),
             ));
         }
-        let host = self.conditions.host()?;
+        let host = self.conditions.host(self.file.as_deref())?;
         let run = Run {
             name: self.name.unwrap_or_else(|| "match".into()),
             seed: self.seed.unwrap_or_else(random_seed),

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
-
+use super::pattern::matching_paths;
 use super::table::Field;
 use crate::error::Result;
 use crate::prepare::intake::{self, COPIES_FOLDER, Original};
@@ -43,16 +42,8 @@ impl Found {
 /// What one pattern matches, in the order of the names.
 pub(super) fn search(field: Field<'_>, folder: &Path) -> Result<Vec<Found>> {
     let written = field.text()?.trim();
-    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(written);
-    let matched = glob::glob_with(&pattern.to_string_lossy(), MatchOptions::new())
-        .map_err(|error| field.error(&format!("this is no pattern: {}", error.msg), "write \"submissions/*\""))?;
-    let mut paths: Vec<PathBuf> = Vec::new();
-    for path in matched {
-        let path = path.map_err(|error| field.error(&error.to_string(), "make that folder readable"))?;
-        if !path.starts_with(folder.join(COPIES_FOLDER)) {
-            paths.push(path.components().collect());
-        }
-    }
+    let mut paths = matching_paths(folder, written).map_err(|(problem, advice)| field.error(&problem, advice))?;
+    paths.retain(|path| !path.starts_with(folder.join(COPIES_FOLDER)));
     let found = classify_all(&paths);
     if let [only] = &found[..]
         && !written.contains(['*', '?', '['])

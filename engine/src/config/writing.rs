@@ -55,7 +55,7 @@ pub fn tournament_file(
         match &bot.kind {
             Kind::Builtin(name) => line(&mut out, "builtin", name, ""),
             Kind::Command(command) => write_command(&mut out, command),
-            Kind::Person | Kind::Fleets(_) => {}
+            Kind::Person | Kind::Fleets(_) | Kind::OnSite(_) => {}
         }
     }
     out
@@ -66,6 +66,7 @@ fn write_conditions(out: &mut String, conditions: &Conditions, readable: &[PathB
     line(out, "games", &conditions.games, "in each match");
     line(out, "sandbox", &conditions.sandbox, "");
     line(out, "sandbox_read", &Some(readable).filter(|paths| !paths.is_empty()), "");
+    line(out, "python_packages", &conditions.python_packages, "installed for every bot, as in [\"numpy==2.4.6\"]");
     for (name, table) in [("rules", Value::try_from(&conditions.rules)), ("limits", Value::try_from(conditions.limits))]
     {
         *out += &format!("\n[{name}]\n");
@@ -81,8 +82,10 @@ fn write_conditions(out: &mut String, conditions: &Conditions, readable: &[PathB
     }
 }
 
-fn write_command(out: &mut String, Command { argv, dir, env, build, params, .. }: &Command) {
+fn write_command(out: &mut String, command: &Command) {
+    let Command { argv, dir, env, build, params, .. } = command;
     line(out, "dir", &Some(dir).filter(|dir| *dir != Path::new("")), "");
+    line(out, "root", &Some(command.top()).filter(|top| top != dir), "");
     line(out, "command", argv, "");
     line(out, "build", build, "");
     line(out, "env", &Some(env).filter(|env| !env.is_empty()), "");

@@ -74,7 +74,7 @@ pub fn changed_conditions(before: &Conditions, now: &Conditions) -> String {
 /// Every condition, under the key that it has in `ladder.toml`.
 fn keys_and_values(conditions: &Conditions) -> Vec<(String, Value)> {
     let tables = [
-        json!({"sandbox": conditions.sandbox, "games": conditions.games}),
+        json!({"sandbox": conditions.sandbox, "games": conditions.games, "python_packages": conditions.python_packages}),
         json!(conditions.rules),
         json!(conditions.limits),
     ];

@@ -125,15 +125,20 @@ impl From<Overhead> for Times {
 impl From<Times> for Overhead {
     fn from(times: Times) -> Overhead {
         Overhead {
-            start: Duration::from_micros(times.hello_us),
-            place: Duration::from_micros(times.place_us),
-            end: Duration::from_micros(times.end_us),
+            start: from_micros(times.hello_us),
+            place: from_micros(times.place_us),
+            end: from_micros(times.end_us),
         }
     }
 }
 
-fn micros(time: Duration) -> u64 {
+pub(super) fn micros(time: Duration) -> u64 {
     time.as_micros() as u64
+}
+
+/// No move has more than two days, and a longer time could overflow a sum.
+pub(super) fn from_micros(micros: u64) -> Duration {
+    Duration::from_micros(micros).min(Duration::from_hours(48))
 }
 
 fn heat_rows(rules: &Rules, heat: &Heat) -> Vec<Vec<f32>> {

@@ -164,7 +164,7 @@ fn import_heat(rules: &Rules, shots: &[ExportedShot]) -> Result<BTreeMap<usize, 
     Ok(maps)
 }
 
-fn import_fleet(rules: &Rules, ships: &[PlacedShip]) -> Result<Option<Fleet>, String> {
+pub(super) fn import_fleet(rules: &Rules, ships: &[PlacedShip]) -> Result<Option<Fleet>, String> {
     if ships.is_empty() {
         return Ok(None);
     }

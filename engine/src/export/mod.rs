@@ -7,6 +7,8 @@ pub mod json;
 mod leaderboard;
 mod lines;
 mod marks;
+mod pulled;
+mod rules;
 mod schedule;
 
 pub use game::ExportedGame;
@@ -17,4 +19,6 @@ pub use leaderboard::{
 };
 pub use lines::GameLines;
 pub use marks::{Mark, Marks, Participation};
+pub use pulled::{ListedMatch, ListedVersion, PullIndex, PulledGame, PulledMatch};
+pub use rules::RulesJson;
 pub use schedule::{ScheduleJson, ScheduleName};

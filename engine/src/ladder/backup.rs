@@ -8,12 +8,13 @@ use super::folder::Ladder;
 use super::locks::LOCKS_FOLDER;
 use crate::error::{Error, Result, cause};
 use crate::prepare::copy_folder;
+use crate::prepare::intake::COPIES_FOLDER;
 use crate::store::ladder::{LADDER_DATABASE, LadderStore};
 use crate::system::{Cancel, RealPath};
 use crate::text;
 
 /// These are copied in another way, or not at all. Only SQLite may open the files of the database.
-const NOT_COPIED_WHOLE: [&str; 4] = ["sources", "builds", ".work", LOCKS_FOLDER];
+const NOT_COPIED_WHOLE: [&str; 5] = ["sources", "builds", ".work", COPIES_FOLDER, LOCKS_FOLDER];
 
 impl Ladder {
     /// `out` must be new or empty. It gets its name only once it is whole.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::folder::{Ladder, has_build};
 use super::locks::Lock;
 use super::preparing::spec_of;
+use super::trial_uploads::TrialFiles;
 use crate::error::{Error, Result, cause};
 use crate::prepare::{Builder, copy_folder, remove_folder};
 use crate::spec::Command;
@@ -40,6 +41,13 @@ impl Ladder {
 }
 
 impl Build {
+    /// `None` if the trial plays from its source.
+    pub(super) fn of_trial(files: &TrialFiles) -> Option<Build> {
+        let folder = files.folder.join("build");
+        let command = files.spec.command().filter(|command| command.build.is_some())?.inside(&folder);
+        Some(Build { command, source: files.source.clone(), folder, lock: Lock { path: files.folder.join("lock") } })
+    }
+
     pub(super) fn is_whole(&self) -> bool {
         self.folder.is_dir() && !self.unfinished_mark().exists()
     }

@@ -101,7 +101,7 @@ impl Ladder {
         let mut new = self.final_of(plan, &ranked)?;
         new.run.lineup.excluded = [results.contest().lineup().excluded.clone(), results.contest().retired()].concat();
         new.run.lineup.excluded.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut hosts = Hosts::new(self, conditions.sandbox);
+        let mut hosts = Hosts::new(self, conditions);
         let finalists =
             ranked.into_iter().map(|stored| Ok(Finalist { host: hosts.of(stored)?, stored: stored.clone() }));
         let finalists: Vec<Finalist> = finalists.collect::<Result<_>>()?;

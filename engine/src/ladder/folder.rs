@@ -37,13 +37,13 @@ impl Ladder {
         if fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(cannot_create(path, "it is not empty\nName a new folder."));
         }
-        prepare::check_layout(&file.choices.host()?, &PerBot::new(), None)?;
+        prepare::check_layout(&file.choices.host_without_packages()?, &PerBot::new(), None)?;
         file.conditions()?;
         file.read_roster()?;
         let is_new = |folder: &&Path| *folder != Path::new("") && folder.symlink_metadata().is_err();
         let new_folders: Vec<&Path> = path.ancestors().take_while(is_new).collect();
         let created = fill_folder(path, file, seed).and_then(|()| Ladder::open(path));
-        let created = created.and_then(|ladder| ladder.results().map(|_| ladder));
+        let created = created.and_then(|ladder| ladder.results().and_then(|_| ladder.host()).map(|_| ladder));
         if created.is_err() {
             for entry in fs::read_dir(path).into_iter().flatten().flatten() {
                 let _ = remove_folder(&entry.path());
@@ -132,9 +132,14 @@ impl Ladder {
         Ok(is_open.map(|()| lock))
     }
 
-    /// This machine, with the sandbox that the ladder's file asks for.
+    /// This machine, with the sandbox and the packages that the ladder's file asks for.
     pub(super) fn host(&self) -> Result<Host> {
-        let host = self.file.choices.host()?;
+        let packages = &self.file.choices.python_packages;
+        self.host_without_packages()?.with_python_packages(packages, Some(&self.dir.join(LADDER_FILE)))
+    }
+
+    pub(super) fn host_without_packages(&self) -> Result<Host> {
+        let host = self.file.choices.host_without_packages()?;
         prepare::check_layout(&host, &PerBot::new(), Some(&self.dir.join(LADDER_FILE)))?;
         Ok(host)
     }

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use super::folder::Ladder;
 use crate::error::Result;
 use crate::prepare::{self, Host};
-use crate::spec::{LADDER_FILE, Languages, PerBot};
+use crate::spec::{Conditions, LADDER_FILE, Languages, PerBot};
 use crate::store::ladder::StoredVersion;
 
 /// Looking at the machine takes a moment, so each host is kept.
 pub(super) struct Hosts {
     is_sandboxed: bool,
     also_readable: Vec<PathBuf>,
+    python_packages: Vec<String>,
     /// No bot may be able to read it.
     settings: PathBuf,
     /// Those that the referee was started with.
@@ -21,9 +22,10 @@ pub(super) struct Hosts {
 }
 
 impl Hosts {
-    pub(super) fn new(ladder: &Ladder, is_sandboxed: bool) -> Hosts {
+    pub(super) fn new(ladder: &Ladder, conditions: &Conditions) -> Hosts {
         Hosts {
-            is_sandboxed,
+            is_sandboxed: conditions.sandbox,
+            python_packages: conditions.python_packages.clone(),
             also_readable: ladder.file.choices.sandbox_read.clone(),
             settings: ladder.dir.join(LADDER_FILE),
             current: prepare::current_languages(),
@@ -35,11 +37,17 @@ impl Hosts {
         self.with(&stored.languages.clone().unwrap_or_else(|| self.current.clone()))
     }
 
+    /// With the languages that the referee was started with.
+    pub(super) fn usual(&mut self) -> Result<Host> {
+        self.with(&self.current.clone())
+    }
+
     pub(super) fn with(&mut self, languages: &Languages) -> Result<Host> {
         if let Some(host) = self.known.get(languages) {
             return Ok(host.clone());
         }
         let host = Host::with_languages(self.is_sandboxed, &self.also_readable, languages)?;
+        let host = host.with_python_packages(&self.python_packages, Some(&self.settings))?;
         prepare::check_layout(&host, &PerBot::new(), Some(&self.settings))?;
         self.known.insert(languages.clone(), host.clone());
         Ok(host)

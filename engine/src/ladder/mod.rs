@@ -22,6 +22,7 @@ mod serving;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod trial_uploads;
 mod upload_log;
 mod uploads;
 
@@ -33,6 +34,7 @@ pub use queue::{Goal, RunOutcome};
 pub use reading::{LogLine, is_ladder, open_results};
 pub use refusal::{LadderError, LadderResult, Refusal};
 pub use serving::Serving;
+pub use trial_uploads::{TrialReport, TrialScore, TrialStatus, TrialUploads};
 pub use upload_log::UploadLog;
 pub use uploads::{Upload, UploadDetails};
 

@@ -18,7 +18,7 @@ impl Ladder {
 
     /// A version that has passed its check, with the languages that it passed with. A build that is gone is made again.
     fn build_and_prepare(&self, stored: &StoredVersion, conditions: &Conditions, work: &str) -> Result<Readiness> {
-        let host = Hosts::new(self, conditions.sandbox).of(stored)?;
+        let host = Hosts::new(self, conditions).of(stored)?;
         if let Some(build) = self.build_of(stored) {
             build.make_if_missing(Builder { host: &host, limits: &conditions.limits, cancel: &Cancel::default() })?;
         }
@@ -32,9 +32,9 @@ impl Ladder {
         prepared.map_err(|why| Error::Input(format!("{} cannot run: {}", stored.version.name(), why.explanation())))
     }
 
-    /// This machine, with a sandbox if the stored games had one.
+    /// This machine, with the sandbox and the packages that the stored games had.
     pub fn host_for_rerun(&self) -> Result<Host> {
-        Host::survey(self.conditions_of_games()?.sandbox, &self.file.choices.sandbox_read)
+        Hosts::new(self, &self.conditions_of_games()?).usual()
     }
 
     /// An entrant's own version, for a game against that entrant, and the conditions to play it under.

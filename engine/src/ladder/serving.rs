@@ -6,13 +6,15 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use super::folder::Ladder;
+use super::hosts::Hosts;
 use super::queue::{Purpose, Scope};
 use super::refusal::{LadderError, LadderResult, Refusal};
+use super::trial_uploads::TrialUploads;
 use crate::config::LadderFile;
 use crate::error::{Error, Result, cause};
 use crate::play::Observer;
 use crate::pool::Workers;
-use crate::prepare::remove_folder;
+use crate::prepare::{Installed, remove_folder};
 use crate::spec::{LADDER_FILE, Roster};
 use crate::store::ladder::LadderStore;
 use crate::system::{Cancel, lock};
@@ -23,6 +25,9 @@ pub struct Serving {
     path: PathBuf,
     dir: PathBuf,
     settings: Mutex<GoodSettings>,
+    pub trials: TrialUploads,
+    /// What bots can use here, and the packages with which that was found.
+    installed: Mutex<Option<(Vec<String>, Installed)>>,
     _lock: File,
 }
 
@@ -41,8 +46,17 @@ impl Ladder {
         self.host()?;
         let settings = GoodSettings { file: self.file.clone(), roster: self.file.read_roster()?, problem: None };
         let lock = self.lock("serve").take_soon()?.ok_or(Refusal::AlreadyServed)?;
-        let _ = remove_folder(&self.work("uploads"));
-        Ok(Serving { path: self.path.clone(), dir: self.dir.clone(), settings: settings.into(), _lock: lock })
+        for unfinished in ["uploads", "trials"] {
+            let _ = remove_folder(&self.work(unfinished));
+        }
+        Ok(Serving {
+            path: self.path.clone(),
+            dir: self.dir.clone(),
+            settings: settings.into(),
+            trials: TrialUploads::default(),
+            installed: Mutex::default(),
+            _lock: lock,
+        })
     }
 
     /// Invitations lead to this address, unless the settings have a `url`.
@@ -77,6 +91,19 @@ impl Serving {
         Ok(ladder)
     }
 
+    /// The languages and packages that an upload can use. Finding them takes a moment, so they are remembered.
+    pub fn installed(&self) -> Result<Installed> {
+        let ladder = self.ladder()?;
+        let conditions = ladder.conditions_of_games()?;
+        let mut known = lock(&self.installed);
+        if let Some((_, installed)) = known.as_ref().filter(|(packages, _)| *packages == conditions.python_packages) {
+            return Ok(installed.clone());
+        }
+        let installed = Installed::on(&Hosts::new(&ladder, &conditions).usual()?, &conditions.limits)?;
+        *known = Some((conditions.python_packages, installed.clone()));
+        Ok(installed)
+    }
+
     /// Whether the settings had a mistake when they were last read. The log has what it is.
     pub fn has_bad_settings(&self) -> bool {
         lock(&self.settings).problem.is_some()
@@ -92,7 +119,7 @@ impl Serving {
     pub fn work(&self, workers: Workers, cancel: &Cancel, observer: &mut dyn Observer) -> LadderResult<()> {
         let ladder = self.ladder()?;
         let goes_on = || !cancel.is_set() && lock(&self.settings).file.plays_like(&ladder.file);
-        ladder.run_queue(Purpose::Serve(&goes_on), &Scope::default(), workers, observer).map(drop)
+        ladder.run_queue(Purpose::Serve(&goes_on, &self.trials), &Scope::default(), workers, observer).map(drop)
     }
 }
 
@@ -107,7 +134,7 @@ fn read_file_into(ladder: &mut Ladder) -> LadderResult<()> {
     let before = std::mem::replace(&mut ladder.file, read);
     let mut usable = ladder.unchanged_conditions().map(drop);
     if usable.is_ok() && !ladder.file.plays_like(&before) {
-        usable = ladder.host().map(drop).map_err(LadderError::from);
+        usable = ladder.host_without_packages().map(drop).map_err(LadderError::from);
     }
     if usable.is_err() {
         ladder.file.choices = before.choices;

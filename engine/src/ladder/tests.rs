@@ -177,8 +177,12 @@ impl World {
 
     fn begin_upload(&mut self, name: &'static str, file: File) {
         let file_name = if file == UNREADABLE { "bot.zip" } else { "bot.py" };
-        let details =
-            UploadDetails { file_name: Some(file_name.into()), note: file.to_string().into(), stated_bytes: 0 };
+        let details = UploadDetails {
+            file_name: Some(file_name.into()),
+            note: file.to_string().into(),
+            stated_bytes: 0,
+            is_trial: false,
+        };
         let begun = self.ladder.begin_upload(&self.log, &name.into(), details);
         assert_eq!(begun.is_ok(), !self.sending.contains_key(name));
         if let Ok(upload) = begun {

@@ -9,11 +9,12 @@ use tempfile::TempDir;
 use super::adding::{Names, check_note};
 use super::folder::Ladder;
 use super::refusal::{LadderError, LadderResult, Refusal};
+use super::trial_uploads::{TrialFiles, TrialReport, TrialUploads};
 use super::upload_log::{Slot, UploadLog};
 use crate::config::Content;
 use crate::error::{Error, Result, cause};
-use crate::prepare::intake::Original;
-use crate::spec::{Act, Actor, Event, Version};
+use crate::prepare::intake::{self, Original, Submission};
+use crate::spec::{Act, Actor, BotSpec, Command, Event, Kind, Version};
 use crate::store::ladder::{Added, Origin};
 use crate::text::{self, Explanation, Untrusted};
 
@@ -25,6 +26,8 @@ pub struct UploadDetails {
     pub note: Untrusted,
     /// 0 if its size is not known yet.
     pub stated_bytes: u64,
+    /// A trial never becomes a version, and is not logged.
+    pub is_trial: bool,
 }
 
 /// An upload that is under way. Dropping it removes its file, and lets the entrant send another.
@@ -33,7 +36,8 @@ pub struct Upload {
     note: Untrusted,
     began: Timestamp,
     /// What a final waits for, or else why the upload is late. A late one is received only to be kept.
-    in_time: Result<File, Refusal>,
+    in_time: Result<Option<File>, Refusal>,
+    is_trial: bool,
     max_mb: u64,
     file: PathBuf,
     _folder: TempDir,
@@ -66,22 +70,22 @@ impl Ladder {
     /// Refuses what can be refused before any byte has come. This is the upload's time.
     pub fn begin_upload(&self, log: &UploadLog, bot: &Untrusted, details: UploadDetails) -> LadderResult<Upload> {
         self.check_has_sandbox()?;
-        let in_time = self.keep_entries_open()?;
+        let in_time =
+            if details.is_trial { Ok(self.check_open().map(|()| None)?) } else { self.keep_entries_open()?.map(Some) };
         let began = self.store.time_for(bot)?;
         let limits = &self.file.site;
         let slot = match log.take_slot(bot, limits.uploads_per_hour) {
             Ok(slot) => slot,
             Err(refusal) => return Err(in_time.err().unwrap_or(refusal).into()),
         };
-        let uploads = self.work("uploads");
-        let folder = fs::create_dir_all(&uploads).and_then(|()| tempfile::tempdir_in(uploads));
-        let folder = folder.map_err(|error| Error::Failed(format!("cannot store an upload: {}", cause(&error))))?;
+        let folder = self.new_work_folder("uploads")?;
         let file_name = file_name(details.file_name.as_deref());
         let upload = Upload {
             bot: bot.clone(),
             note: details.note,
             began,
             in_time,
+            is_trial: details.is_trial,
             max_mb: limits.upload_mb,
             file: folder.path().join(file_name.clone().unwrap_or("upload")),
             _folder: folder,
@@ -119,18 +123,44 @@ impl Ladder {
         }
     }
 
-    fn store_upload(&self, upload: &Upload) -> LadderResult<(Added, Version)> {
+    /// Puts a trial in the queue, in place of its entrant's last one.
+    pub fn finish_trial(&self, mut upload: Upload, trials: &TrialUploads) -> LadderResult<TrialReport> {
+        let (submission, command) = self.read_upload(&upload)?;
+        let max_mb = self.file.site.stored_mb;
+        if submission.disk_bytes() > max_mb << 20 {
+            return Err(Refusal::StorageFull { max_mb }.into());
+        }
+        let spec = BotSpec::new(upload.bot.clone(), Kind::Command(command));
+        let mut files = TrialFiles { spec, folder: self.new_work_folder("trials")?.keep(), source: PathBuf::new() };
+        files.source = intake::copy_into(&files.folder, &upload.bot, &submission)?;
+        upload.slot.is_used = true;
+        Ok(trials.add(&upload.bot, files))
+    }
+
+    fn new_work_folder(&self, inside: &str) -> Result<TempDir> {
+        let parent = self.work(inside);
+        let folder = fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(parent));
+        folder.map_err(|error| Error::Failed(format!("cannot store an upload: {}", cause(&error))))
+    }
+
+    fn read_upload(&self, upload: &Upload) -> LadderResult<(Submission, Command)> {
         self.begin_change()?;
         // The settings may have changed while the file came in.
         self.check_has_sandbox()?;
         let original = Original::Alone(upload.file.clone());
-        let (submission, command) =
-            Content::read(&original, self.file.entry.as_ref(), false).map_err(Refusal::Unreadable)?;
+        Ok(Content::read(&original, self.file.entry.as_ref(), false).map_err(Refusal::Unreadable)?)
+    }
+
+    fn store_upload(&self, upload: &Upload) -> LadderResult<(Added, Version)> {
+        let (submission, command) = self.read_upload(upload)?;
         self.make_room(&upload.bot, submission.disk_bytes())?;
         Ok(self.store_submission(&upload.bot, &submission, command, &upload.note, Origin::Upload(upload.began))?)
     }
 
     fn refuse(&self, upload: &Upload, refusal: Refusal, file: Option<String>) -> LadderError {
+        if upload.is_trial {
+            return refusal.into();
+        }
         // A late upload is late, whatever else is wrong with it.
         let refusal = upload.in_time.as_ref().err().cloned().unwrap_or(refusal);
         let reason = match &refusal {

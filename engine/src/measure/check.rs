@@ -13,7 +13,7 @@ use crate::play::{Bot, EXIT_TIMEOUT, Match, MatchJob, Observer, Player, Seeds};
 use crate::pool::{GO_ON, Update, Workers};
 use crate::prepare::{Instance, NotReady, PreparedBot, Readiness};
 use crate::record::{Fault, Finding, Fixture, GameRecord, Grade, LogEntry, Message, Step, Stream};
-use crate::spec::{BotId, Conditions, Exclusion, Limits, Lineup, PerBot, Recording};
+use crate::spec::{BotId, BotSpec, Conditions, Exclusion, Limits, Lineup, PerBot, Recording};
 use crate::system::Cancel;
 use crate::text::{self, Explanation, Untrusted};
 
@@ -57,10 +57,7 @@ impl Check<'_> {
         workers.run(
             lineup.bots.keys(),
             &cancel,
-            |&bot, send| {
-                let has_build = lineup.bots[bot].command().is_some_and(|command| command.build.is_some());
-                send((bot, self.one(&readiness[bot], has_build, &cancel)?))
-            },
+            |&bot, send| send((bot, self.one(&lineup.bots[bot], &readiness[bot], &cancel)?)),
             |update| {
                 if let Update::Event((bot, findings)) = update {
                     checked[bot].findings = findings;
@@ -76,7 +73,18 @@ impl Check<'_> {
         Ok(checked.raw)
     }
 
-    pub fn one(self, readiness: &Readiness, has_build: bool, cancel: &Cancel) -> Result<Vec<Finding>> {
+    pub fn one(self, bot: &BotSpec, readiness: &Readiness, cancel: &Cancel) -> Result<Vec<Finding>> {
+        let has_build = bot.command().is_some_and(|command| command.build.is_some());
+        let mut findings = self.steps(readiness, has_build, cancel)?;
+        if let Some(left_out) = bot.command().and_then(|command| command.left_out.clone()) {
+            // It may be the cause of a failure.
+            let grade = if Finding::worst(&findings) == Grade::Failed { Grade::Warning } else { Grade::Passed };
+            findings.insert(0, Finding::new(Step::Files, grade, *left_out));
+        }
+        Ok(findings)
+    }
+
+    fn steps(self, readiness: &Readiness, has_build: bool, cancel: &Cancel) -> Result<Vec<Finding>> {
         let built = passed(Step::Build, if has_build { "" } else { "none needed" });
         match readiness {
             Err(NotReady::Build(why)) => Ok(vec![Finding::new(Step::Build, Grade::Failed, why.clone())]),

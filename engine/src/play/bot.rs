@@ -262,7 +262,7 @@ impl<'a> Bot<'a> {
     fn fault(&mut self, mut diagnosis: Diagnosis) -> Fault {
         self.stop();
         let stderr = if diagnosis.reason == Reason::Crash { self.log.both_ends() } else { String::new() };
-        diagnosis::refine_hint(&mut diagnosis, self.launch, self.message(), &stderr);
+        diagnosis::refine_hint(&mut diagnosis, self.launch, &self.conditions.python_packages, self.message(), &stderr);
         let Diagnosis { reason, detail, hint } = diagnosis;
         Fault {
             by: self.side,

@@ -96,11 +96,17 @@ fn of_timeout(stall: Stall, message: Message, limits: &Limits) -> Diagnosis {
 }
 
 /// Improves the hint where the bot's command or its stderr shows a known cause.
-pub fn refine_hint(diagnosis: &mut Diagnosis, launch: &Launch, message: Message, stderr: &str) {
+pub fn refine_hint(
+    diagnosis: &mut Diagnosis,
+    launch: &Launch,
+    python_packages: &[String],
+    message: Message,
+    stderr: &str,
+) {
     if let Some(hint) = hints::for_failed_start(launch).filter(|_| message == Message::Hello) {
         diagnosis.hint = hint;
     } else if diagnosis.reason == Reason::Crash && !stderr.is_empty() {
-        diagnosis.hint = hints::for_crash(launch, stderr, &diagnosis.hint);
+        diagnosis.hint = hints::for_crash(launch, stderr, python_packages, &diagnosis.hint);
     }
 }
 

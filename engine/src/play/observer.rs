@@ -16,6 +16,9 @@ pub trait Observer {
 
     /// On a ladder, a version's check has moved on.
     fn check_progress(&mut self, _version: VersionId, _stage: CheckStage) {}
+
+    /// A trial upload has begun or ended.
+    fn trial_progress(&mut self) {}
 }
 
 /// For work that nobody watches.

@@ -12,7 +12,7 @@ use super::player::{Player, Timed, TurnError};
 use super::transcript::{Answer, Prompt, Transcript};
 use crate::error::Result;
 use crate::prepare::PreparedBot;
-use crate::record::{Fault, GameRecord, Heat, LogEntry, Message, Moment};
+use crate::record::{Fault, GameRecord, Heat, LogEntry, Message, Moment, OwnSeeds};
 use crate::spec::Recording;
 use crate::system::Cancel;
 
@@ -60,7 +60,7 @@ pub fn rerun(
         if has_failed {
             return Ok(());
         }
-        let answered = ask(&mut bot, transcript, &prompt);
+        let answered = ask(&mut bot, transcript, &prompt, transcript.seeds(prompt.game, prompt.side)?);
         on_log(prompt.game.id, bot.take_log());
         let ((now, heat), took) = match answered {
             Ok(answered) => answered,
@@ -101,7 +101,12 @@ pub fn rerun(
     Ok(rerun)
 }
 
-fn ask(bot: &mut Bot<'_>, transcript: &Transcript<'_>, prompt: &Prompt<'_>) -> Timed<(Answer, Option<Heat>)> {
+fn ask(
+    bot: &mut Bot<'_>,
+    transcript: &Transcript<'_>,
+    prompt: &Prompt<'_>,
+    seeds: OwnSeeds,
+) -> Timed<(Answer, Option<Heat>)> {
     let rules = &transcript.conditions().rules;
     let Prompt { line, moment, .. } = prompt;
     match moment.message {
@@ -109,9 +114,7 @@ fn ask(bot: &mut Bot<'_>, transcript: &Transcript<'_>, prompt: &Prompt<'_>) -> T
             let (choice, took) = bot.relay(*moment, line, |line| protocol::parse_fleet(line, rules))?;
             let fleet = match choice {
                 FleetChoice::Placed(fleet) => fleet,
-                FleetChoice::Random => {
-                    Fleet::random(rules, transcript.seeds.of_game(prompt.game.game).for_fleet(prompt.side))
-                }
+                FleetChoice::Random => Fleet::random(rules, seeds.for_fleet),
             };
             Ok(((Answer::Fleet(fleet), None), took))
         }

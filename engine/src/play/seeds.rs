@@ -3,6 +3,7 @@
 use referee_game::Side;
 use serde::{Deserialize, Serialize};
 
+use crate::record::OwnSeeds;
 use crate::spec::{BotId, Mode, Run};
 use crate::text::Untrusted;
 
@@ -62,6 +63,10 @@ impl From<MatchSeeds> for Vec<GameSeeds> {
 }
 
 impl GameSeeds {
+    pub fn of_side(&self, side: Side) -> OwnSeeds {
+        OwnSeeds { side, for_bot: self.for_bot(side), for_fleet: self.for_fleet(side) }
+    }
+
     /// The `seed` that a bot is sent in `place`.
     pub fn for_bot(&self, side: Side) -> u64 {
         self.bots[side.index()]

@@ -9,9 +9,9 @@ use referee_game::{Cell, Duel, Fleet, Side};
 use super::bot::hello;
 use super::game::end_message;
 use super::move_clock::MoveClock;
-use super::seeds::{GameSeeds, Seeds};
+use super::seeds::Seeds;
 use crate::error::{Error, Result};
-use crate::record::{Fault, GameRecord, Message, Moment};
+use crate::record::{Fault, GameRecord, Message, Moment, OwnSeeds};
 use crate::results::{Contest, Games, Results};
 use crate::spec::{BotId, Conditions, Kind, MatchId, Mode};
 use crate::text::{self, Untrusted};
@@ -50,7 +50,8 @@ pub struct Transcript<'a> {
     pub match_id: MatchId,
     /// The number of games that `hello` announced.
     announced: u32,
-    pub(super) seeds: Seeds,
+    /// `None` for pulled results, which hold each game's seeds.
+    seeds: Option<Seeds>,
 }
 
 impl<'a> Transcript<'a> {
@@ -81,10 +82,22 @@ impl<'a> Transcript<'a> {
             _ => length,
         };
         let seeds = match contest {
-            Contest::Run(run) => Seeds::of_run_match(run, game.round, game.bots.0),
-            Contest::Ladder(ladder) => Seeds::of_ladder_match(&ladder.seed, game.round),
+            _ if matches!(contest.bots()[bot].kind, Kind::OnSite(_)) => None,
+            Contest::Run(run) => Some(Seeds::of_run_match(run, game.round, game.bots.0)),
+            Contest::Ladder(ladder) => Some(Seeds::of_ladder_match(&ladder.seed, game.round)),
         };
+        if seeds.is_none() && game.side_of(bot) != Some(results.pulled_seeds(id)?.side) {
+            let advice = "Name your own bot.";
+            return Err(Error::Input(format!("a site does not tell what {} was sent\n{advice}", text::escape(name))));
+        }
         Ok(Transcript { results, bot, games: first..=id, match_id: game.match_id, announced, seeds })
+    }
+
+    pub(super) fn seeds(&self, game: &GameRecord, side: Side) -> Result<OwnSeeds> {
+        match &self.seeds {
+            Some(seeds) => Ok(seeds.of_game(game.game).of_side(side)),
+            None => self.results.pulled_seeds(game.id),
+        }
     }
 
     pub(super) fn conditions(&self) -> &'a Conditions {
@@ -104,7 +117,7 @@ impl<'a> Transcript<'a> {
             let clock = MoveClock::new(limits);
             let mut walk = Walk { conditions, game: &game, side, clock, fired: 0, duel: None, send };
             let first = (game.id == *self.games.start()).then_some(Request::Hello(&hello));
-            walk.play(first, &self.seeds.of_game(game.game))?;
+            walk.play(first, self.seeds(&game, side)?.for_bot)?;
 
             let mut retries = game.log.iter().filter(|entry| entry.by == side && entry.retry_error.is_some());
             lacks_retry_times |= retries.any(|entry| entry.time_ms.is_none());
@@ -134,7 +147,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn play(&mut self, hello: Option<Request<'_>>, seeds: &GameSeeds) -> Result<()> {
+    fn play(&mut self, hello: Option<Request<'_>>, seed: u64) -> Result<()> {
         let Walk { game, side, .. } = *self;
         let rules = &self.conditions.rules;
         if let Some(hello) = hello {
@@ -147,7 +160,7 @@ impl Walk<'_> {
         let Some(fleet) = self.fault_at(Message::Place).or(game.fleets[side].clone().map(Answer::Fleet)) else {
             return Ok(());
         };
-        let mut place = Place::new(game.game, seeds.for_bot(side), side == Side::First);
+        let mut place = Place::new(game.game, seed, side == Side::First);
         for (time_ms, error, stored) in self.tries(moment(Message::Place, 0), fleet, game.overhead[side].place) {
             place.time_ms = time_ms;
             place.error = error;

@@ -2,9 +2,16 @@
 
 use std::env::consts::{ARCH, OS};
 
+pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
 /// Whether it is a script with a `#!` line, or a binary.
 pub(super) fn is_program(start: &[u8]) -> bool {
-    start.starts_with(b"#!") || is_binary(start)
+    is_script(start) || is_binary(start)
+}
+
+/// Whether it has a `#!` line, even one that a byte-order mark keeps from working.
+pub(super) fn is_script(start: &[u8]) -> bool {
+    start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start).starts_with(b"#!")
 }
 
 /// Whether it is a binary for any system.
@@ -18,7 +25,7 @@ pub(super) fn is_native(start: &[u8]) -> bool {
 }
 
 pub(super) fn needs_execute_bit(start: &[u8]) -> bool {
-    start.starts_with(b"#!") || system(start) == Some("Linux") || (cfg!(unix) && is_native(start))
+    is_script(start) || system(start) == Some("Linux") || (cfg!(unix) && is_native(start))
 }
 
 /// The system that a binary was built for, if it is another than this one.

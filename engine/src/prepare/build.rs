@@ -176,7 +176,7 @@ impl Builder<'_> {
         // No process of the build may be left to swap a file for a link.
         child.kill(&mut |_| {});
         if unlocks_folder {
-            sys::unlock_tree(&command.dir);
+            sys::unlock_tree(command.top());
         }
         let ending = ending?;
         let problem = match ending {
@@ -197,7 +197,7 @@ impl Builder<'_> {
             Scratch::check_room()?;
             room::check(&command.dir, &output)?;
         }
-        let hint = hints::for_failed_build(argv, &output, is_sandboxed);
+        let hint = hints::for_failed_build(command, &output, self.host.python_packages(), is_sandboxed);
         let details = hint.into_iter().chain(text::escape_lines(&output)).collect();
         let folder = text::shell_word(&command.dir.to_string_lossy());
         let command = Some(format!("cd {folder} && {}", text::shell_command(argv)));

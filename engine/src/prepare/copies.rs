@@ -10,6 +10,9 @@ use walkdir::WalkDir;
 use crate::error::{Error, Result, cause};
 use crate::text;
 
+/// Where the copies go: beside the tournament file, or else in the current folder.
+pub const COPIES_FOLDER: &str = ".referee";
+
 /// A copy of a folder, which is removed when this is dropped.
 pub(super) struct WorkingCopy {
     folder: PathBuf,
@@ -82,6 +85,14 @@ pub fn remove_folder(folder: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Err(error) => Err(error),
     }
+}
+
+pub(super) fn make_copies_folder(copies: &Path) -> io::Result<()> {
+    fs::create_dir_all(copies)?;
+    if copies.ends_with(COPIES_FOLDER) {
+        fs::write(copies.join(".gitignore"), "*\n")?;
+    }
+    Ok(())
 }
 
 fn cannot_copy(from: &Path, to: &Path, error: &io::Error) -> Error {

@@ -1,15 +1,15 @@
 //! Likely causes of a failed start or build, from the command, the bot's folder and what it wrote to stderr.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
 use referee_process::{Launch, Program};
-use walkdir::WalkDir;
 
 use super::languages::Language;
+use super::listing::files_in;
+use super::missing_library;
+use crate::spec::Command;
 use crate::text;
 
-/// A command may run in a home folder, which must not be searched whole.
-const MAX_FILES_SEARCHED: usize = 2_000;
 const BOT_MAY: &str = "a bot may read its own folder and the installed languages, and write only to its TMPDIR. \
                        It has no network, /proc or /dev/shm, and none of your environment";
 const BUILD_MAY: &str = "a build may read the installed languages, and write only to its own folder and its TMPDIR. \
@@ -31,7 +31,6 @@ const KNOWN_DENIALS: &[(&[&str], &str)] = &[
          Run mono or mcs directly, or with `exec` from a script."),
     (&["pyenv: cannot rehash"],
         "pyenv cannot rewrite its shims in the sandbox. Run pip directly, from bash, or in a virtual environment."),
-    (&["No matching distribution found"], NO_NETWORK),
     (&["ENOTCACHED"], NO_NETWORK),
     (&["/etc/", "ermission denied"],
         "Most of /etc is closed in the sandbox, as it may hold secrets. The organiser can add a file to `sandbox_read`."),
@@ -59,9 +58,9 @@ pub fn for_failed_start(launch: &Launch) -> Option<String> {
 }
 
 /// A hint for a bot that crashed, from the end of its stderr. `usual` is the hint to give otherwise.
-pub fn for_crash(launch: &Launch, stderr: &str, usual: &str) -> String {
+pub fn for_crash(launch: &Launch, stderr: &str, python_packages: &[String], usual: &str) -> String {
     let is_sandboxed = launch.policy.is_some();
-    if let Some(hint) = missing_package(&launch.dir, stderr, is_sandboxed) {
+    if let Some(hint) = missing_library::hint(&launch.dir, stderr, python_packages, is_sandboxed) {
         hint
     } else if !is_sandboxed {
         usual.into()
@@ -76,9 +75,15 @@ pub fn for_crash(launch: &Launch, stderr: &str, usual: &str) -> String {
     }
 }
 
-pub(super) fn for_failed_build(argv: &[String], output: &str, is_sandboxed: bool) -> Option<String> {
-    let (program, arguments) = argv.split_first()?;
-    if let Some(hint) = unexpanded(Path::new(program), arguments) {
+pub(super) fn for_failed_build(
+    command: &Command,
+    output: &str,
+    python_packages: &[String],
+    is_sandboxed: bool,
+) -> Option<String> {
+    let (program, arguments) = command.build.as_ref()?.split_first()?;
+    let of_library = missing_library::hint(&command.dir, output, python_packages, is_sandboxed);
+    if let Some(hint) = of_library.or_else(|| unexpanded(Path::new(program), arguments)) {
         Some(hint)
     } else if !is_sandboxed {
         None
@@ -120,37 +125,6 @@ fn needs_shell(word: &str) -> Option<String> {
     }
     let word = text::shorten(&text::escape(word), 60);
     Some(format!("Commands run without a shell, so nothing expands `{word}`. Write it out, or use sh -c '...'."))
-}
-
-/// The module that Python or Node says it cannot find.
-fn missing_module(stderr: &str) -> Option<&str> {
-    ["No module named '", "Cannot find module '", "Cannot find package '"].iter().find_map(|start| {
-        let (_, rest) = stderr.split_once(start)?;
-        let (name, _) = rest.split_once('\'')?;
-        Some(name)
-    })
-}
-
-fn missing_package(dir: &Path, stderr: &str, is_sandboxed: bool) -> Option<String> {
-    let name = missing_module(stderr)?;
-    let own_name = name.rsplit('/').next()?.split('.').next()?;
-    let is_namesake = |file: &String| {
-        let stem = Path::new(file).file_stem().unwrap_or_default();
-        stem != own_name && stem.eq_ignore_ascii_case(own_name)
-    };
-    let shown = text::shorten(own_name, 60);
-    if let Some(file) = files_in(dir).find(is_namesake) {
-        return Some(format!("It imports `{shown}`, but the file is `{file}`. Letter case matters here."));
-    }
-    if name.contains('/') && !name.starts_with('@') {
-        return Some(format!("It imports `{shown}`, which is not among its files."));
-    }
-    let list = ["requirements.txt", "pyproject.toml", "package.json"].into_iter().find(|list| dir.join(list).is_file());
-    let list = list.map(|list| format!(" The referee does not install what {list} lists.")).unwrap_or_default();
-    let hidden = if is_sandboxed { " The sandbox hides packages that were installed with --user." } else { "" };
-    Some(format!(
-        "It needs `{shown}`, which is not installed.{list} Put it in the bot's folder, or have it installed.{hidden}"
-    ))
 }
 
 /// For a file that a command names but that is missing: words that say what is there instead, and the fix.
@@ -201,13 +175,4 @@ fn without_slashes(path: &str) -> String {
         other => other,
     };
     path.trim_start_matches('.').chars().filter(|character| !matches!(character, '/' | '\\')).map(letter).collect()
-}
-
-/// The files in and below a folder, by their paths from it.
-fn files_in(dir: &Path) -> impl Iterator<Item = String> {
-    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
-    let walk = WalkDir::new(dir).min_depth(1).max_depth(4).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(move |entry| !is_hidden(entry)).take(MAX_FILES_SEARCHED).flatten();
-    let files = entries.filter(|entry| !entry.file_type().is_dir());
-    files.filter_map(move |entry| Some(entry.path().strip_prefix(dir).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/")))
 }

@@ -1,14 +1,18 @@
 //! The machine that bots are built and run on.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use referee_process::{survey, sys};
 
-use super::languages::{LANGUAGES, current_languages};
+use super::languages::{LANGUAGES, PYTHON_ONLY, current_languages};
+use super::python_packages::PythonPackages;
 use crate::error::{Error, Result};
 use crate::spec::{Command, Languages, Sandbox};
+use crate::system::Cancel;
 
 /// How this machine runs bots: in a sandbox that lets them use its languages, or with no sandbox.
 ///
@@ -17,6 +21,7 @@ use crate::spec::{Command, Languages, Sandbox};
 pub struct Host {
     sandbox: Option<Arc<Sandbox>>,
     languages: Arc<Languages>,
+    packages: Option<Arc<PythonPackages>>,
 }
 
 impl Host {
@@ -29,17 +34,56 @@ impl Host {
     pub fn with_languages(is_sandboxed: bool, also_readable: &[PathBuf], languages: &Languages) -> Result<Host> {
         let languages = Arc::new(languages.clone());
         if !is_sandboxed {
-            return Ok(Host { sandbox: None, languages });
+            return Ok(Host { sandbox: None, languages, packages: None });
         }
         let runtimes: Vec<_> = LANGUAGES.iter().map(|language| &language.runtime).collect();
         let (readable, env) = survey(also_readable.to_vec(), &runtimes, &languages.0);
         let sandbox = Sandbox { landlock_abi: landlock_abi()?, readable, env };
-        Ok(Host { sandbox: Some(sandbox.into()), languages })
+        Ok(Host { sandbox: Some(sandbox.into()), languages, packages: None })
     }
 
     /// The machine as a stored run found it. The run goes on with that, so that all its matches have one sandbox.
     pub fn as_recorded(sandbox: Option<Sandbox>) -> Host {
-        Host { sandbox: sandbox.map(Arc::new), languages: current_languages().into() }
+        Host { sandbox: sandbox.map(Arc::new), languages: current_languages().into(), packages: None }
+    }
+
+    /// The same machine, with these packages in the `python3` that bots get. They are installed if they are not there.
+    /// `settings` is the absolute path of the file that lists them.
+    pub fn with_python_packages(self, listed: &[String], settings: Option<&Path>) -> Result<Host> {
+        let Some(settings) = settings.filter(|_| !listed.is_empty()) else { return Ok(self) };
+        let packages = PythonPackages::new(listed, settings);
+        packages.install_if_needed(&Cancel::default())?;
+
+        let mut languages = Languages::clone(&self.languages);
+        put_first_on_path(&mut languages.0, &packages);
+        let sandbox = self.sandbox().cloned().map(|mut sandbox| {
+            // The environment is of no use without the Python that it was made from.
+            let only_it = BTreeMap::from([("PATH".into(), packages.programs_folder().to_string_lossy().into_owned())]);
+            let (needed, _) = survey(vec![packages.folder().to_owned()], &[&PYTHON_ONLY], &only_it);
+            sandbox.readable.extend(needed);
+            sandbox.readable.sort_unstable();
+            sandbox.readable.dedup_by(|inner, outer| inner.starts_with(outer));
+            put_first_on_path(&mut sandbox.env, &packages);
+            Arc::new(sandbox)
+        });
+        Ok(Host { sandbox, languages: languages.into(), packages: Some(packages.into()) })
+    }
+
+    /// As the organiser listed them.
+    pub fn python_packages(&self) -> &[String] {
+        self.packages.as_ref().map_or(&[], |packages| packages.listed())
+    }
+
+    pub(super) fn installed_python_packages(&self) -> Vec<String> {
+        self.packages.as_ref().map(|packages| packages.installed()).unwrap_or_default()
+    }
+
+    /// Installs its packages again if they are no longer as they were installed.
+    /// Returns whether they have been lost since that time, in which case a bot's failure may not be its own.
+    pub fn restore_packages(&self, since: SystemTime, cancel: &Cancel) -> Result<bool> {
+        let Some(packages) = &self.packages else { return Ok(false) };
+        packages.install_if_needed(cancel)?;
+        Ok(packages.installed_at().is_some_and(|time| time > since))
     }
 
     pub fn sandbox(&self) -> Option<&Sandbox> {
@@ -70,6 +114,15 @@ impl Host {
     pub fn is_sandboxed(&self) -> bool {
         self.sandbox.is_some()
     }
+}
+
+fn put_first_on_path(variables: &mut BTreeMap<String, String>, packages: &PythonPackages) {
+    let first = packages.programs_folder();
+    let others = variables.get("PATH").into_iter().flat_map(env::split_paths).filter(|folder| *folder != first);
+    if let Ok(path) = env::join_paths([first.clone()].into_iter().chain(others)) {
+        variables.insert("PATH".into(), path.to_string_lossy().into_owned());
+    }
+    variables.insert("VIRTUAL_ENV".into(), packages.folder().to_string_lossy().into_owned());
 }
 
 /// The kernel's Landlock version, or an error if the kernel cannot enforce the sandbox.

@@ -15,6 +15,8 @@ const SEARCH_VARIABLES: &[&str] = &[
 ];
 
 pub struct Language {
+    /// As it is written in a sentence.
+    pub title: &'static str,
     /// Its usual name, and then others that people type.
     pub names: &'static [&'static str],
     /// The endings of the files that a program in it is made of.
@@ -24,6 +26,11 @@ pub struct Language {
     pub scratch_flag: Option<&'static str>,
     /// How to run a bot that comes without a `bot.toml`.
     pub usual: Option<Usual>,
+    /// Where there is no such way, a `bot.toml` to suggest. `FILE` stands for the bot's source file, and
+    /// `STEM` for its name without the ending.
+    pub example: Option<&'static str>,
+    /// A command that prints its version. It is empty if the referee knows none.
+    pub version_command: &'static str,
 }
 
 /// The usual way to build and run a program in a language.
@@ -38,14 +45,31 @@ pub struct Usual {
     pub command: &'static str,
 }
 
-const NO_NEEDS: Runtime =
-    Runtime { interpreters: &[], compilers: &[], in_etc: &[], passed_on: &[], env: &[], homes: &[] };
+const NO_NEEDS: Runtime = Runtime {
+    interpreters: &[],
+    compilers: &[],
+    in_etc: &[],
+    passed_on: &[],
+    env: &[],
+    homes: &[],
+    root_variable: None,
+};
 
 type Words = &'static [&'static str];
 
-const fn language(names: Words, suffixes: Words, runtime: Runtime) -> Language {
-    Language { names, suffixes, runtime, scratch_flag: None, usual: None }
+const fn language(title: &'static str, names: Words, suffixes: Words, runtime: Runtime) -> Language {
+    Language { title, names, suffixes, runtime, scratch_flag: None, usual: None, example: None, version_command: "" }
 }
+
+const fn interpreted(interpreters: Words) -> Runtime {
+    Runtime { interpreters, ..NO_NEEDS }
+}
+
+const fn compiled(compilers: Words) -> Runtime {
+    Runtime { compilers, ..NO_NEEDS }
+}
+
+pub(super) const PYTHON_ONLY: Runtime = interpreted(&["python3"]);
 
 /// Rustup's toolchains and the crates that Cargo has fetched, but not Cargo's credentials.
 #[rustfmt::skip]
@@ -72,38 +96,82 @@ const PYTHON_HOMES: &[Home] = &[
     Home { variable: "PYENV_ROOT", default: ".pyenv", readable: &[], env: &[("BASH_FUNC_pyenv-rehash%%", "() { :; }")] },
 ];
 
+/// Go must not try to download a module or another version of itself, or look above the bot's folder.
+const GO_ENV: &[(&str, &str)] =
+    &[("GOPROXY", "off"), ("GOTOOLCHAIN", "local"), ("GOWORK", "off"), ("GOFLAGS", "-buildvcs=false")];
+
 const C_INPUT: Words = &["stdin", "STDIN", "scanf", "getchar", "read(0", "cin"];
 
 #[rustfmt::skip]
 pub(super) const LANGUAGES: &[Language] = &[
-    language(&["python", "py", "python3"], &["py"], Runtime {
-        interpreters: &["python3", "python", "pypy3"], in_etc: &["python"], passed_on: &["PYENV_VERSION"],
-        env: PIP_ENV, homes: PYTHON_HOMES, ..NO_NEEDS
-    }).run_as(&["py"], &["stdin", "input(", "open(0"], None, "python3"),
-    language(&["javascript", "js", "node"], &["js", "mjs", "cjs", "ts", "wasm"], Runtime {
-        interpreters: &["node"], env: NPM_ENV, ..NO_NEEDS
-    }).run_as(&["js", "mjs", "cjs"], &["stdin", "Sync(0"], None, "node"),
-    Language { scratch_flag: Some("-Djava.io.tmpdir="), ..language(&["java"], &["java", "class", "jar"], Runtime {
-        interpreters: &["java"], compilers: &["javac"], in_etc: &["java"], passed_on: &["JAVA_HOME"], ..NO_NEEDS
-    }).run_as(&["java"], &["System.in"], Some("javac -encoding UTF-8"), "java -XX:+UseSerialGC -XX:TieredStopAtLevel=1") },
-    language(&["c"], &["c", "h", "so"], Runtime { compilers: &["cc", "clang"], ..NO_NEEDS })
-        .run_as(&["c"], C_INPUT, Some("cc -O2"), ""),
-    language(&["c++", "cpp"], &["cpp", "cc", "cxx", "hpp"], Runtime { compilers: &["c++"], ..NO_NEEDS })
-        .run_as(&["cpp", "cc", "cxx"], C_INPUT, Some("c++ -O2 -std=gnu++2a"), ""),
-    language(&["rust"], &["rs"], Runtime {
-        compilers: &["rustc"], passed_on: &["RUSTUP_TOOLCHAIN"], homes: RUST_HOMES, ..NO_NEEDS
-    }).run_as(&["rs"], &["stdin"], Some("rustc -O --edition 2021 --crate-name bot"), ""),
-    language(&["go"], &["go"], Runtime { compilers: &["go"], ..NO_NEEDS }),
-    language(&["ruby"], &["rb"], Runtime { interpreters: &["ruby"], passed_on: &["RBENV_VERSION"], ..NO_NEEDS }),
-    language(&["perl"], &["pl"], Runtime { interpreters: &["perl"], in_etc: &["perl"], ..NO_NEEDS }),
-    language(&["php"], &["php"], Runtime { interpreters: &["php"], in_etc: &["php"], ..NO_NEEDS }),
-    language(&["lua"], &["lua"], Runtime { interpreters: &["lua"], ..NO_NEEDS }),
-    language(&["shell"], &["sh"], Runtime { interpreters: &["sh", "bash"], ..NO_NEEDS }),
-    language(&["julia"], &["jl"], Runtime { interpreters: &["julia"], ..NO_NEEDS }),
-    language(&["kotlin"], &["kt", "kts"], NO_NEEDS),
-    language(&["r"], &["R", "r"], Runtime { interpreters: &["Rscript"], ..NO_NEEDS }),
-    language(&["c#"], &["cs", "dll", "exe"], Runtime { compilers: &["mcs"], in_etc: &["mono"], ..NO_NEEDS }),
-    language(&["haskell"], &["hs"], Runtime { in_etc: &["ghc"], ..NO_NEEDS }),
+    language("Python", &["python", "py", "python3"], &["py"], Runtime {
+        in_etc: &["python"], passed_on: &["PYENV_VERSION"], env: PIP_ENV, homes: PYTHON_HOMES,
+        ..interpreted(&["python3", "python", "pypy3"])
+    })
+        .run_as(&["py"], &["stdin", "input(", "open(0"], None, "python3")
+        .version_by("python3 --version"),
+    language("JavaScript", &["javascript", "js", "node"], &["js", "mjs", "cjs", "wasm"], Runtime {
+        env: NPM_ENV, ..interpreted(&["node"])
+    })
+        .run_as(&["js", "mjs", "cjs"], &["stdin", "Sync(0"], None, "node")
+        .version_by("node --version"),
+    Language { scratch_flag: Some("-Djava.io.tmpdir="), ..language("Java", &["java"], &["java", "class", "jar"], Runtime {
+        compilers: &["javac"], in_etc: &["java"], passed_on: &["JAVA_HOME"], ..interpreted(&["java"])
+    }) }
+        .run_as(&["java"], &["System.in"], Some("javac -encoding UTF-8"), "java -XX:+UseSerialGC -XX:TieredStopAtLevel=1")
+        .version_by("javac -version"),
+    language("C", &["c"], &["c", "h", "so"], compiled(&["cc", "clang"]))
+        .run_as(&["c"], C_INPUT, Some("cc -O2"), "")
+        .version_by("cc --version"),
+    language("C++", &["c++", "cpp"], &["cpp", "cc", "cxx", "hpp"], compiled(&["c++"]))
+        .run_as(&["cpp", "cc", "cxx"], C_INPUT, Some("c++ -O2 -std=gnu++2a"), "")
+        .version_by("c++ --version"),
+    language("Rust", &["rust"], &["rs"], Runtime { passed_on: &["RUSTUP_TOOLCHAIN"], homes: RUST_HOMES, ..compiled(&["rustc"]) })
+        .run_as(&["rs"], &["stdin"], Some("rustc -O --edition 2021 --crate-name bot"), "")
+        .version_by("rustc --version"),
+    language("Go", &["go", "golang"], &["go"], Runtime { env: GO_ENV, root_variable: Some("GOROOT"), ..compiled(&["go"]) })
+        .run_as(&["go"], &["os.Stdin", "fmt.Scan"], Some("go build"), "")
+        .version_by("go version"),
+    language("TypeScript", &["typescript"], &["ts", "mts"], compiled(&["tsc"]))
+        .needs("build = \"tsc --outDir built FILE\"\ncommand = \"node built/STEM.js\"")
+        .version_by("tsc --version"),
+    language("Ruby", &["ruby"], &["rb"], Runtime { passed_on: &["RBENV_VERSION"], ..interpreted(&["ruby"]) })
+        .needs("command = \"ruby FILE\"")
+        .version_by("ruby --version"),
+    language("Perl", &["perl"], &["pl"], Runtime { in_etc: &["perl"], ..interpreted(&["perl"]) })
+        .needs("command = \"perl FILE\"")
+        .version_by("perl --version"),
+    language("PHP", &["php"], &["php"], Runtime { in_etc: &["php"], ..interpreted(&["php"]) })
+        .needs("command = \"php FILE\"")
+        .version_by("php --version"),
+    language("Lua", &["lua"], &["lua"], interpreted(&["lua"]))
+        .needs("command = \"lua FILE\"")
+        .version_by("lua -v"),
+    language("shell script", &["shell"], &["sh"], interpreted(&["sh", "bash"]))
+        .needs("command = \"sh FILE\""),
+    language("Julia", &["julia"], &["jl"], interpreted(&["julia"]))
+        .needs("command = \"julia FILE\"")
+        .version_by("julia --version"),
+    language("Kotlin", &["kotlin"], &["kt", "kts"], compiled(&["kotlinc"]))
+        .needs("build = \"kotlinc . -include-runtime -d bot.jar\"\ncommand = \"java -jar bot.jar\"")
+        .version_by("kotlinc -version"),
+    language("Scala", &["scala"], &["scala"], interpreted(&["scala"]))
+        .needs("command = \"scala FILE\""),
+    language("R", &["r"], &["R", "r"], interpreted(&["Rscript"]))
+        .needs("command = \"Rscript FILE\"")
+        .version_by("Rscript --version"),
+    language("C#", &["c#"], &["cs", "dll", "exe"], Runtime { in_etc: &["mono"], ..compiled(&["mcs"]) })
+        .needs("build = \"mcs -out:bot.exe -recurse:*.cs\"\ncommand = \"mono bot.exe\"")
+        .version_by("mcs --version"),
+    language("Haskell", &["haskell"], &["hs"], Runtime { in_etc: &["ghc"], ..NO_NEEDS })
+        .needs("build = \"ghc -O -o bot FILE\"\ncommand = \"./bot\"")
+        .version_by("ghc --version"),
+    language("Swift", &["swift"], &["swift"], compiled(&["swiftc"]))
+        .needs("build = \"swiftc -O -o bot FILE\"\ncommand = \"./bot\""),
+    language("Zig", &["zig"], &["zig"], compiled(&["zig"]))
+        .needs("build = \"zig build-exe -O ReleaseSafe --name bot FILE\"\ncommand = \"./bot\""),
+    language("Dart", &["dart"], &["dart"], interpreted(&["dart"]))
+        .needs("command = \"dart run FILE\""),
 ];
 
 /// The variables that decide which languages are found, as the referee was started with them.
@@ -126,6 +194,14 @@ impl Language {
         command: &'static str,
     ) -> Language {
         Language { usual: Some(Usual { sources, input, build, command }), ..self }
+    }
+
+    const fn needs(self, bot_file: &'static str) -> Language {
+        Language { example: Some(bot_file), ..self }
+    }
+
+    const fn version_by(self, version_command: &'static str) -> Language {
+        Language { version_command, ..self }
     }
 
     pub fn named(name: &str) -> Option<&'static Language> {

@@ -3,10 +3,10 @@
 use referee_bots::Builtin;
 use referee_process::{Launch, Policy, Program};
 
-use super::heap;
 use super::host::Host;
 use super::languages::Language;
 use super::program::locate_on;
+use super::{heap, python_commands};
 use crate::spec::{BotSpec, Command, Kind, Limits, Sandbox};
 
 /// A compiler needs more than a bot does. Its disk space counts the bot's folder too.
@@ -22,13 +22,14 @@ pub(super) fn of_bot(bot: &BotSpec, host: &Host, limits: &Limits) -> Result<Laun
         }
         Kind::Fleets(_) => Launch::default(),
         Kind::Person => return Err("it is a person; start a new game with `referee play`".into()),
+        Kind::OnSite(_) => return Err("its program is on the site that these games were pulled from".into()),
         Kind::Builtin(name) => {
             let builtin = Builtin::named(name).ok_or("this version has no such builtin")?;
             Launch { policy: policy(host, limits), ..builtin_launch(builtin.name) }
         }
     };
     match &mut launch.policy {
-        Some(policy) => policy.readable.extend(bot.command().map(|command| command.dir.clone())),
+        Some(policy) => policy.readable.extend(bot.command().map(|command| command.top().to_owned())),
         None => launch.memory_bytes = limits.memory_mb.map(|megabytes| megabytes << 20),
     }
     if let (Some(command), Some(memory_mb)) = (bot.command(), limits.memory_mb) {
@@ -40,7 +41,7 @@ pub(super) fn of_bot(bot: &BotSpec, host: &Host, limits: &Limits) -> Result<Laun
 pub(super) fn of_build(argv: &[String], command: &Command, host: &Host, limits: &Limits) -> Result<Launch, String> {
     let launch = of_command(argv, command, host, limits)?;
     let policy = launch.policy.map(|of_bot| Policy {
-        writable: vec![command.dir.clone()],
+        writable: vec![command.top().to_owned()],
         is_timed: false,
         memory_bytes: of_bot.memory_bytes.max(BUILD_MEMORY_BYTES),
         tasks: of_bot.tasks.max(BUILD_TASKS),
@@ -57,6 +58,7 @@ pub(super) fn builtin_launch(name: &str) -> Launch {
 }
 
 fn of_command(argv: &[String], command: &Command, host: &Host, limits: &Limits) -> Result<Launch, String> {
+    let argv = &python_commands::adapt(argv, command, host);
     let (env, unset) = host.changes_for(command);
     let program = locate_on(host, argv, command)?;
     let scratch_flag = Language::of_interpreter(&argv[0]).and_then(|language| language.scratch_flag).map(str::to_owned);

@@ -27,7 +27,7 @@ pub(super) struct Outputs {
 
 impl Outputs {
     pub(super) fn of(command: &Command, host: &Host, build_began: SystemTime) -> Outputs {
-        let reach = &Reach::of(&command.dir, host);
+        let reach = &Reach::of(command.top(), host);
         let Ok(program) = locate_on(host, &command.argv, command) else { return Outputs::default() };
         let is_by_path = Path::new(&command.argv[0]).components().count() > 1;
         let binary = (is_by_path && is_binary(&program, reach)).then(|| real(&program));
@@ -64,7 +64,7 @@ impl Outputs {
 
 /// Where the sandbox cannot pass `chmod` on, as under WSL2, a linker's output is left without its execute bit.
 pub(super) fn mark_programs_executable(command: &Command, host: &Host, build_began: SystemTime) {
-    let reach = &Reach::of(&command.dir, host);
+    let reach = &Reach::of(command.top(), host);
     let program = command.dir.join(&command.argv[0]);
     let others = Listing::new(&program, command, reach).others.into_iter();
     let mut made: Vec<PathBuf> = others
@@ -76,7 +76,7 @@ pub(super) fn mark_programs_executable(command: &Command, host: &Host, build_beg
     for path in made {
         // An entry could link to a file of the organiser's.
         let path = real(&path);
-        if path.starts_with(&command.dir) {
+        if path.starts_with(command.top()) {
             // If this fails, the entry is excluded as not executable.
             let _ = sys::make_executable(&path);
         }

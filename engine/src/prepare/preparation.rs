@@ -8,6 +8,7 @@ use super::fingerprint::Hasher;
 use super::host::Host;
 use super::prepared::{NotReady, PreparedBot, Readiness};
 use super::program::locate_on;
+use super::python_commands::adapt;
 use super::reach::Reach;
 use super::watched::lacks_products;
 use crate::error::{Error, Result};
@@ -81,8 +82,8 @@ impl Preparation<'_> {
         let mut to_build = Vec::new();
         for ((id, bot), stored) in bots.iter_enumerated().zip(stored) {
             let Some(command) = bot.command().filter(|command| command.build.is_some()) else { continue };
-            let lacks_something = match locate_on(self.host, &command.argv, command) {
-                Ok(program) => lacks_products(command, &program, stored, &Reach::of(&command.dir, self.host))?,
+            let lacks_something = match locate_on(self.host, &adapt(&command.argv, command, self.host), command) {
+                Ok(program) => lacks_products(command, &program, stored, &Reach::of(command.top(), self.host))?,
                 Err(_) => true,
             };
             if lacks_something {

@@ -11,7 +11,7 @@ use super::host::Host;
 use super::launch;
 use super::watched::WatchedFiles;
 use crate::error::{Error, Result};
-use crate::record::{Change, Fingerprint};
+use crate::record::{Change, DataFiles, Fingerprint};
 use crate::spec::{BotId, BotSpec, Limits, Values};
 use crate::system::lock;
 use crate::text::Explanation;
@@ -98,6 +98,15 @@ impl PreparedBot {
     /// A bot whose files cannot change needs none, and has an empty one.
     pub fn fingerprint(&self) -> Fingerprint {
         self.watched_files().map(|files| files.fingerprint.clone()).unwrap_or_default()
+    }
+
+    /// The other files in its folder that are still as they were when it was prepared.
+    pub fn untouched_data(&self) -> DataFiles {
+        self.watched_files().map(|files| files.untouched_data(&self.launch.dir)).unwrap_or_default()
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
     }
 
     /// Looks for a file that has changed since the bot was prepared. `id` is the bot's own.

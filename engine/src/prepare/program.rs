@@ -25,7 +25,7 @@ pub fn locate(argv: &[String], dir: &Path, env: &BTreeMap<String, String>) -> Re
 
 /// The same for a bot's command or its build, as `host` would run it.
 pub(super) fn locate_on(host: &Host, argv: &[String], command: &Command) -> Result<PathBuf, String> {
-    let reach = Reach::of(&command.dir, host);
+    let reach = Reach::of(command.top(), host);
     let (env, _) = host.changes_for(command);
     let mut visible = host.sandbox().map(|sandbox| sandbox.env.clone()).unwrap_or_default();
     visible.extend(env.clone());
@@ -76,7 +76,9 @@ fn locate_within(
 
 fn out_of_reach(program: &Path) -> String {
     format!(
-        "{} is outside the sandbox\nPut it in the bot's folder, or have the organiser add its folder to `sandbox_read`.",
+        "`{}` is outside the sandbox, at {}\n\
+         Put it in the bot's folder, or have the organiser add its folder to `sandbox_read`.",
+        text::escape(&program.file_name().unwrap_or_default().to_string_lossy()),
         text::path(program)
     )
 }
@@ -113,6 +115,9 @@ fn not_found(argv: &[String], dir: &Path, search_path: &OsString) -> String {
         && let Some(why) = windows::explain_missing(&argv[0], dir, search_path)
     {
         why
+    } else if let Ok(target) = dir.join(&argv[0]).read_link() {
+        let advice = "If it is in a virtual environment from another machine, delete that or make it again.";
+        format!("`{name}` is a link to {}, which does not exist\n{advice}", text::path(&target))
     } else if let Some(path) = unsplit {
         format!("there is no `{name}` in {folder}\nQuote a path with spaces: {}", text::shell_word(&path))
     } else if let Some(usual) = usual_name(&argv[0]).filter(|usual| find(usual, dir, search_path).is_some()) {
@@ -156,6 +161,12 @@ fn check_first_line(
     search_path: &OsString,
 ) -> Result<(), String> {
     let shown = text::path(program);
+    if head.starts_with(binary::BYTE_ORDER_MARK) && binary::is_script(head) {
+        return Err(format!(
+            "{shown} has a byte-order mark before its #! line, which breaks that line\n\
+             Save it as UTF-8 without a BOM, or begin the command with its interpreter."
+        ));
+    }
     let Some(line) = head.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next()) else {
         // A program that cannot be read may still run.
         let is_text = !head.contains(&0) && reach.open(program).is_ok();

@@ -65,7 +65,7 @@ fn check_hidden(sandbox: &Sandbox, bots: &PerBot<BotSpec>, secret: &Path, what: 
 }
 
 fn folders(bots: &PerBot<BotSpec>) -> impl Iterator<Item = (&Path, &BotSpec)> {
-    bots.iter().filter_map(|bot| Some((bot.command()?.dir.as_path(), bot)))
+    bots.iter().filter_map(|bot| Some((bot.command()?.top(), bot)))
 }
 
 fn exposed(problem: &str, hint: &str) -> Error {

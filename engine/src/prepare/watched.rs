@@ -1,17 +1,17 @@
 //! Whether a bot that plays in its own folder is still the bot that the results name.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Mutex;
 
 use referee_bots::Builtin;
 use referee_process::{Launch, Program};
 
-use super::fingerprint::{FileState, Hasher, stamp};
+use super::fingerprint::{FileState, Hasher, Listing, Stamp, stamp};
 use super::host::Host;
 use super::reach::Reach;
 use crate::error::Result;
-use crate::record::{Change, Fingerprint};
+use crate::record::{Change, DataFiles, Fingerprint};
 use crate::spec::{BotId, BotSpec, Command, Kind};
 use crate::system::lock;
 
@@ -20,11 +20,13 @@ pub(super) struct WatchedFiles {
     reach: Reach,
     /// It is emptied once a file has changed, as a change is reported only once.
     states: Mutex<BTreeMap<PathBuf, FileState>>,
+    /// The other files in its folder, as they were when it was prepared. The bot may write these itself.
+    data: Vec<(PathBuf, Stamp)>,
 }
 
 impl WatchedFiles {
     pub(super) fn new(bot: &BotSpec, launch: &Launch, host: &Host, hasher: &mut Hasher) -> Result<WatchedFiles> {
-        let reach = Reach::of(&launch.dir, host);
+        let reach = Reach::of(bot.command().map_or(&launch.dir, Command::top), host);
         let (fingerprint, states) = match (&bot.kind, &launch.program) {
             (Kind::Command(command), Program::At(program)) => hasher.fingerprint(program, command, &reach)?,
             (Kind::Builtin(name), _) => {
@@ -33,7 +35,24 @@ impl WatchedFiles {
             }
             _ => Default::default(),
         };
-        Ok(WatchedFiles { fingerprint, reach, states: Mutex::new(states) })
+        let mut data = Vec::new();
+        if let (Kind::Command(command), Program::At(program)) = (&bot.kind, &launch.program) {
+            let others = Listing::new(program, command, &reach).others.into_iter();
+            let paths = others.filter(|path| !states.contains_key(path) && may_be_data(path));
+            data = paths.map(|path| (path.clone(), stamp(&path))).filter(|(_, stamp)| stamp.is_some()).collect();
+        }
+        Ok(WatchedFiles { fingerprint, reach, states: Mutex::new(states), data })
+    }
+
+    /// The other files in its folder that it has not written to since it was prepared, by their paths from `dir`.
+    pub(super) fn untouched_data(&self, dir: &Path) -> DataFiles {
+        let mut files = DataFiles::new();
+        for (path, _) in self.data.iter().filter(|(path, before)| stamp(path) == *before) {
+            if let Some(name) = path.strip_prefix(dir).ok().and_then(Path::to_str) {
+                files.insert(name.replace(MAIN_SEPARATOR, "/"), FileState::of(path, &self.reach).hash.to_string());
+            }
+        }
+        files
     }
 
     /// Looks for a file that has changed since the bot was prepared.
@@ -91,6 +110,13 @@ pub(super) fn lacks_products(command: &Command, program: &Path, stored: &Fingerp
             Ok(now.summary != stored.summary)
         }
     }
+}
+
+/// Results, logs and documents may lie in a bot's folder, and change without changing the bot.
+fn may_be_data(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let endings = [".db", ".db-journal", ".log", ".out", ".err", ".md", ".html", ".pdf", "~"];
+    !name.starts_with('.') && !endings.iter().any(|ending| name.ends_with(ending))
 }
 
 /// Only the file's name is kept, as results are published and paths are private.

@@ -10,6 +10,8 @@ use crate::text::Explanation;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
+    /// It is there only if a copy of the bot leaves something out.
+    Files,
     Build,
     Start,
     Hello,

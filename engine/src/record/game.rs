@@ -68,6 +68,16 @@ pub struct GameRecord {
     pub is_solo: bool,
 }
 
+/// The seeds that one side of a game had. They tell nothing of the other side's, or of any other game's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OwnSeeds {
+    pub side: Side,
+    /// What the bot was sent in `place`.
+    pub for_bot: u64,
+    /// What its fleet was drawn from, if it left that to the referee.
+    pub for_fleet: u64,
+}
+
 /// The side that a match's first bot has in a game of that match, counted from 1. The bots take turns to shoot first.
 pub fn home_side(game: u32, is_solo: bool) -> Side {
     if is_solo || game % 2 == 1 { Side::First } else { Side::Second }

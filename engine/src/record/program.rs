@@ -18,6 +18,9 @@ pub struct Fingerprint {
 /// also lists what else was in its folder, as any of that may be a product of the build.
 pub type Files = BTreeMap<PathBuf, Option<String>>;
 
+/// The hashes of the files that a bot had in a shard and did not write to, besides those of its fingerprint. By path.
+pub type DataFiles = BTreeMap<String, String>;
+
 impl Fingerprint {
     pub fn of_builtin(version: u32) -> Fingerprint {
         Fingerprint { summary: format!("builtin version {version}"), files: None }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::contest::Contest;
 use crate::error::{Error, Result};
-use crate::record::{Fingerprint, GameRecord, Trial};
+use crate::record::{DataFiles, Fingerprint, GameRecord, OwnSeeds, Trial};
 use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot, Sandbox};
 use crate::store::ladder::LadderStore;
 use crate::store::{Games, Reader, Summary};
@@ -56,6 +56,16 @@ impl Results {
     /// Only a run has them.
     pub fn fingerprints(&self) -> Result<PerBot<Fingerprint>> {
         self.reader.fingerprints()
+    }
+
+    /// Only a finished shard has them.
+    pub fn data_files(&self) -> Result<PerBot<DataFiles>> {
+        self.reader.data_files()
+    }
+
+    /// Only pulled results have them, and only for the side of the bot whose games they are.
+    pub fn pulled_seeds(&self, game: u64) -> Result<OwnSeeds> {
+        self.reader.seeds(game)
     }
 
     /// Whether the stored times of moves may be a little less than the bots were charged.
@@ -121,7 +131,8 @@ impl Results {
     /// On a ladder, a bot's name stands for all its versions.
     pub fn bots_named(&self, name: &str) -> Result<Vec<BotId>> {
         let bot = self.bot_named(name)?;
-        let versions = self.contest.versions_of(&Untrusted::name(name));
+        let name = Untrusted::name(name);
+        let versions = [self.contest.versions_of(&name), self.contest.lineup().versions_on_site(&name)].concat();
         Ok(if versions.is_empty() { vec![bot] } else { versions })
     }
 

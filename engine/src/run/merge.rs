@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::record::{Change, Fingerprint};
+use crate::record::{Change, DataFiles, Fingerprint};
 use crate::results::{Results, Summary};
-use crate::spec::{Mode, PerBot, Run, Sandbox, Shard};
+use crate::spec::{BotId, Mode, PerBot, Run, Sandbox, Shard};
 use crate::store::{self, Destination, Writer};
 use crate::system::Cancel;
+use crate::text::Untrusted;
 use crate::{schedule, text};
 
 /// A longer list of missing shards is cut short.
@@ -33,6 +34,7 @@ struct ShardFile {
     whole_run: Run,
     sandbox: Option<Sandbox>,
     fingerprints: PerBot<Fingerprint>,
+    data_files: PerBot<DataFiles>,
     changes: Vec<Change>,
     is_complete: bool,
 }
@@ -68,7 +70,10 @@ impl<'a> Shards<'a> {
                 problems.push(format!("shard {shard} is unfinished: run `referee resume {word}`"));
             }
             changes.extend_from_slice(&file.changes);
-            first.get_or_insert(file);
+            match &mut first {
+                Some(first) => first.add_data_files(file.data_files),
+                None => first = Some(file),
+            }
         }
         let count = first.as_ref().map_or(0, |file| file.shard.count);
         let mut missing = (1..=count).filter(|index| !found.contains_key(index));
@@ -126,6 +131,7 @@ impl ShardFile {
             whole_run: Run { mode: Mode::Tournament(schedule.clone().without_shard()), ..run.clone() },
             sandbox: results.recorded_sandbox().cloned(),
             fingerprints: results.fingerprints()?,
+            data_files: results.data_files()?,
             changes,
             is_complete,
         })
@@ -141,11 +147,34 @@ impl ShardFile {
         if allows_other_programs {
             return None;
         }
-        let pairs = self.fingerprints.iter().zip(&other.fingerprints);
-        let mut bots = self.whole_run.lineup.bots.iter().zip(pairs);
-        let (bot, (ours, theirs)) = bots.find(|(_, (ours, theirs))| !ours.is_same_program(theirs))?;
-        let file = ours.differing_file(theirs).map(|file| format!(" ({file})")).unwrap_or_default();
-        Some(format!("the program of {}{file}\n  If both play alike, give --allow-other-programs.", bot.name))
+        let (bot, file) = self.other_program(other).or_else(|| self.other_data(other))?;
+        let name = &self.whole_run.lineup.bots.get(bot)?.name;
+        let file = file.map(|file| format!(" ({file})")).unwrap_or_default();
+        Some(format!("the program of {name}{file}\n  If both play alike, give --allow-other-programs."))
+    }
+
+    /// A bot that differs, and a file in which it does.
+    fn other_program(&self, other: &ShardFile) -> Option<(BotId, Option<Untrusted>)> {
+        let mut pairs = self.fingerprints.iter_enumerated().zip(&other.fingerprints);
+        let ((bot, ours), theirs) = pairs.find(|((_, ours), theirs)| !ours.is_same_program(theirs))?;
+        Some((bot, ours.differing_file(theirs)))
+    }
+
+    /// A file that only one of the two lists may be one that the bot writes.
+    fn other_data(&self, other: &ShardFile) -> Option<(BotId, Option<Untrusted>)> {
+        self.data_files.iter_enumerated().zip(&other.data_files).find_map(|((bot, ours), theirs)| {
+            let (path, _) = ours.iter().find(|(path, hash)| theirs.get(*path).is_some_and(|other| other != *hash))?;
+            Some((bot, Some(path.as_str().into())))
+        })
+    }
+
+    /// A later shard is then compared with all that any earlier one had.
+    fn add_data_files(&mut self, more: PerBot<DataFiles>) {
+        let bots = self.data_files.len().max(more.len());
+        self.data_files.raw.resize(bots, DataFiles::new());
+        for (known, more) in self.data_files.iter_mut().zip(more) {
+            known.extend(more);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod merge;
 mod people;
+mod pull;
 mod ready;
 mod resume;
 mod scheduled;
@@ -9,6 +10,7 @@ mod start;
 
 pub use merge::Shards;
 pub use people::PeopleRun;
+pub use pull::{Pulled, write_pulled};
 pub use ready::ReadyRun;
 pub use resume::{Resumed, resume};
 pub use start::{Start, UnstoredBench, announce};

@@ -48,6 +48,9 @@ impl ReadyRun {
         };
         let committed = store.commit();
         played.and(committed)?;
+        if run.mode.shard().is_some() {
+            store.add_data_files(&bots.iter().map(PreparedBot::untouched_data).collect())?;
+        }
         store.complete()
     }
 }

@@ -39,7 +39,7 @@ pub fn resume(results: &Results, workers: Workers) -> Result<Resumed> {
     }
 
     follow_moves(results, &mut run, &mut sandbox)?;
-    let host = Host::as_recorded(sandbox);
+    let host = Host::as_recorded(sandbox).with_python_packages(&run.conditions.python_packages, run.file.as_deref())?;
     let mut store = Writer::reopen(path, &run)?;
     prepare::check_results_hidden(&host, &run.lineup.bots, path)?;
     announce(&host, &run.lineup, &run.seed);

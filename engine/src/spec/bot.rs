@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::params::{Params, Values};
-use crate::text::Untrusted;
+use crate::text::{Explanation, Untrusted};
 
 pub const BOT_FILE: &str = "bot.toml";
 
@@ -24,6 +24,8 @@ pub enum Kind {
     Person,
     /// No program: the referee draws fleets of this style, for a bot to sink.
     Fleets(String),
+    /// A version on a site, which appears only in the results of `referee pull`. This is its bot's name, with no number.
+    OnSite(Untrusted),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,19 +33,30 @@ pub struct Command {
     pub argv: Vec<String>,
     /// In a run it is absolute, so that the run resumes from any folder.
     pub dir: PathBuf,
+    /// How many folders `dir` lies below the top of its submission, all of which it may use.
+    pub depth: usize,
     pub env: BTreeMap<String, String>,
+    /// Whether all of `env` comes from its own `bot.toml`. What an organiser sets may be a secret.
+    pub is_env_own: bool,
     pub build: Option<Vec<String>>,
     pub params: Params,
     /// Whether it was found through `entries`. If such a bot cannot run, the tournament goes on without it.
     pub is_entry: bool,
     /// What intake decided for it, if it had no `bot.toml` at its top.
     pub chosen: Option<Untrusted>,
+    /// What a copy of its files leaves out, where that has been looked at.
+    pub left_out: Option<Box<Explanation>>,
 }
 
 impl Command {
     /// For a command whose `dir` is relative: the same command in a copy of its files at `top`.
     pub fn inside(&self, top: &Path) -> Command {
-        Command { dir: top.join(&self.dir).components().collect(), ..self.clone() }
+        Command { dir: top.join(&self.dir).components().collect(), depth: self.dir.iter().count(), ..self.clone() }
+    }
+
+    /// The folder that holds all its files.
+    pub fn top(&self) -> &Path {
+        self.dir.ancestors().nth(self.depth).unwrap_or(&self.dir)
     }
 
     /// The command as it is started: each parameter is in the environment, and replaces its `{NAME}`.
@@ -76,7 +89,7 @@ impl BotSpec {
     pub fn command(&self) -> Option<&Command> {
         match &self.kind {
             Kind::Command(command) => Some(command),
-            Kind::Builtin(_) | Kind::Person | Kind::Fleets(_) => None,
+            Kind::Builtin(_) | Kind::Person | Kind::Fleets(_) | Kind::OnSite(_) => None,
         }
     }
 

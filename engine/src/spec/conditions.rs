@@ -16,4 +16,6 @@ pub struct Conditions {
     pub sandbox: bool,
     pub rules: Rules,
     pub limits: Limits,
+    /// What the organiser has installed for every Python bot, in the order of their names.
+    pub python_packages: Vec<String>,
 }

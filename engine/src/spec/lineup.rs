@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::bot::BotSpec;
+use super::bot::{BotSpec, Kind};
 use super::ids::{BotId, PerBot};
 use super::roster::Roster;
 use crate::text::{self, Explanation, Untrusted};
@@ -39,7 +39,12 @@ impl Lineup {
     }
 
     pub fn find(&self, name: &Untrusted) -> Option<BotId> {
-        self.bots.position(|bot| bot.name == *name)
+        self.bots.position(|bot| bot.name == *name).or_else(|| self.versions_on_site(name).pop())
+    }
+
+    /// In pulled results, the versions of the bot with this name, oldest first.
+    pub fn versions_on_site(&self, name: &Untrusted) -> Vec<BotId> {
+        self.bots.keys().filter(|&bot| matches!(&self.bots[bot].kind, Kind::OnSite(own) if own == name)).collect()
     }
 
     pub fn exclusion_of(&self, name: &Untrusted) -> Option<&Exclusion> {

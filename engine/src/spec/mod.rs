@@ -24,7 +24,7 @@ pub use events::{Act, Actor, Event};
 pub use ids::{BotId, MatchId, PerBot, PerVersion, VersionId};
 pub use ladder::{CheckStage, LADDER_FILE, LadderState, ReportedStatus, Status, Version, Versions};
 pub use languages::Languages;
-pub use limits::{LIMITS, Limits, Scope};
+pub use limits::{LIMITS, Limit, Limits, Scope};
 pub use lineup::{Exclusion, Lineup, MAX_BOTS, Skipped, anchor_advice};
 pub use measurement::{BenchPlan, ComparePlan, Objective, SequentialTest, TuningPlan};
 pub use params::{Param, Params, Values, to_float, values_text};

@@ -4,10 +4,10 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::{iter, panic, thread};
 
-use referee_game::Rules;
+use referee_game::{Rules, Side};
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::columns::to_sql_integer;
+use super::columns::{json, to_sql_integer};
 use super::earlier::Format;
 use super::ladder::LadderStore;
 use super::pages::{Games, PAGE_SIZE, PackedGame, Page};
@@ -16,7 +16,7 @@ use super::shapes::StoredRun;
 use super::summary::Summary;
 use super::{file, moves};
 use crate::error::Result;
-use crate::record::{Fault, Fingerprint, GameRecord, MatchScore, Tally, Trial, home_side};
+use crate::record::{DataFiles, Fault, Fingerprint, GameRecord, MatchScore, OwnSeeds, Tally, Trial, home_side};
 use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot};
 
 /// Fewer games are unpacked sooner than a thread starts.
@@ -105,6 +105,31 @@ impl Reader {
             return Err(file::damaged(&self.path, "its bots are not those of its settings"));
         }
         Ok(fingerprints)
+    }
+
+    /// It is empty unless this is a finished shard.
+    pub fn data_files(&self) -> Result<PerBot<DataFiles>> {
+        self.read(|connection| {
+            if !connection.table_exists(None, "data_files")? {
+                return Ok(PerBot::new());
+            }
+            connection
+                .prepare("SELECT files FROM data_files ORDER BY bot")?
+                .query_map([], |row| json(row, 0))?
+                .collect()
+        })
+    }
+
+    /// Only pulled results have them.
+    pub fn seeds(&self, game: u64) -> Result<OwnSeeds> {
+        self.read(|connection| {
+            let mut statement =
+                connection.prepare_cached("SELECT side, for_bot, for_fleet FROM seeds WHERE game = ?")?;
+            statement.query_one([game], |row| {
+                let side = if row.get::<_, u8>(0)? == 0 { Side::First } else { Side::Second };
+                Ok(OwnSeeds { side, for_bot: json(row, 1)?, for_fleet: json(row, 2)? })
+            })
+        })
     }
 
     pub fn trials(&self) -> Result<Vec<Trial>> {

@@ -16,7 +16,9 @@ use super::rows::{self, GAME_TABLES};
 use super::shapes::StoredSettings;
 use super::{earlier, moves, waiting};
 use crate::error::{Error, Result, cause};
-use crate::record::{Change, ExitLogs, Fingerprint, Fixture, GameRecord, LogCap, LogEntry, MatchScore, Tally, Trial};
+use crate::record::{
+    Change, DataFiles, ExitLogs, Fingerprint, Fixture, GameRecord, LogCap, LogEntry, MatchScore, OwnSeeds, Tally, Trial,
+};
 use crate::spec::{BotId, MatchId, PerBot, Run, Sandbox, Values};
 use crate::system::{has_locks, try_lock};
 use crate::text;
@@ -36,6 +38,7 @@ pub struct Writer {
     rules: Rules,
     has_heat: bool,
     heat_bytes: u64,
+    has_seeds: bool,
     log_caps: PerBot<LogCap>,
     running: HashMap<MatchId, RunningMatch>,
     games: u64,
@@ -101,6 +104,7 @@ impl Writer {
             rules: run.conditions.rules.clone(),
             has_heat: run.recording.heat,
             heat_bytes: 0,
+            has_seeds: false,
             log_caps: vec![LogCap::new(MAX_LOG_BYTES, LOG_CAP_NOTE); run.lineup.bots.len()].into(),
             running: HashMap::new(),
             games: 0,
@@ -180,6 +184,25 @@ impl Writer {
         }
         self.games += 1;
         Ok(())
+    }
+
+    /// For a shard that has played its last match.
+    pub fn add_data_files(&mut self, files: &PerBot<DataFiles>) -> Result<()> {
+        self.in_transaction(|connection| connection.execute_batch(include_str!("data_files.sql")))?;
+        for (bot, files) in files.iter_enumerated() {
+            self.execute("INSERT INTO data_files VALUES (?, ?)", (bot, json(files)?))?;
+        }
+        Ok(())
+    }
+
+    /// For a game that was pulled from a site.
+    pub fn add_seeds(&mut self, game: u64, seeds: OwnSeeds) -> Result<()> {
+        if !self.has_seeds {
+            self.in_transaction(|connection| connection.execute_batch(include_str!("seeds.sql")))?;
+            self.has_seeds = true;
+        }
+        let row = (game, seeds.side.index(), seeds.for_bot.to_string(), seeds.for_fleet.to_string());
+        self.execute("INSERT INTO seeds VALUES (?, ?, ?, ?)", row).map(drop)
     }
 
     pub fn has_room_for_heat(&self) -> bool {

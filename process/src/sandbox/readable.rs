@@ -38,6 +38,8 @@ pub struct Runtime {
     /// Variables that keep its tools away from what the sandbox closes.
     pub env: &'static [(&'static str, &'static str)],
     pub homes: &'static [Home],
+    /// A variable to set to its installation, for a compiler that would look for that through `/proc`.
+    pub root_variable: Option<&'static str>,
 }
 
 /// A folder in which a toolchain keeps its files, which may include credentials.
@@ -70,13 +72,22 @@ pub fn survey(
 
     paths.extend(SYSTEM.iter().map(PathBuf::from));
     paths.extend(needed_in_etc(runtimes));
-    for program in runtimes.iter().flat_map(|runtime| [runtime.interpreters, runtime.compilers].concat()) {
-        let Some(found) = search_path.iter().map(|folder| folder.join(program)).find(|path| path.is_file()) else {
-            continue;
-        };
-        // A virtual environment's Python is a link to another installation, and needs both.
-        let programs = [found.canonicalize().ok(), Some(found)];
-        paths.extend(programs.iter().flatten().filter_map(|program| installation(program, &home)));
+    for runtime in runtimes {
+        for program in [runtime.interpreters, runtime.compilers].concat() {
+            let Some(found) = search_path.iter().map(|folder| folder.join(program)).find(|path| path.is_file()) else {
+                continue;
+            };
+            // A virtual environment's Python is a link to another installation, and needs both.
+            let real = found.canonicalize().ok().and_then(|real| installation(&real, &home));
+            paths.extend(installation(&found, &home));
+            if let (Some(name), Some(root)) = (runtime.root_variable, &real)
+                && root.join("src").is_dir()
+                && root.join("pkg").is_dir()
+            {
+                variables.insert(name.into(), root.to_string_lossy().into_owned());
+            }
+            paths.extend(real);
+        }
     }
     for tool in runtimes.iter().flat_map(|runtime| runtime.homes) {
         let folder = given.get(tool.variable).map_or_else(|| home.join(tool.default), PathBuf::from);
@@ -119,7 +130,8 @@ fn is_named(name: &str, prefix: &str) -> bool {
 fn installation(program: &Path, home: &Path) -> Option<PathBuf> {
     let folder = program.parent()?;
     let prefix = folder.parent()?.canonicalize().ok()?;
-    let is_laid_out = folder.ends_with("shims") || (folder.ends_with("bin") && prefix.join("lib").is_dir());
+    let has_parts = ["lib", "conda-meta", "pkg"].iter().any(|part| prefix.join(part).is_dir());
+    let is_laid_out = folder.ends_with("shims") || (folder.ends_with("bin") && has_parts);
     let holds_personal_files = home.starts_with(&prefix) || prefix.ends_with(".local");
     (is_laid_out && !holds_personal_files).then_some(prefix)
 }

@@ -13,6 +13,8 @@ mod rush;
 mod scale;
 mod site;
 mod speed;
+#[cfg(target_os = "linux")]
+mod unpacking;
 mod workspace;
 
 const BENCHMARKS: &[(&str, fn())] = &[
@@ -23,6 +25,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("games-tenth", || scale::games(100_000)),
     ("games-full", || scale::games(1_000_000)),
     ("intake", intake::classes),
+    #[cfg(target_os = "linux")]
+    ("unpacking-tenth", || unpacking::compare(10)),
+    #[cfg(target_os = "linux")]
+    ("unpacking-full", || unpacking::compare(100)),
     ("ladder-first", ladder::first_settling),
     ("ladder-tenth", || ladder::at_scale(20)),
     ("ladder-full", || ladder::at_scale(200)),
@@ -42,6 +48,8 @@ fn main() {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         // This program is also each process that a benchmark needs.
         ["as-echo"] => floor::echo(),
+        #[cfg(target_os = "linux")]
+        ["as-intake", archive] => unpacking::take_in(archive),
         ["as-load"] => clock::load(),
         ["as-bot", manner, micros] => clock::bot(manner, micros.parse().unwrap()),
         ["against"] => panic!("write: against /path/to/older/referee [MEASUREMENT]"),

@@ -69,7 +69,7 @@ impl Bench {
         let flags = RunChoices {
             recording: Recording { wire: false, heat: self.heat },
             no_pin: self.workers.no_pin,
-            ..self.conditions.run_choices(Some(self.games.min(MATCH_LENGTH)))
+            ..self.conditions.run_choices(Some(self.games.min(MATCH_LENGTH)))?
         };
         let (choices, mut lineup) = match &self.bots[..] {
             [file] if is_tournament_file(file) => config::load_lineup(Path::new(file), flags)?,

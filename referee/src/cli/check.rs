@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use clap::{Args, value_parser};
-use referee_engine::config;
+use referee_engine::config::{self, Content};
 use referee_engine::error::{Error, Result};
 use referee_engine::prepare::{self, Builds, Preparation};
 use referee_engine::record::{Finding, Grade};
-use referee_engine::spec::Lineup;
+use referee_engine::spec::{BOT_FILE, BotId, Kind, Lineup};
 use referee_engine::system::catch_interrupts;
+use referee_engine::text::Explanation;
 use referee_engine::{measure, run};
 
 use super::options::{ConditionFlags, Output, WorkerFlags, is_tournament_file};
@@ -32,14 +33,14 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let flags = self.conditions.run_choices(Some(self.games));
+        let flags = self.conditions.run_choices(Some(self.games))?;
         let is_tournament = is_tournament_file(&self.bot);
-        let (choices, lineup) = if is_tournament {
+        let (choices, mut lineup) = if is_tournament {
             config::load_lineup(Path::new(&self.bot), flags)?
         } else {
             (flags, Lineup::of(config::bots_from_arguments(std::slice::from_ref(&self.bot))?))
         };
-        let host = choices.conditions.host()?;
+        let host = choices.conditions.host(choices.file.as_deref())?;
         let conditions = choices.conditions.conditions()?;
         let seed = choices.seed.unwrap_or_else(config::random_seed);
         prepare::check_layout(&host, &lineup.bots, choices.file.as_deref())?;
@@ -49,12 +50,32 @@ impl Check {
         let preparation = Preparation { host: &host, limits: &conditions.limits, workers };
         let readiness = preparation.each(&lineup.bots, Builds::All, choices.file.as_deref())?;
 
-        let check = measure::Check { conditions: &conditions, seed: &seed, with_other_rules: !is_tournament };
+        if !is_tournament {
+            self.note_what_is_left_out(&mut lineup, !host.is_sandboxed())?;
+        }
+        let with_other_rules = !is_tournament && self.conditions.like.is_none();
+        let check = measure::Check { conditions: &conditions, seed: &seed, with_other_rules };
         let games = lineup.bots.len() as u64 * u64::from(self.games);
         let checked = check.lineup(&lineup, &readiness, workers, &mut Progress::new(0, games))?;
         let written = console::print(|out| findings::write(out, check, &lineup.skipped, &checked, self.output.format));
         // The exit code must give the verdict even if the output could not be written.
         let has_failed = checked.iter().any(|bot| Finding::worst(&bot.findings) == Grade::Failed);
         if has_failed { Err(Error::Unmet) } else { written }
+    }
+
+    /// The bot may work here only thanks to a file that a site would not get.
+    fn note_what_is_left_out(&self, lineup: &mut Lineup, is_own: bool) -> Result<()> {
+        let Kind::Command(command) = &mut lineup.bots[BotId(0)].kind else { return Ok(()) };
+        let path = Path::new(&self.bot);
+        if path.is_dir() || path.ends_with(BOT_FILE) || command.chosen.is_some() {
+            let left_out = match Content::read_to_send(&self.bot, is_own)? {
+                Ok(submission) => submission.left_out_that_may_matter(),
+                Err(why) => {
+                    Some(Explanation { summary: format!("it could not be sent to a site: {}", why.summary), ..why })
+                }
+            };
+            command.left_out = left_out.map(Box::new);
+        }
+        Ok(())
     }
 }

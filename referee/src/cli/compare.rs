@@ -61,7 +61,7 @@ impl Compare {
         // Mirrored matches come in pairs.
         let max_matches = if no_mirror { matches } else { matches / 2 * 2 } as u32;
         let lineup = Lineup::of(config::bots_from_arguments(&[new, old])?);
-        let choices = RunChoices { name: Some("compare".into()), ..run.choices(Some(games)) };
+        let choices = RunChoices { name: Some("compare".into()), ..run.choices(Some(games))? };
         run.play(choices.resolve(lineup, Mode::Compare(ComparePlan { test, max_matches }))?, Builds::All)
     }
 }

@@ -7,18 +7,21 @@ mod compare;
 mod flags;
 mod games;
 mod ladder;
+mod like;
 mod merge;
 mod new;
 mod options;
 mod outcome;
 mod play;
 mod playing;
+mod pull;
 mod replay;
 mod report;
 mod rerun;
 mod results;
 mod run;
 mod serve;
+mod site;
 mod submit;
 mod tune;
 mod watch;
@@ -84,6 +87,9 @@ enum Command {
     /// Send a bot to a site, and wait for its check; exit 1 if it fails
     #[command(after_help = "Example:\n  REFEREE_TOKEN=... referee submit mybot --to https://example.org/club")]
     Submit(submit::Submit),
+    /// Fetch your own games from a site, with your logs, to look into at home
+    #[command(after_help = "Example:\n  REFEREE_TOKEN=... referee pull --from https://example.org/club --out mine.db")]
+    Pull(pull::Pull),
     /// Finish an interrupted run
     #[command(after_help = "Example:\n  referee resume results/league.db")]
     Resume(run::Resume),
@@ -150,6 +156,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Ladder(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Submit(command) => command.run(),
+        Command::Pull(command) => command.run(),
         Command::Resume(command) => command.run(),
         Command::Leaderboard(command) => command.run(),
         Command::Marks(command) => command.run(),

@@ -13,6 +13,7 @@ use referee_engine::spec::{BOT_FILE, MAX_GAMES, MAX_ROUNDS, Run};
 use referee_engine::text::{self, Untrusted};
 
 use super::flags::{LimitFlags, RuleFlags};
+use super::like;
 use crate::print::table::Format;
 
 #[derive(Args)]
@@ -116,6 +117,9 @@ pub struct ConditionFlags {
     /// A file or folder that every bot in the sandbox may also read; may be repeated
     #[arg(long, value_name = "PATH", value_parser = |text: &str| config::real_path(Path::new(text)))]
     sandbox_read: Vec<PathBuf>,
+    /// Take the rules and limits of this site or ladder; other flags change them
+    #[arg(long, value_name = "URL|DIR", conflicts_with_all = ["preset", "size"])]
+    pub like: Option<String>,
     #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
@@ -124,18 +128,23 @@ pub struct ConditionFlags {
 
 impl ConditionFlags {
     /// `games` is the length of a match, for which each command has a flag of its own.
-    pub fn conditions(&self, games: Option<u32>) -> ConditionChoices {
-        ConditionChoices {
+    pub fn conditions(&self, games: Option<u32>) -> Result<ConditionChoices> {
+        let flags = ConditionChoices {
             games,
             rules: self.rules.choices(),
             limits: self.limits.0.clone(),
             sandbox: self.sandbox,
             sandbox_read: self.sandbox_read.clone(),
+            python_packages: Vec::new(),
+        };
+        match &self.like {
+            Some(source) => like::apply(source, flags),
+            None => Ok(flags),
         }
     }
 
-    pub fn run_choices(&self, games: Option<u32>) -> RunChoices {
-        RunChoices { seed: self.seed.clone(), conditions: self.conditions(games), ..RunChoices::default() }
+    pub fn run_choices(&self, games: Option<u32>) -> Result<RunChoices> {
+        Ok(RunChoices { seed: self.seed.clone(), conditions: self.conditions(games)?, ..RunChoices::default() })
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Result<()> {
         let bot = if self.two_players { None } else { config::bots_from_arguments(&[self.bot])?.pop() };
-        let choices = RunChoices { name: Some("play".into()), ..self.conditions.run_choices(None) };
+        let choices = RunChoices { name: Some("play".into()), ..self.conditions.run_choices(None)? };
         catch_interrupts()?;
         let mut run = PeopleRun::prepare(choices, bot, self.out.as_deref())?;
         let cancel = Cancel::default();

@@ -47,7 +47,7 @@ impl Tournament {
     pub fn run(mut self) -> Result<()> {
         self.run.watch = self.watch.then_some(Watch::Event);
         let schedule = ScheduleChoices { rounds: self.length.rounds, shard: self.shard, ..ScheduleChoices::default() };
-        let mut new = config::load(&self.file, self.run.choices(self.length.games), schedule)?;
+        let mut new = config::load(&self.file, self.run.choices(self.length.games)?, schedule)?;
         self.anchor.store_in(&mut new.run)?;
         let builds = match (self.no_build, self.dry_run) {
             (true, _) => Builds::None,
@@ -84,7 +84,7 @@ impl Match {
         self.run.watch = self.watch.then_some(Watch::Match);
         let bots = config::bots_from_arguments(&self.bots)?;
         let schedule = ScheduleChoices { rounds: self.length.rounds, ..ScheduleChoices::default() }.resolve(&bots)?;
-        let mut new = self.run.choices(self.length.games).resolve(Lineup::of(bots), Mode::Tournament(schedule))?;
+        let mut new = self.run.choices(self.length.games)?.resolve(Lineup::of(bots), Mode::Tournament(schedule))?;
         self.anchor.store_in(&mut new.run)?;
         self.run.play(new, Builds::All)
     }
@@ -114,9 +114,9 @@ pub struct RunFlags {
 
 impl RunFlags {
     /// `games` is the length of a match.
-    pub fn choices(&self, games: Option<u32>) -> RunChoices {
+    pub fn choices(&self, games: Option<u32>) -> Result<RunChoices> {
         let recording = Recording { wire: self.wire, heat: self.heat || self.watch.is_some() };
-        RunChoices { recording, no_pin: self.workers.no_pin, ..self.conditions.run_choices(games) }
+        Ok(RunChoices { recording, no_pin: self.workers.no_pin, ..self.conditions.run_choices(games)? })
     }
 
     pub fn play(&self, new: NewRun, builds: Builds) -> Result<()> {

@@ -65,7 +65,7 @@ impl Tune {
         // The tuned bot comes first.
         bots.rotate_right(1);
         plan.writes = self.write;
-        let choices = RunChoices { name: Some("tune".into()), ..self.run.choices(Some(games)) };
+        let choices = RunChoices { name: Some("tune".into()), ..self.run.choices(Some(games))? };
         self.run.play(choices.resolve(Lineup::of(bots), Mode::Tune(plan))?, Builds::All)
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use referee_engine::export::json;
 use referee_engine::ladder::{Added, Addition};
-use referee_engine::record::{Finding, Grade};
+use referee_engine::record::{Finding, Grade, Step};
 use referee_engine::spec::{ReportedStatus, Status};
 use referee_engine::text::{Explanation, Untrusted};
 use serde::Serialize;
@@ -122,7 +122,7 @@ fn write_text(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     if let Some(chosen) = chosen {
         console::paragraph(out, 2, &format!("It {chosen}"))?;
     }
-    for step in steps.iter().filter(|step| step.grade != Grade::Passed) {
+    for step in steps.iter().filter(|step| step.grade != Grade::Passed || step.step == Step::Files) {
         write_finding(out, step)?;
     }
     if let Some(reason) = reason.as_ref().filter(|_| steps.is_empty()) {

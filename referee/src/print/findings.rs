@@ -65,7 +65,7 @@ fn write_text(out: &mut dyn Write, check: Check<'_>, skipped: &[Skipped], bots: 
     console::next_paragraph(out, &format!("{count}Checked with {rules}, and --seed {seed}"))
 }
 
-fn table(bots: &[CheckedBot]) -> Table {
+pub fn table(bots: &[CheckedBot]) -> Table {
     let mut table = Table::new(["bot", "step", "result", "detail"]);
     for bot in bots {
         for Finding { step, grade, detail, .. } in &bot.findings {

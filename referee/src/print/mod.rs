@@ -19,5 +19,6 @@ pub mod plan;
 pub mod progress;
 mod standings;
 pub mod table;
+pub mod trial;
 pub mod tuning;
 pub mod verdict;

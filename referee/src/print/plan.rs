@@ -85,6 +85,7 @@ fn table(contest: &Contest) -> Table {
     for bot in contest.bots() {
         let runs = match &bot.kind {
             Kind::Builtin(name) => format!("builtin {name}"),
+            Kind::OnSite(_) => "a version on a site".into(),
             Kind::Person => "a person".into(),
             Kind::Fleets(style) => format!("{style} fleets"),
             Kind::Command(command) => text::shell_command(&command.with_params_filled_in().argv),

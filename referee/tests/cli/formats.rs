@@ -73,6 +73,17 @@ fn format_of(arena: &Arena, results: &str) -> u32 {
 }
 
 #[test]
+fn pulled_results_open_whole_with_their_seeds() {
+    let arena = arena_with(&["3-pulled.db"]);
+    assert_holds(&arena.games("3-pulled.db --times --logs").into(), &sample_games("3-pulled.jsonl"));
+    let last = &sample_games("3-pulled.jsonl")[1]["id"];
+    assert_eq!(
+        arena.ok(&format!("rerun 3-pulled.db --bot ada --game {last} --input")),
+        sample_text("3-pulled-input.jsonl")
+    );
+}
+
+#[test]
 fn format_1_opens_whole() {
     let arena = arena_with(&["1.db", "1.jsonl"]);
     assert_holds(&arena.games("1.db --times --logs").into(), &sample_games("1.jsonl"));

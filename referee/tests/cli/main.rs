@@ -17,6 +17,8 @@ mod hints;
 mod ladder;
 mod layers;
 mod league;
+#[cfg(target_os = "linux")]
+mod libraries;
 mod manual;
 #[cfg(target_os = "linux")]
 mod meter;

@@ -37,7 +37,7 @@ fn pip_installs_a_local_wheel_into_a_folder() {
     arena.write("mine/main.py", "import aim, runpy\nrunpy.run_path('bot.py', run_name='__main__')");
     check(&arena, "pip3 install --no-index --target lib aim-1-py3-none-any.whl", "env PYTHONPATH=lib python3 main.py")
         .exits(0);
-    assert_has(&hint(&arena, "pip3 install --target lib absent"), "no network");
+    assert_has(&hint(&arena, "pip3 install --target lib absent"), "needs the Python package `absent`");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn npm_installs_a_local_package_and_starts_a_bot() {
     let package = r#"{"scripts": {"start": "node -r aim bot.mjs"}, "dependencies": {"aim": "file:aim"}}"#;
     arena.write("mine/package.json", package);
     check(&arena, "sh -c 'npm install --offline && npm ci'", "npm start --silent").exits(0);
-    assert_has(&hint(&arena, "npm install absent"), "no network");
+    assert_has(&hint(&arena, "npm install absent"), "needs the Python package `absent`");
 }
 
 const CSHARP_BOT: &str = r#"

@@ -29,12 +29,27 @@ async function send(files, mostBytes) {
   if (files.length !== 1) return say("Send one file. If your bot has several, zip their folder.", true);
   say(`Sending ${file.name}…`);
   const query = new URLSearchParams({ filename: file.name, note: note.value });
+  if (typed("is-trial", HTMLInputElement).checked) return sendTrial(file, query, mostBytes);
   if (file.size > mostBytes) {
     // The server must hear of it, so that the organiser sees that something was sent. One byte too many is enough.
     await ask("POST", `api/v1/versions?${query}`, file.slice(0, mostBytes + 1)).catch(() => {});
     return say(`${file.name} is over the limit of ${mostBytes / 2 ** 20} MB.`, true);
   }
   if (await report(ask("POST", `api/v1/versions?${query}`, file), "has arrived.")) note.value = "";
+}
+
+/** @type {(file: File, query: URLSearchParams, mostBytes: number) => Promise<void>} */
+async function sendTrial(file, query, mostBytes) {
+  if (file.size > mostBytes) return say(`${file.name} is over the limit of ${mostBytes / 2 ** 20} MB.`, true);
+  try {
+    await ask("POST", `api/v1/trials?${query}`, file);
+    // So that the next file is not taken for a trial by mistake.
+    typed("is-trial", HTMLInputElement).checked = false;
+    say(`${file.name} is being tried. It is not handed in.`);
+    await refresh();
+  } catch (error) {
+    say(explain(error), true);
+  }
 }
 
 /** @param {HTMLElement} zone */

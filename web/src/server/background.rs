@@ -89,4 +89,8 @@ impl Observer for ShowChecks<'_> {
         lock(&self.0.checking).insert(version, stage);
         self.0.latest.send_modify(|_| {});
     }
+
+    fn trial_progress(&mut self) {
+        self.0.latest.send_modify(|_| {});
+    }
 }

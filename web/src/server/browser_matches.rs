@@ -96,7 +96,13 @@ fn start(
 fn opponent(site: &Site, snapshot: &Snapshot, caller: &Caller, name: &str) -> Reply<Opponent> {
     if let Some(builtin) = Builtin::named(name) {
         let rules = snapshot.contest.rules().clone();
-        let conditions = Conditions { games: REMATCHES, sandbox: false, rules, limits: Limits::new(false, |_| None) };
+        let conditions = Conditions {
+            games: REMATCHES,
+            sandbox: false,
+            rules,
+            limits: Limits::new(false, |_| None),
+            python_packages: Vec::new(),
+        };
         return Ok(Opponent { bot: Instance::of_builtin(builtin.name), conditions, owner: None });
     }
     let entrant = caller.require_entrant()?;

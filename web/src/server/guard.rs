@@ -65,7 +65,7 @@ async fn answer(site: &Site, request: Request, next: Next) -> Response {
     if !request.method().is_safe() && !is_same_origin(site, request.headers()) {
         return (StatusCode::FORBIDDEN, "a request from another site may not change anything here").into_response();
     }
-    if request.uri().path() == "/api/v1/versions" {
+    if matches!(request.uri().path(), "/api/v1/versions" | "/api/v1/trials") {
         return next.run(request).await;
     }
     match tokio::time::timeout(MAX_REQUEST_TIME, next.run(request)).await {

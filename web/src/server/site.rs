@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use axum::http::StatusCode;
+use referee_engine::audience;
 use referee_engine::error::{Error, Result};
-use referee_engine::ladder::{Ladder, LadderResult, Serving, UploadLog};
+use referee_engine::ladder::{Ladder, LadderResult, Serving, TrialReport, UploadLog};
+use referee_engine::prepare::Installed;
 use referee_engine::record::Finding;
 use referee_engine::spec::{CheckStage, ReportedStatus, Status, VersionId};
 use referee_engine::system::{Cancel, lock};
+use referee_engine::text::Untrusted;
 use tokio::sync::{Semaphore, watch};
 
 use super::failure::{Failure, Reply, refuse};
@@ -34,9 +37,11 @@ pub struct Site {
     /// The versions that are being checked. One whose check has ended stays until `latest` has its verdict.
     pub checking: Mutex<HashMap<VersionId, CheckStage>>,
     pub uploads: UploadLog,
+    /// Trials are counted apart, so that they cannot use up an entrant's uploads before a deadline.
+    pub trial_uploads: UploadLog,
     /// The matches that people are playing, by their secret ids.
     pub browser_matches: Mutex<HashMap<String, Arc<BrowserMatch>>>,
-    /// One page is put together at a time, and one upload unpacked. That bounds both memory and load.
+    /// One page is put together at a time, and only a few uploads are unpacked. That bounds both memory and load.
     pub page_turn: Arc<Semaphore>,
     pub upload_turn: Arc<Semaphore>,
     pub event_streams: Arc<Semaphore>,
@@ -76,6 +81,19 @@ impl Site {
             return refuse(StatusCode::FORBIDDEN, "this site only shows a run, and takes no entries");
         };
         ask(&serving.ladder()?).map_err(|error| refusals::translate(&self.snapshot(), error))
+    }
+
+    /// What bots can use here. A site that shows a run has nothing to say of that.
+    pub fn installed(&self) -> Result<Installed> {
+        self.serving.as_ref().map_or(Ok(Installed::default()), Serving::installed)
+    }
+
+    /// An entrant's newest trial, as they may see it.
+    pub fn trial_of(&self, bot: &Untrusted) -> Option<TrialReport> {
+        let report = self.serving.as_ref()?.trials.newest_of(bot)?;
+        let snapshot = self.snapshot();
+        let given = snapshot.ladder_file.as_ref().and_then(|file| file.entry.as_ref());
+        Some(TrialReport { steps: audience::trial_findings(&snapshot.contest, given, &report.steps), ..report })
     }
 
     pub fn findings(&self, version: VersionId) -> Result<Vec<Finding>> {

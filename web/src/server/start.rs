@@ -17,7 +17,9 @@ use super::snapshot::Snapshot;
 use super::{background, connections, routes};
 
 const MAX_EVENT_STREAMS: usize = 500;
-const MAX_BLOCKING_THREADS: usize = 8;
+const MAX_BLOCKING_THREADS: usize = 16;
+/// Each may take 300 MB of memory.
+const MAX_UPLOADS_UNPACKED: usize = 4;
 
 pub struct Server {
     site: Arc<Site>,
@@ -47,9 +49,10 @@ impl Server {
             serving,
             checking: Mutex::default(),
             uploads: UploadLog::default(),
+            trial_uploads: UploadLog::default(),
             browser_matches: Mutex::default(),
             page_turn: Semaphore::new(1).into(),
-            upload_turn: Semaphore::new(1).into(),
+            upload_turn: Semaphore::new(MAX_UPLOADS_UNPACKED).into(),
             event_streams: Semaphore::new(MAX_EVENT_STREAMS).into(),
         };
         Ok(Server { site: site.into(), listener, address })

@@ -1,4 +1,4 @@
-//! The routes that change a ladder: a new version, and going back to an earlier one.
+//! The routes that change a ladder: a new version, a trial, and going back to an earlier version.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use futures_util::StreamExt;
 use referee_engine::error::{Error, cause};
-use referee_engine::ladder::{Added, Ladder, Refusal, Upload, UploadDetails};
+use referee_engine::ladder::{Added, Ladder, Refusal, TrialReport, Upload, UploadDetails};
 use referee_engine::spec::{ReportedStatus, Version};
 use referee_engine::text::{self, Untrusted};
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
 use super::access::Caller;
-use super::failure::{Failure, Reply};
+use super::failure::{Failure, Reply, not_found};
 use super::site::{Site, blocking};
 
 /// How long an upload may pause, and how long it may take in all.
@@ -47,10 +47,30 @@ pub async fn upload(
     Query(query): Query<UploadQuery>,
     body: Body,
 ) -> Reply {
+    take_in(site, caller, query, body, false).await
+}
+
+/// It has a route of its own, so that no server can take a trial for a real upload.
+pub async fn upload_trial(
+    State(site): State<Arc<Site>>,
+    caller: Caller,
+    Query(query): Query<UploadQuery>,
+    body: Body,
+) -> Reply {
+    take_in(site, caller, query, body, true).await
+}
+
+pub async fn trial(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path<u64>) -> Reply<Json<TrialReport>> {
+    let report = site.trial_of(caller.require_entrant()?).filter(|report| report.id == id);
+    report.map(Json).ok_or(not_found("trial of yours; only your newest is kept"))
+}
+
+async fn take_in(site: Arc<Site>, caller: Caller, query: UploadQuery, body: Body, is_trial: bool) -> Reply {
     let details = UploadDetails {
         file_name: query.filename,
         note: query.note.unwrap_or_default().trim().into(),
         stated_bytes: body.size_hint().lower(),
+        is_trial,
     };
     // A task of its own goes on if the client leaves, so that the ladder's log has the upload all the same.
     let task = tokio::spawn(async move {
@@ -63,15 +83,11 @@ pub async fn upload(
         outcome
     });
     let receipt = task.await.map_err(|error| Error::Failed(error.to_string()))??;
-    Ok((StatusCode::ACCEPTED, Json(receipt)).into_response())
+    Ok((StatusCode::ACCEPTED, receipt).into_response())
 }
 
-async fn accept(
-    site: &Arc<Site>,
-    caller: &Caller,
-    details: UploadDetails,
-    stream: &mut BodyDataStream,
-) -> Reply<Receipt> {
+async fn accept(site: &Arc<Site>, caller: &Caller, details: UploadDetails, stream: &mut BodyDataStream) -> Reply {
+    let is_trial = details.is_trial;
     let upload = begin(site.clone(), caller.clone(), details).await?;
     let received = timeout(MAX_TIME, receive(stream, &upload)).await.unwrap_or(Ok(Err(Refusal::TooSlow)));
     let received = received.map_err(|error| Error::Failed(format!("cannot store an upload: {}", cause(&error))))?;
@@ -80,7 +96,8 @@ async fn accept(
     blocking(move || {
         let _turn = turn;
         match received {
-            Ok(()) => finish(&site, upload),
+            Ok(()) if is_trial => Ok(Json(finish_trial(&site, upload)?).into_response()),
+            Ok(()) => Ok(Json(finish(&site, upload)?).into_response()),
             Err(refusal) => site.ask_ladder(|ladder| Err(ladder.abandon_upload(upload, refusal))),
         }
     })
@@ -90,7 +107,8 @@ async fn accept(
 async fn begin(site: Arc<Site>, caller: Caller, details: UploadDetails) -> Reply<Upload> {
     blocking(move || {
         let bot = entrant(&site, &caller)?;
-        site.ask_ladder(|ladder| ladder.begin_upload(&site.uploads, bot, details))
+        let log = if details.is_trial { &site.trial_uploads } else { &site.uploads };
+        site.ask_ladder(|ladder| ladder.begin_upload(log, bot, details))
     })
     .await
 }
@@ -128,6 +146,13 @@ fn finish(site: &Site, upload: Upload) -> Reply<Receipt> {
     }
     log::info!("{} is uploaded, and {}", version.name(), receipt.status);
     Ok(receipt)
+}
+
+fn finish_trial(site: &Site, upload: Upload) -> Reply<TrialReport> {
+    let trials = site.serving.as_ref().map(|serving| serving.trials.clone()).unwrap_or_default();
+    let report = site.ask_ladder(|ladder| ladder.finish_trial(upload, &trials))?;
+    log::info!("{} has sent a trial", report.bot);
+    Ok(report)
 }
 
 pub async fn restore(

@@ -1,11 +1,13 @@
 //! Building and checking one version, on a worker.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use crate::error::Result;
 use crate::ladder::builds::Build;
 use crate::ladder::folder::{Ladder, builtin_of};
 use crate::ladder::preparing::spec_of;
+use crate::ladder::trial_uploads::TrialFiles;
 use crate::measure::Check;
 use crate::prepare::{Builder, Host, NotReady, PreparedBot, Readiness, remove_folder};
 use crate::record::{Finding, Grade};
@@ -64,26 +66,64 @@ impl CheckJob {
         }
     }
 
-    /// If it fails with every host, the findings are those of the first.
-    pub(super) fn run(&self, cancel: &Cancel, on_stage: &dyn Fn(CheckStage)) -> Result<CheckResult> {
+    pub(super) fn of_trial(files: &TrialFiles, rules: &CheckRules, hosts: Vec<(Languages, Host)>) -> CheckJob {
+        let build = Build::of_trial(files);
+        CheckJob {
+            spec: files.spec.clone(),
+            is_builtin: false,
+            files: build.as_ref().map_or(&files.source, |build| &build.folder).clone(),
+            build,
+            work: files.folder.join("work"),
+            rules: rules.clone(),
+            hosts,
+        }
+    }
+
+    pub(super) fn rules(&self) -> &CheckRules {
+        &self.rules
+    }
+
+    /// If it fails with every host, the findings are those of the first. The bot comes back too, if it has passed.
+    pub(super) fn run(
+        &self,
+        cancel: &Cancel,
+        on_stage: &dyn Fn(CheckStage),
+    ) -> Result<(CheckResult, Option<PreparedBot>)> {
         let mut first_findings = None;
         for (languages, host) in self.hosts.iter().filter(|_| !self.is_builtin) {
-            on_stage(CheckStage::Building);
-            let readiness = self.build(Builder { host, limits: &self.rules.conditions.limits, cancel })?;
-            on_stage(CheckStage::Playing);
-            let findings = self.rules.check().one(&readiness, self.build.is_some(), cancel);
-            // What cannot be removed only takes room.
-            let _ = remove_folder(&self.work);
-            let findings = findings?;
-            if Finding::worst(&findings) != Grade::Failed {
-                return Ok(CheckResult { findings, languages: Some(languages.clone()) });
+            host.restore_packages(SystemTime::now(), cancel)?;
+            let began = SystemTime::now();
+            let mut checked = self.run_on(host, cancel, on_stage)?;
+            if checked.1.is_none() && host.restore_packages(began, cancel)? {
+                checked = self.run_on(host, cancel, on_stage)?;
+            }
+            let (findings, passed) = checked;
+            if passed.is_some() {
+                return Ok((CheckResult { findings, languages: Some(languages.clone()) }, passed));
             }
             first_findings.get_or_insert(findings);
         }
         if let Some(build) = &self.build {
             build.remove();
         }
-        Ok(CheckResult { findings: first_findings.unwrap_or_default(), languages: None })
+        Ok((CheckResult { findings: first_findings.unwrap_or_default(), languages: None }, None))
+    }
+
+    fn run_on(
+        &self,
+        host: &Host,
+        cancel: &Cancel,
+        on_stage: &dyn Fn(CheckStage),
+    ) -> Result<(Vec<Finding>, Option<PreparedBot>)> {
+        on_stage(CheckStage::Building);
+        let readiness = self.build(Builder { host, limits: &self.rules.conditions.limits, cancel })?;
+        on_stage(CheckStage::Playing);
+        let findings = self.rules.check().one(&self.spec, &readiness, cancel);
+        // What cannot be removed only takes room.
+        let _ = remove_folder(&self.work);
+        let findings = findings?;
+        let passed = readiness.ok().filter(|_| Finding::worst(&findings) != Grade::Failed);
+        Ok((findings, passed))
     }
 
     fn build(&self, builder: Builder<'_>) -> Result<Readiness> {

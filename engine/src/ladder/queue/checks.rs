@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 
 use super::check_job::{CheckJob, CheckRules};
 use super::jobs::{Done, Jobs, Task};
+use super::trial_job;
 use crate::error::{Error, Result};
 use crate::ladder::folder::{Ladder, has_build, short_name};
 use crate::ladder::hosts::Hosts;
+use crate::ladder::trial_uploads::BegunTrial;
 use crate::prepare::{Builder, Host};
 use crate::schedule::LONG_CHECK;
 use crate::spec::{Actor, BotState, CheckStage, Conditions, Languages, Status, VersionId};
@@ -113,7 +115,7 @@ impl<'a> Checks<'a> {
         }
         if stored.version.status == Status::Queued {
             let job = CheckJob::new(self.ladder, stored, &self.rules, hosts_to_try(state, entries, hosts)?);
-            return jobs.start(task, move |cancel, on_stage| job.run(cancel, on_stage).map(Done::Checked));
+            return jobs.start(task, move |cancel, on_stage| Ok(Done::Checked(job.run(cancel, on_stage)?.0)));
         }
         let build = self.ladder.build_of(stored);
         let host = hosts.of(stored)?;
@@ -124,6 +126,22 @@ impl<'a> Checks<'a> {
                 build.make_if_missing(Builder { host: &host, limits: &limits, cancel })?;
             }
             Ok(Done::Built)
+        })
+    }
+
+    pub(super) fn start_trial(
+        &self,
+        trial: BegunTrial,
+        entries: &Entries,
+        hosts: &mut Hosts,
+        jobs: &mut Jobs,
+    ) -> Result<()> {
+        let state = entries.bots.get(&trial.bot).cloned().unwrap_or_default();
+        let hosts = hosts_to_try(&state, entries, hosts).inspect_err(|error| trial.fail(error))?;
+        let check = CheckJob::of_trial(&trial.files, &self.rules, hosts);
+        jobs.start(Task::Trial(trial), move |cancel, _| {
+            let (findings, score) = trial_job::run(&check, cancel)?;
+            Ok(Done::Tried(findings, score))
         })
     }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::jobs::{Done, Job, News, Task};
 use super::{Goal, Purpose, Queue};
+use crate::ladder::trial_uploads::TrialUploads;
 use crate::schedule::{Claim, LONG_CHECK, Offer, Work, share_workers};
 use crate::spec::{Status, VersionId};
 use crate::text::Untrusted;
@@ -19,11 +20,12 @@ const RECENT_MATCHES: usize = 31;
 const LONG_MATCHES_EACH: usize = 2;
 
 /// Who makes a claim.
-#[derive(Clone, Copy)]
 enum Claimant {
     /// The job with this index.
     Begun(usize),
     Waiting(VersionId),
+    /// This entrant's trial, which has not begun.
+    Trial(Untrusted),
 }
 
 impl Queue<'_> {
@@ -50,7 +52,8 @@ impl Queue<'_> {
                         self.fail(&[version], error);
                     }
                 }
-                (Claimant::Waiting(_), false) => {}
+                (Claimant::Trial(bot), true) => self.begin_trial(&bot),
+                (Claimant::Waiting(_) | Claimant::Trial(_), false) => {}
             }
         }
         has_nothing_to_play
@@ -63,12 +66,12 @@ impl Queue<'_> {
                 Task::Match(versions) => {
                     self.matches.as_ref().is_some_and(|matches| versions.iter().all(|&id| matches.can_play(id)))
                 }
-                Task::Check { version, .. } => {
+                Task::Check { .. } | Task::Trial(_) => {
                     let is_long = self.work_of(job) == Work::LongCheck;
                     long_checks += usize::from(is_long && !job.cancel.is_idle());
                     // One too many has only just become long, so little is lost when it begins again later.
                     let has_room = !is_long || job.cancel.is_idle() || long_checks <= self.jobs.most_of_a_kind();
-                    has_room && self.is_worth_finishing(version, is_long || job.cancel.is_idle())
+                    has_room && self.is_worth_finishing(job, is_long || job.cancel.is_idle())
                 }
             };
             if !is_needed {
@@ -78,7 +81,10 @@ impl Queue<'_> {
     }
 
     /// A slow check gives way to the same entrant's newer version, and a quick one may as well end.
-    fn is_worth_finishing(&self, version: VersionId, is_slow: bool) -> bool {
+    fn is_worth_finishing(&self, job: &Job, is_slow: bool) -> bool {
+        let Some(version) = job.checked_version() else {
+            return !matches!(&job.task, Task::Trial(trial) if trial.is_replaced());
+        };
         match self.entries.versions[version].version.status {
             Status::Queued => !is_slow || self.checks.wanted.contains(&version),
             status => status == Status::Active,
@@ -95,13 +101,13 @@ impl Queue<'_> {
                 job.cancel.release();
                 continue;
             }
-            let worked = if job.is_match() { job.worked } else { self.checks.worked(self.bot_of(job.versions()[0])) };
+            let worked = self.worked_by(job);
             let work = if job.cancel.is_idle() { Work::LongCheck } else { self.work_of(job) };
             claims.push((Claimant::Begun(index), Claim { work, worked, has_begun: true }));
         }
 
-        let checks = self.jobs.all.iter().filter(|job| !job.is_match());
-        let being_checked: BTreeSet<&Untrusted> = checks.map(|job| self.bot_of(job.versions()[0])).collect();
+        let checks = self.jobs.all.iter().filter_map(Job::checked_version);
+        let being_checked: BTreeSet<&Untrusted> = checks.map(|version| self.bot_of(version)).collect();
         let long_checks = claims.iter().filter(|(_, claim)| claim.work == Work::LongCheck).count();
         for &version in &self.checks.wanted {
             let bot = self.bot_of(version);
@@ -114,7 +120,37 @@ impl Queue<'_> {
                 claims.push((Claimant::Waiting(version), Claim { work, worked, has_begun: false }));
             }
         }
+        // They come last, so that among equals a real upload goes first.
+        for (bot, worked) in self.trials().map(TrialUploads::waiting).unwrap_or_default() {
+            let work = check_work(worked);
+            if work == Work::ShortCheck || long_checks < self.jobs.most_of_a_kind() {
+                claims.push((Claimant::Trial(bot), Claim { work, worked, has_begun: false }));
+            }
+        }
         claims
+    }
+
+    fn trials(&self) -> Option<&TrialUploads> {
+        match self.purpose {
+            Purpose::Serve(_, trials) => Some(trials),
+            Purpose::Checks | Purpose::Run(_) => None,
+        }
+    }
+
+    fn begin_trial(&mut self, bot: &Untrusted) {
+        let Some(trial) = self.trials().and_then(|trials| trials.begin(bot)) else { return };
+        // A trial that could not begin has its verdict, or else waits for the next try.
+        let _ = self.checks.start_trial(trial, &self.entries, &mut self.hosts, &mut self.jobs);
+        self.observer.trial_progress();
+    }
+
+    /// How much of a worker it has had. For a check, that includes its entrant's earlier ones that gave no verdict.
+    fn worked_by(&self, job: &Job) -> Duration {
+        match &job.task {
+            Task::Check { version, .. } => self.checks.worked(self.bot_of(*version)),
+            Task::Trial(trial) => trial.worked(),
+            Task::Match(_) => job.worked,
+        }
     }
 
     fn begin_match(&mut self, offer: Offer) -> bool {
@@ -147,7 +183,7 @@ impl Queue<'_> {
 
     fn work_of(&self, job: &Job) -> Work {
         match job.task {
-            Task::Check { version, .. } => check_work(self.checks.worked(self.bot_of(version))),
+            Task::Check { .. } | Task::Trial(_) => check_work(self.worked_by(job)),
             Task::Match(_) if job.worked < LONG_MATCH_AT_LEAST || job.worked < self.long_match() => Work::ShortMatch,
             Task::Match(_) => Work::LongMatch,
         }
@@ -168,14 +204,18 @@ impl Queue<'_> {
     /// Charges this time to the jobs that have had a worker, and to one that has just ended.
     pub(super) fn add_work(&mut self, time: Duration, news: Option<&mut News>) {
         let ended = match news {
-            Some(News::Ended(job, _)) => Some(job),
+            Some(News::Ended(job, _)) => Some(&mut **job),
             _ => None,
         };
         for job in self.jobs.all.iter_mut().chain(ended) {
             if !job.cancel.is_held() && !job.cancel.is_idle() {
                 job.worked += time;
-                if let Task::Check { version, .. } = job.task {
-                    self.checks.add_work(&self.entries.versions[version].version.bot, time);
+                match &job.task {
+                    Task::Check { version, .. } => {
+                        self.checks.add_work(&self.entries.versions[*version].version.bot, time)
+                    }
+                    Task::Trial(trial) => trial.add_work(time),
+                    Task::Match(_) => {}
                 }
             }
         }

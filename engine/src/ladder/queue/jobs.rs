@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use super::match_job::MatchEnd;
 use super::threads::{Thread, Threads};
 use crate::error::{Error, Result};
+use crate::ladder::trial_uploads::{BegunTrial, TrialScore};
 use crate::pool::Workers;
+use crate::record::Finding;
 use crate::spec::{CheckStage, VersionId};
 use crate::store::ladder::CheckResult;
 use crate::system::{self, Cancel};
@@ -21,15 +23,20 @@ const SHORTAGE_TIME: Duration = Duration::from_secs(30);
 
 pub(super) enum Task {
     /// A check, or only the build of a version that has passed. Its entrant's lock is held until the job is dropped.
-    Check { version: VersionId, _entrant_lock: File },
+    Check {
+        version: VersionId,
+        _entrant_lock: File,
+    },
     /// The first is the version that it is played for.
     Match([VersionId; 2]),
+    Trial(BegunTrial),
 }
 
 pub(super) enum Done {
     Checked(CheckResult),
     Built,
     Played(Box<MatchEnd>),
+    Tried(Vec<Finding>, Option<TrialScore>),
 }
 
 pub(super) struct Job {
@@ -43,7 +50,7 @@ pub(super) struct Job {
 
 pub(super) enum News {
     Stage(VersionId, CheckStage),
-    Ended(Job, Result<Done>),
+    Ended(Box<Job>, Result<Done>),
 }
 
 enum Message {
@@ -72,6 +79,15 @@ impl Job {
         match &self.task {
             Task::Check { version, .. } => std::slice::from_ref(version),
             Task::Match(versions) => versions,
+            Task::Trial(_) => &[],
+        }
+    }
+
+    /// The version that it checks or builds.
+    pub(super) fn checked_version(&self) -> Option<VersionId> {
+        match self.task {
+            Task::Check { version, .. } => Some(version),
+            Task::Match(_) | Task::Trial(_) => None,
         }
     }
 
@@ -128,13 +144,13 @@ impl Jobs {
         let id = self.next_id;
         self.next_id += 1;
         let mut job = Job { id, task, cancel: Cancel::default(), worked: Duration::ZERO, thread: None };
-        let version = job.versions()[0];
+        let version = job.checked_version();
         let cancel = job.cancel.clone();
         let sender = self.sender.clone();
         // A build may use every core.
         let core = if job.is_match() { self.freest_core() } else { None };
         job.thread = Some(self.threads.start(core, move || {
-            let on_stage = |stage| drop(sender.send(Message::Stage(version, stage)));
+            let on_stage = |stage| drop(version.map(|version| sender.send(Message::Stage(version, stage))));
             let done = panic::catch_unwind(AssertUnwindSafe(|| work(&cancel, &on_stage)));
             let done = done.unwrap_or_else(|_| Err(Error::Failed("the referee met a bug of its own".into())));
             let _ = sender.send(Message::Ended(id, done));
@@ -159,7 +175,7 @@ impl Jobs {
             Message::Ended(id, done) => {
                 let mut job = self.all.remove(self.all.iter().position(|job| job.id == id)?);
                 self.threads.give_back(job.thread.take()?, 2 * self.workers);
-                Some(News::Ended(job, done))
+                Some(News::Ended(job.into(), done))
             }
         }
     }

@@ -1,7 +1,7 @@
 //! One match of a ladder. It is played on a worker, and handed back whole so that it is stored whole.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use referee_game::Side;
 use referee_game::protocol::Reason;
@@ -38,6 +38,21 @@ pub(super) enum MatchEnd {
 
 impl LadderMatch {
     pub(super) fn play(&self, cancel: &Cancel) -> Result<MatchEnd> {
+        let began = SystemTime::now();
+        let end = self.play_once(cancel)?;
+        let is_spoiled = match &end {
+            MatchEnd::Played(played, _) => played.games.iter().any(|game| !game.faults.is_empty()),
+            MatchEnd::StoppedWorking(_) => true,
+        };
+        // No bot is to lose because its packages were lost.
+        if is_spoiled && self.bots[0].host().restore_packages(began, cancel)? {
+            self.play_once(cancel)
+        } else {
+            Ok(end)
+        }
+    }
+
+    fn play_once(&self, cancel: &Cancel) -> Result<MatchEnd> {
         // If one bot's files cannot be copied, it is that one that must wait, and not its opponent.
         for (version, bot) in self.versions.into_iter().zip(&self.bots) {
             match bot.instance() {

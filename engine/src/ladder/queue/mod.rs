@@ -1,4 +1,4 @@
-//! One queue for a ladder's checks and matches.
+//! One queue for a ladder's checks, trials and matches.
 //!
 //! Each job has a thread of its own. The calling thread decides which jobs may go on, by the rules in
 //! `schedule/sharing.rs`, and stores what they find. A job that fails holds up only its own version.
@@ -10,6 +10,7 @@ mod jobs;
 mod match_job;
 mod matches;
 mod threads;
+mod trial_job;
 mod troubles;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -25,6 +26,7 @@ use self::troubles::Troubles;
 use super::folder::Ladder;
 use super::hosts::Hosts;
 use super::refusal::{LadderResult, Refusal};
+use super::trial_uploads::TrialUploads;
 use crate::error::{Error, Result};
 use crate::play::{LadderProgress, Observer};
 use crate::pool::Workers;
@@ -51,7 +53,7 @@ pub(super) enum Purpose<'a> {
     Checks,
     Run(Goal),
     /// Checks what comes in and plays until every rating is settled, for as long as this returns true.
-    Serve(&'a dyn Fn() -> bool),
+    Serve(&'a dyn Fn() -> bool, &'a TrialUploads),
 }
 
 #[derive(Default)]
@@ -140,7 +142,7 @@ impl Ladder {
                 matches: None,
                 may_have_matches: true,
                 troubles: Troubles::default(),
-                hosts: Hosts::new(ladder, conditions.sandbox),
+                hosts: Hosts::new(ladder, &conditions),
                 entries: Entries::default(),
                 since,
                 changes: None,
@@ -149,7 +151,7 @@ impl Ladder {
             };
             // After a rejudge it begins again, as there may be new limits. A server does that by itself.
             let is_rejudged = queue.run()?;
-            if !is_rejudged || matches!(purpose, Purpose::Serve(_)) {
+            if !is_rejudged || matches!(purpose, Purpose::Serve(..)) {
                 return Ok(outcome);
             }
             reopened = Some(Ladder::open(&self.path)?);
@@ -165,8 +167,8 @@ impl Queue<'_> {
             self.matches = Some(Matches::open(self.ladder, self.conditions, self.since, lock)?);
         }
         let ended = self.work();
-        for job in self.jobs.all.iter().filter(|job| !job.is_match()) {
-            self.observer.check_progress(job.versions()[0], CheckStage::Ended);
+        for version in self.jobs.all.iter().filter_map(Job::checked_version) {
+            self.observer.check_progress(version, CheckStage::Ended);
         }
         let still_matters =
             |&id: &VersionId| matches!(self.entries.versions[id].version.status, Status::Active | Status::Queued);
@@ -202,7 +204,7 @@ impl Queue<'_> {
     /// Takes in what has changed, here or in another referee. Returns true if there has been a rejudge.
     fn read_changes(&mut self) -> Result<bool> {
         let store = &self.ladder.store;
-        let is_server = matches!(self.purpose, Purpose::Serve(_));
+        let is_server = matches!(self.purpose, Purpose::Serve(..));
         let changes = store.change_count()?;
         let mut must_read = self.changes.is_none() | (is_server && self.troubles.end_pauses());
         if self.changes.replace(changes) != Some(changes) || must_read {
@@ -252,7 +254,7 @@ impl Queue<'_> {
                 true
             }
             Purpose::Run(_) => is_all_done && has_nothing_to_play,
-            Purpose::Serve(goes_on) => {
+            Purpose::Serve(goes_on, _) => {
                 if has_nothing_to_play && !is_playing && self.matches.take().is_some() {
                     self.may_have_matches = false;
                     match std::mem::take(&mut self.outcome.games) {
@@ -279,6 +281,15 @@ impl Queue<'_> {
 
     /// An error from here is one of the database, which no job could go on without.
     fn end_job(&mut self, job: &Job, done: Result<Done>) -> Result<()> {
+        if let Task::Trial(trial) = &job.task {
+            match done {
+                Ok(Done::Tried(findings, score)) => trial.finish(findings, score),
+                Ok(_) | Err(Error::Interrupted) => {}
+                Err(error) => trial.fail(&error),
+            }
+            self.observer.trial_progress();
+            return Ok(());
+        }
         let version = job.versions()[0];
         if let (Task::Match(versions), Some(matches)) = (&job.task, &mut self.matches) {
             matches.finish(*versions, job.worked);
@@ -288,13 +299,13 @@ impl Queue<'_> {
                 let version = &self.entries.versions[version].version;
                 self.checked += 1;
                 let stored = self.ladder.store.finish_check(version, &result, self.since);
-                if let (Ok(true), Purpose::Serve(_)) = (&stored, self.purpose) {
+                if let (Ok(true), Purpose::Serve(..)) = (&stored, self.purpose) {
                     let verdict = if result.failure().is_some() { "rejected" } else { "has passed" };
                     log::info!("{} is checked, and {verdict}", version.name());
                 }
                 stored.map(drop)
             }
-            Ok(Done::Built) => Ok(()),
+            Ok(Done::Built | Done::Tried(..)) => Ok(()),
             Ok(Done::Played(end)) => return self.end_match(job, *end),
             Err(error) => {
                 self.fail(job.versions(), error);

@@ -1,46 +1,88 @@
-//! Zip and tar archives. When one is unpacked, the sizes in its headers are never believed.
+//! Unpacking an archive into a submission's files, and packing a zip.
 
 use std::io::{self, Cursor, Read, Write};
 
-use flate2::read::MultiGzDecoder;
-use tar::EntryType;
-use zip::result::ZipError;
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
-use super::files::{self, Files, MAX_BYTES, MAX_FILES, Refusal, checked_path, damaged, has_suffix, is_leftover};
-
-pub const MAX_ARCHIVE_BYTES: u64 = 50 << 20;
-/// A tar file has a header and padding for each file.
-const MAX_TAR_BYTES: u64 = MAX_BYTES + 4096 * MAX_FILES as u64;
-const MAX_LINK_BYTES: u64 = 4096;
+use super::files::Files;
+use super::member::{Member, Visitor};
+use super::paths::{file_name, has_suffix, is_bot_file, parent};
+use super::refusal::{MAX_ARCHIVE_BYTES, Refusal, archive_too_large, damaged, not_a_file};
+use super::selection::{ENVIRONMENT_MARK, MAX_BOT_FILE_BYTES, Selection};
+use super::tar_reader::{self, Gunzip};
+use super::zip_reader;
 
 /// Whether a file is named like an archive. Kinds that cannot be unpacked count too, so that their authors are told.
 pub fn is_archive(name: &str) -> bool {
     has_suffix(name, &["zip", "tar", "gz", "tgz", "rar", "7z", "xz", "bz2", "zst"])
 }
 
-pub(super) fn too_large() -> Refusal {
-    format!("the archive is over the limit of {} MB\nLeave out what the bot does not need.", MAX_ARCHIVE_BYTES >> 20)
+/// Adds an archive's files to `folder`.
+pub(super) fn unpack(archive: &[u8], folder: &str, files: &mut Files) -> Result<(), Refusal> {
+    // What says that a file is to be left out, or kept, may come after that file. So the archive is gone through twice.
+    visit(archive, folder, &mut files.selection)?;
+    visit(archive, folder, &mut Unpacking { folder, files })?;
+    files.copy_links()
 }
 
-/// Adds an archive's files to `folder`. Its content decides its kind, as people rename archives.
-pub(super) fn unpack(archive: &[u8], folder: &str, files: &mut Files) -> Result<(), Refusal> {
+/// Its content decides its kind, as people rename archives.
+fn visit(archive: &[u8], folder: &str, visitor: &mut dyn Visitor) -> Result<(), Refusal> {
     let unsupported = |kind| Err(format!("it is a {kind} archive, which cannot be read\nHand in a zip or a tar.gz."));
     match archive {
-        _ if archive.len() as u64 > MAX_ARCHIVE_BYTES => Err(too_large()),
+        _ if archive.len() as u64 > MAX_ARCHIVE_BYTES => Err(archive_too_large()),
         [] => Err(damaged("the archive is an empty file")),
-        _ if archive.get(257..262) == Some(b"ustar") => unpack_tar(archive, folder, files),
-        [b'P', b'K', ..] => unpack_zip(archive, folder, files),
-        [0x1f, 0x8b, ..] => unpack_tar(MultiGzDecoder::new(archive), folder, files),
+        _ if tar_reader::is_tar(archive) => tar_reader::visit(archive, folder, visitor),
+        [0x1f, 0x8b, ..] => tar_reader::visit(Gunzip::new(archive), folder, visitor),
         [b'R', b'a', b'r', b'!', ..] => unsupported("RAR"),
         [b'7', b'z', 0xbc, ..] => unsupported("7z"),
         [0xfd, b'7', b'z', ..] => unsupported("tar.xz"),
         [b'B', b'Z', b'h', ..] => unsupported("tar.bz2"),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => unsupported("tar.zst"),
+        _ if zip_reader::is_zip(archive) => zip_reader::visit(archive, folder, visitor),
         _ => Err(damaged("it is named like an archive, but is no zip or tar.gz")),
-    }?;
-    files.copy_links()
+    }
+}
+
+impl Visitor for Selection {
+    fn wants(&mut self, path: &str) -> bool {
+        if file_name(path) == ENVIRONMENT_MARK {
+            self.add_environment(parent(path));
+        }
+        is_bot_file(path) && self.has_room_for_bot_file() && self.reason_to_leave_out(path).is_none()
+    }
+
+    fn take(&mut self, path: &str, member: Member<'_>) -> Result<(), Refusal> {
+        if let Member::File { content, .. } = member {
+            let mut bytes = Vec::new();
+            content.take(MAX_BOT_FILE_BYTES).read_to_end(&mut bytes).map_err(damaged)?;
+            self.add_bot_file(path, &bytes);
+        }
+        Ok(())
+    }
+}
+
+struct Unpacking<'a> {
+    folder: &'a str,
+    files: &'a mut Files,
+}
+
+impl Visitor for Unpacking<'_> {
+    fn wants(&mut self, path: &str) -> bool {
+        !self.files.leaves_out(path)
+    }
+
+    fn take(&mut self, path: &str, member: Member<'_>) -> Result<(), Refusal> {
+        match member {
+            Member::Folder => self.files.add_folder(path),
+            Member::Link(target) => self.files.add_link(path, parent(path), &target),
+            Member::HardLink(target) => self.files.add_link(path, self.folder, &target),
+            Member::File { content, stated_bytes, is_executable } => {
+                self.files.add(path, content, stated_bytes, is_executable)
+            }
+            Member::Other => Err(not_a_file(path)),
+        }
+    }
 }
 
 /// A zip of files, each given by its path, its bytes, and whether it is executable.
@@ -52,78 +94,4 @@ pub fn pack_zip<'a>(files: impl IntoIterator<Item = (String, &'a [u8], bool)>) -
         archive.write_all(bytes)?;
     }
     Ok(archive.finish()?.into_inner())
-}
-
-fn unpack_zip(archive: &[u8], folder: &str, files: &mut Files) -> Result<(), Refusal> {
-    let mut archive = ZipArchive::new(Cursor::new(archive)).map_err(zip_refusal)?;
-    for index in 0..archive.len() {
-        let header = archive.by_index_data(index).map_err(zip_refusal)?;
-        let name = header.name().map_err(zip_refusal)?;
-        let path = checked_path(folder, &name)?;
-        let is_folder = name.ends_with(['/', '\\']);
-        if is_leftover(&path) {
-            continue;
-        }
-        if header.encrypted() {
-            return Err("the archive is encrypted\nPack it again without a password.".into());
-        }
-        let mut entry = archive.by_index(index).map_err(zip_refusal)?;
-        if is_folder {
-            files.add_folder(&path)?;
-        } else if entry.is_symlink() {
-            let target = io::read_to_string(entry.by_ref().take(MAX_LINK_BYTES)).map_err(damaged)?;
-            files.add_link(&path, files::parent(&path), &target)?;
-        } else {
-            let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
-            files.add(&path, entry, is_executable)?;
-        }
-    }
-    Ok(())
-}
-
-fn zip_refusal(error: ZipError) -> Refusal {
-    match error {
-        ZipError::CompressionMethodNotSupported(_) => {
-            "the zip uses an unusual kind of compression\nPack it again with the usual one, Deflate.".into()
-        }
-        _ => damaged(error),
-    }
-}
-
-fn unpack_tar(stream: impl Read, folder: &str, files: &mut Files) -> Result<(), Refusal> {
-    // Files that are left out must still be decompressed, so the whole stream is bounded too.
-    let mut archive = tar::Archive::new(stream.take(MAX_TAR_BYTES));
-    let mut outcome = read_tar(&mut archive, folder, files);
-    let mut rest = archive.into_inner();
-    // Gzip's checksum comes at the very end.
-    if outcome.is_ok()
-        && let Err(error) = io::copy(&mut rest, &mut io::sink())
-    {
-        outcome = Err(damaged(error));
-    }
-    // A stream that was cut off at the limit looks damaged, so the limit is reported first.
-    if rest.limit() == 0 { Err(files::too_large()) } else { outcome }
-}
-
-fn read_tar(archive: &mut tar::Archive<impl Read>, folder: &str, files: &mut Files) -> Result<(), Refusal> {
-    for entry in archive.entries().map_err(damaged)? {
-        let entry = entry.map_err(damaged)?;
-        let path = checked_path(folder, &String::from_utf8_lossy(&entry.path_bytes()))?;
-        if is_leftover(&path) {
-            continue;
-        }
-        let target = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
-        match entry.header().entry_type() {
-            EntryType::XGlobalHeader => {}
-            EntryType::Directory => files.add_folder(&path)?,
-            EntryType::Symlink => files.add_link(&path, files::parent(&path), &target)?,
-            EntryType::Link => files.add_link(&path, folder, &target)?,
-            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                let is_executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
-                files.add(&path, entry, is_executable)?;
-            }
-            _ => return Err(files::not_a_file(&path)),
-        }
-    }
-    Ok(())
 }

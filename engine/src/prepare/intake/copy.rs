@@ -7,10 +7,8 @@ use referee_process::sys;
 
 use super::submission::Submission;
 use crate::error::{Error, Result, cause};
+use crate::prepare::copies::make_copies_folder;
 use crate::text::{self, Untrusted};
-
-/// Where the copies go: beside the tournament file, or else in the current folder.
-pub const COPIES_FOLDER: &str = ".referee";
 
 /// Writes a copy into `copies`, and returns its top folder.
 ///
@@ -29,10 +27,7 @@ pub(super) fn write_once(copy: &Path, name: &Untrusted, fill: impl FnOnce(&Path)
     }
     let Some(copies) = copy.parent() else { return Ok(()) };
     let write = || {
-        fs::create_dir_all(copies)?;
-        if copies.ends_with(COPIES_FOLDER) {
-            fs::write(copies.join(".gitignore"), "*\n")?;
-        }
+        make_copies_folder(copies)?;
         // It gets its name only when it is whole, as a shard may be looking for it.
         let draft = tempfile::tempdir_in(copies)?;
         fill(draft.path())?;
@@ -55,7 +50,7 @@ fn write_files(folder: &Path, submission: &Submission) -> io::Result<()> {
     }
     for (path, file) in &submission.files.by_path {
         let path = folder.join(path);
-        fs::write(&path, &file.bytes)?;
+        fs::write(&path, &*file.bytes)?;
         if file.is_executable {
             sys::make_executable(&path)?;
         }

@@ -2,38 +2,44 @@
 
 use std::collections::BTreeSet;
 
-use super::files::{Files, has_suffix, parent, relative, stem};
+use super::files::Files;
+use super::paths::{depth, has_suffix, parent, relative, stem};
 use super::recipe::{Choice, argument, command};
 use super::source::{self, words};
+use super::sources::{MAX_START_BYTES, Sources};
 
 const CLASSES: &str = "classes.out";
 
 /// Undoes what `javac` would refuse: a byte-order mark, a comment that is not UTF-8, and a file that an upload
-/// or a download has renamed.
-pub(super) fn repair(files: &mut Files) {
-    let sources: Vec<String> = files.own().filter(|path| has_suffix(path, &["java"])).map(str::to_owned).collect();
-    for path in sources {
-        // Decoding the text and storing it again leaves plain UTF-8.
-        let text = files.text(&path).into_owned();
-        files.set_text(&path, text.clone());
-        if let Some((_, name)) = declared_types(&text).find(|(is_public, _)| *is_public) {
-            files.rename(&path, &format!("{name}.java"));
+/// or a download has renamed. Returns the sources as they are afterwards.
+pub(super) fn repair(files: &mut Files, sources: Sources) -> Sources {
+    let mut is_changed = false;
+    for path in sources.paths().filter(|path| has_suffix(path, &["java"])) {
+        let text = sources.text(path);
+        // Storing the decoded text leaves plain UTF-8.
+        if files.bytes(path).len() <= MAX_START_BYTES && files.bytes(path) != text.as_bytes() {
+            files.set(path, text.into());
+        }
+        if let Some((_, name)) = declared_types(text).find(|(is_public, _)| *is_public) {
+            files.rename(path, &format!("{name}.java"));
+            is_changed |= !files.has(path);
         }
     }
+    if is_changed { Sources::of(files) } else { sources }
 }
 
 /// How to build and run the bot that starts from `main`. `compile` and `run` are the starts of the two commands.
-pub(super) fn choice(files: &Files, main: &str, compile: &str, run: &str) -> Choice {
-    let text = files.text(main);
-    let root = source_root(main, &package(&text));
+pub(super) fn choice(files: &Files, sources: &Sources, main: &str, compile: &str, run: &str) -> Choice {
+    let text = sources.text(main);
+    let root = source_root(main, &package(text));
     let folder = project_folder(root);
     let class_path = class_path(files, folder);
 
     let mut build = command(compile, ["-d", CLASSES, "-cp", &class_path].map(str::to_owned));
-    for path in sources(files, main, root) {
+    for path in to_compile(files, sources, main, root) {
         build.push(argument(path, folder));
     }
-    let argv = command(run, ["-cp".into(), class_path, main_class(main, &text)]);
+    let argv = command(run, ["-cp".into(), class_path, main_class(main, text)]);
     Choice::runs(folder, Some(build), argv)
 }
 
@@ -53,23 +59,23 @@ fn project_folder(root: &str) -> &str {
 }
 
 /// The files to compile, with `main` first. Tests and other programs are left out, unless `main` uses them.
-fn sources<'a>(files: &'a Files, main: &'a str, root: &str) -> Vec<&'a str> {
-    let used = source::references(files, main);
-    let mut sources = Vec::new();
+fn to_compile<'a>(files: &'a Files, sources: &Sources, main: &'a str, root: &str) -> Vec<&'a str> {
+    let used = source::references(main, sources.text(main));
+    let mut paths = Vec::new();
     for path in files.own().filter(|path| has_suffix(path, &["java"])) {
         let Some(inner) = relative(path, root) else { continue };
-        let text = files.text(path);
-        let is_extra = source::is_test(inner) || text.contains("import org.junit") || source::has_main(&text);
+        let text = sources.text(path);
+        let is_extra = source::is_test(inner) || text.contains("import org.junit") || source::has_main(text);
         if !is_extra || used.contains(stem(path)) {
-            sources.push(path);
+            paths.push(path);
         }
     }
     // Of two copies of one class, keep the higher. The deeper is in a folder such as `old`.
-    sources.sort_by_key(|path| path.matches('/').count());
-    sources.insert(0, main);
+    paths.sort_by_cached_key(|path| depth(path));
+    paths.insert(0, main);
     let mut classes = BTreeSet::new();
-    sources.retain(|&path| classes.insert((package(&files.text(path)), stem(path))));
-    sources
+    paths.retain(|&path| !sources.has(path) || classes.insert((package(sources.text(path)), stem(path))));
+    paths
 }
 
 /// The compiled classes, and every jar in the bot's folder.

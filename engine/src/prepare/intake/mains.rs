@@ -1,10 +1,12 @@
 //! Finding the source file that a bot starts from, and the usual way to run it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::files::{Files, ancestors, file_name, has_suffix, join, parent, relative, stem};
+use super::files::Files;
+use super::paths::{ancestors, file_name, has_suffix, join, parent, relative, stem};
 use super::recipe::{Choice, PROGRAM, argument, command, program};
-use super::{java, source};
+use super::sources::Sources;
+use super::{java, node, source};
 use crate::prepare::languages::Usual;
 
 /// The files that could be the bot, once those that the evidence speaks against are left out.
@@ -14,62 +16,65 @@ pub(super) struct Mains {
     pub(super) read_input: bool,
 }
 
+/// Whether it is a source file in a language that needs no `bot.toml`.
+pub(super) fn can_be_recognised(path: &str) -> bool {
+    usual(path).is_some()
+}
+
 fn usual(path: &str) -> Option<&'static Usual> {
     source::language(path)?.usual.as_ref().filter(|usual| has_suffix(path, usual.sources))
 }
 
 /// Which source files import, include or open which.
 struct Imports<'a> {
-    /// The names that each file refers to.
-    references: BTreeMap<&'a str, BTreeSet<String>>,
-    /// The files that refer to each name. With this, no question needs a search through all the files.
-    users: BTreeMap<String, Vec<&'a str>>,
+    /// The files that refer to each name that a source file has, with or without its suffix.
+    users: BTreeMap<&'a str, BTreeSet<&'a str>>,
 }
 
 impl<'a> Imports<'a> {
-    fn new(files: &Files, sources: &[&'a str]) -> Imports<'a> {
-        let mut imports = Imports { references: BTreeMap::new(), users: BTreeMap::new() };
-        for &path in sources {
-            let names = source::references(files, path);
-            for name in &names {
-                imports.users.entry(name.clone()).or_default().push(path);
+    fn new(sources: &'a Sources, paths: &[&'a str]) -> Imports<'a> {
+        let known: HashSet<&str> = paths.iter().flat_map(|path| [stem(path), file_name(path)]).collect();
+        let mut users: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for &path in paths {
+            for name in source::references(path, sources.text(path)).intersection(&known) {
+                users.entry(name).or_default().insert(path);
             }
-            imports.references.insert(path, names);
         }
-        imports
+        Imports { users }
     }
 
-    /// The files that refer to this one, with or without its suffix.
     fn users_of(&self, path: &str) -> impl Iterator<Item = &'a str> {
         [stem(path), file_name(path)].into_iter().filter_map(|name| self.users.get(name)).flatten().copied()
     }
 
     fn imports_python(&self, user: &str, used: &str) -> bool {
-        has_suffix(used, &["py"]) && source::is_named(used, &self.references[user])
+        has_suffix(used, &["py"]) && self.users_of(used).any(|other| other == user)
     }
 }
 
-pub(super) fn find(files: &Files) -> Mains {
-    let sources: Vec<&str> = files.own().filter(|path| usual(path).is_some()).collect();
-    let imports = Imports::new(files, &sources);
-    let readers = readers_of_input(files, &sources, &imports);
-    let tests: BTreeSet<&str> = sources.iter().copied().filter(|path| source::is_test(path)).collect();
+pub(super) fn find(files: &Files, sources: &Sources) -> Mains {
+    let all: Vec<&str> = sources.paths().filter(|path| usual(path).is_some()).collect();
+    let imports = Imports::new(sources, &all);
+    let readers = readers_of_input(sources, &all, &imports);
+    let tests: BTreeSet<&str> = all.iter().copied().filter(|path| source::is_test(path)).collect();
     let is_library = |path: &str| {
         let is_used = imports.users_of(path).any(|user| user != path && !tests.contains(user));
         // A script that is imported can still be meant to run, if it says so.
-        let runs_itself = is_compiled(path) || files.text(path).contains("__main__");
+        let runs_itself = is_compiled(path) || sources.text(path).contains("__main__");
         is_used && !runs_itself
     };
 
-    let mut paths: Vec<&str> = sources.iter().copied().filter(|path| can_start(files, path)).collect();
+    let mut paths: Vec<&str> = all.iter().copied().filter(|path| can_start(sources, path)).collect();
     prefer(&mut paths, |path| readers.contains(path));
     prefer(&mut paths, |path| !tests.contains(path));
     prefer(&mut paths, |path| !is_library(path));
     if let [first, second] = paths[..]
-        && let Some(main) = main_of_pair(files, &imports, first, second)
+        && let Some(main) = main_of_pair(sources, &imports, first, second)
     {
         paths = vec![main];
     }
+    // A package that was copied in may have scripts of its own.
+    prefer(&mut paths, |path| !files.has(&join(parent(path), "__init__.py")));
     let read_input = paths.iter().any(|path| readers.contains(path));
     Mains { paths: paths.into_iter().map(str::to_owned).collect(), read_input }
 }
@@ -83,8 +88,12 @@ fn prefer(paths: &mut Vec<&str>, fits: impl Fn(&str) -> bool) {
 }
 
 /// The files that read standard input, themselves or through a file that they use.
-fn readers_of_input<'a>(files: &Files, sources: &[&'a str], imports: &Imports<'a>) -> BTreeSet<&'a str> {
-    let mut pending: Vec<&str> = sources.iter().copied().filter(|path| reads_input(files, path)).collect();
+fn readers_of_input<'a>(sources: &Sources, all: &[&'a str], imports: &Imports<'a>) -> BTreeSet<&'a str> {
+    let mut pending: Vec<&str> = all.iter().copied().filter(|path| reads_input(sources, path)).collect();
+    // The files of a Go module use each other without naming each other.
+    if pending.iter().any(|path| has_suffix(path, &["go"])) {
+        pending.extend(all.iter().filter(|path| has_suffix(path, &["go"])));
+    }
     let mut readers: BTreeSet<&str> = pending.iter().copied().collect();
     let mut seen_names = BTreeSet::new();
     while let Some(path) = pending.pop() {
@@ -101,8 +110,8 @@ fn readers_of_input<'a>(files: &Files, sources: &[&'a str], imports: &Imports<'a
     readers
 }
 
-fn reads_input(files: &Files, path: &str) -> bool {
-    let text = files.text(path);
+fn reads_input(sources: &Sources, path: &str) -> bool {
+    let text = sources.text(path);
     usual(path).is_some_and(|usual| usual.input.iter().any(|sign| text.contains(sign)))
 }
 
@@ -110,20 +119,20 @@ fn is_compiled(path: &str) -> bool {
     usual(path).is_some_and(|usual| usual.build.is_some())
 }
 
-fn can_start(files: &Files, path: &str) -> bool {
+fn can_start(sources: &Sources, path: &str) -> bool {
     if is_compiled(path) {
-        source::has_main(&files.text(path))
+        source::has_main(sources.text(path))
     } else {
-        !matches!(file_name(path), "__init__.py" | "setup.py") && !files.text(path).trim().is_empty()
+        !matches!(file_name(path), "__init__.py" | "setup.py") && !sources.text(path).trim().is_empty()
     }
 }
 
 /// Picks between two Python scripts, if one imports the other.
-fn main_of_pair<'a>(files: &Files, imports: &Imports<'_>, first: &'a str, second: &'a str) -> Option<&'a str> {
+fn main_of_pair<'a>(sources: &Sources, imports: &Imports<'_>, first: &'a str, second: &'a str) -> Option<&'a str> {
     if imports.imports_python(first, second) {
-        importer_or_imported(files, first, second)
+        importer_or_imported(sources, first, second)
     } else if imports.imports_python(second, first) {
-        importer_or_imported(files, second, first)
+        importer_or_imported(sources, second, first)
     } else {
         None
     }
@@ -131,9 +140,9 @@ fn main_of_pair<'a>(files: &Files, imports: &Imports<'_>, first: &'a str, second
 
 /// The importer is the bot if it starts the other's input loop. Otherwise it only analyses the bot, or the like.
 /// `None` if the importer has a loop of its own.
-fn importer_or_imported<'a>(files: &Files, user: &'a str, used: &'a str) -> Option<&'a str> {
-    let of_user = files.text(user);
-    let of_used = files.text(used);
+fn importer_or_imported<'a>(sources: &Sources, user: &'a str, used: &'a str) -> Option<&'a str> {
+    let of_user = sources.text(user);
+    let of_used = sources.text(used);
     let signs = usual(used)?.input;
     if signs.iter().any(|sign| of_user.contains(sign)) {
         return None;
@@ -141,7 +150,7 @@ fn importer_or_imported<'a>(files: &Files, user: &'a str, used: &'a str) -> Opti
     let loop_start = signs.iter().filter_map(|sign| of_used.find(sign)).min()?;
     let around_loop = of_used[..loop_start].lines().rev().find_map(defined_name);
     let has_own_main = of_user.contains("def main(") && !of_user.contains(".main(");
-    let starts_loop = source::words(&of_user).any(|word| match word {
+    let starts_loop = source::words(of_user).any(|word| match word {
         "main" => !has_own_main,
         _ => Some(word) == around_loop,
     });
@@ -155,19 +164,17 @@ fn defined_name(line: &str) -> Option<&str> {
 }
 
 /// How to build and run the bot that starts from `main`, which `find` returned.
-pub(super) fn choice(files: &mut Files, main: &str) -> Option<Choice> {
+pub(super) fn choice(files: &mut Files, sources: &Sources, main: &str) -> Option<Choice> {
     let usual = usual(main)?;
-    let folder = project_folder(files, parent(main)).to_owned();
-    let script = || command(usual.command, [argument(main, &folder)]);
+    let folder = project_folder(files, parent(main));
+    let script = || Choice::runs(folder, None, command(usual.command, [argument(main, folder)]));
     Some(match (source::language(main)?.names[0], usual.build) {
-        ("java", Some(build)) => java::choice(files, main, build, usual.command),
-        ("rust", Some(build)) => compiled(&folder, command(build, [argument(main, &folder)])),
-        (_, Some(build)) => compiled(&folder, command(build, c_arguments(files, main, &folder))),
-        ("python", None) => python_module(files, main, usual).unwrap_or_else(|| Choice::runs(&folder, None, script())),
-        _ => {
-            declare_module_type(files, main);
-            Choice::runs(&folder, None, script())
-        }
+        ("java", Some(build)) => java::choice(files, sources, main, build, usual.command),
+        ("go", Some(build)) => go_choice(files, sources, main, build),
+        ("rust", Some(build)) => compiled(folder, command(build, [argument(main, folder)])),
+        (_, Some(build)) => compiled(folder, command(build, c_arguments(files, sources, main, folder))),
+        ("python", None) => python_module(files, sources, main, usual).unwrap_or_else(script),
+        _ => node::script_choice(files, sources, main, folder),
     })
 }
 
@@ -183,23 +190,23 @@ fn compiled(folder: &str, mut build: Vec<String>) -> Choice {
 }
 
 /// The main file, the other C and C++ files that belong with it, the folders of the headers, and the usual libraries.
-fn c_arguments(files: &Files, main: &str, folder: &str) -> Vec<String> {
+fn c_arguments(files: &Files, sources: &Sources, main: &str, folder: &str) -> Vec<String> {
     let own: Vec<&str> = files.own().filter(|path| relative(path, folder).is_some()).collect();
     let code = own.iter().copied().filter(|path| has_suffix(path, &["c", "cpp", "cc", "cxx"]));
-    let included: BTreeSet<String> = code.clone().flat_map(|path| source::references(files, path)).collect();
+    let included: HashSet<&str> = code.clone().flat_map(|path| source::references(path, sources.text(path))).collect();
     let belongs = |path: &&str| {
         let is_test = source::is_test(relative(path, folder).unwrap_or(path));
-        !is_test && !source::has_main(&files.text(path)) && !included.contains(file_name(path))
+        !is_test && !source::has_main(sources.text(path)) && !included.contains(file_name(path))
     };
     let headers = own.iter().filter(|path| has_suffix(path, &["h", "hpp"]));
     let header_folders: BTreeSet<&str> = headers.filter_map(|path| relative(parent(path), folder)).collect();
-    let sources = [main].into_iter().chain(code.filter(belongs)).map(|path| argument(path, folder));
+    let to_compile = [main].into_iter().chain(code.filter(belongs)).map(|path| argument(path, folder));
     let includes = header_folders.into_iter().map(|inner| format!("-I{}", program(inner)));
-    sources.chain(includes).chain(["-lm".into(), "-pthread".into()]).collect()
+    to_compile.chain(includes).chain(["-lm".into(), "-pthread".into()]).collect()
 }
 
 /// A file that imports from its own package runs only as a module, from the folder above that package.
-fn python_module(files: &Files, main: &str, usual: &Usual) -> Option<Choice> {
+fn python_module(files: &Files, sources: &Sources, main: &str, usual: &Usual) -> Option<Choice> {
     let mut package = Some(parent(main)).filter(|folder| !folder.is_empty())?;
     while !parent(package).is_empty() && files.has(&join(parent(package), "__init__.py")) {
         package = parent(package);
@@ -212,17 +219,22 @@ fn python_module(files: &Files, main: &str, usual: &Usual) -> Option<Choice> {
             || (!has_namesake && line.starts_with(&format!("from {name} ")))
     };
     let module = relative(main, parent(package))?.strip_suffix(".py")?.replace('/', ".");
-    let is_module = files.text(main).lines().any(is_import);
+    let is_module = sources.text(main).lines().any(is_import);
     is_module.then(|| Choice::runs(parent(package), None, command(usual.command, ["-m".into(), module])))
 }
 
-/// Without a `package.json`, Node would look above the submission, and older versions would refuse `import`.
-fn declare_module_type(files: &mut Files, main: &str) {
-    let mut folders = ancestors(parent(main));
-    if has_suffix(main, &["js"]) && !folders.any(|folder| files.has(&join(folder, "package.json"))) {
-        let is_module = files.text(main).lines().any(|line| line.starts_with("import "));
-        let kind = if is_module { "module" } else { "commonjs" };
-        let folder = project_folder(files, parent(main));
-        files.set_text(&join(folder, "package.json"), format!("{{\"type\":\"{kind}\"}}\n"));
+/// A module's package is built by its folder. Without a `go.mod`, Go must be given each file.
+fn go_choice(files: &Files, sources: &Sources, main: &str, build: &str) -> Choice {
+    let package = parent(main);
+    let mut build = command(build, ["-o".into(), PROGRAM.into()]);
+    let module = ancestors(package).find(|folder| files.has(&join(folder, "go.mod")));
+    if let Some(module) = module {
+        build.push(program(relative(package, module).unwrap_or_default()));
+    } else {
+        let is_beside = |path: &&str| parent(path) == package && has_suffix(path, &["go"]);
+        let belongs = |path: &&str| !path.ends_with("_test.go") && !source::has_main(sources.text(path));
+        let others = files.inside(package).filter(is_beside).filter(belongs);
+        build.extend([main].into_iter().chain(others).map(|path| argument(path, package)));
     }
+    Choice::runs(module.unwrap_or(package), Some(build), vec![program(PROGRAM)])
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::files::has_suffix;
+use super::paths::has_suffix;
 
-/// These bound the work on a Makefile whose variables hold each other.
-const MAX_BYTES: usize = 100_000;
+/// These bound the work on a Makefile whose variables hold each other. The first is counted after they are replaced.
+const MAX_BYTES: usize = 32_000;
 const MAX_EXPANSIONS: usize = 20;
 const MAX_LINE_BYTES: usize = 2_000;
 
@@ -46,9 +46,14 @@ fn parse(text: &str) -> Makefile {
     let mut rules: HashMap<String, Rule> = HashMap::new();
     let mut goal = None;
     let mut current = String::new();
+    let mut bytes = 0;
     for line in text.lines() {
         let line = line.split('#').next().unwrap_or_default();
         let expanded = expand(line, &variables);
+        bytes += expanded.len() + current.len();
+        if bytes > MAX_BYTES {
+            break;
+        }
         if line.starts_with('\t') {
             rules.entry(current.clone()).or_default().recipe.extend(words(&expanded));
         } else if let Some((name, value)) = expanded.split_once('=') {
@@ -74,7 +79,7 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 /// The program that a rule makes, if it makes one.
 fn program(target: &str, rule: &Rule) -> Option<String> {
     let flagged = rule.recipe.windows(2).filter(|pair| pair[0] == "-o");
-    let mut outputs: Vec<String> = flagged.map(|pair| pair[1].replace("$@", target)).collect();
+    let mut outputs: Vec<String> = flagged.take(MAX_EXPANSIONS).map(|pair| pair[1].replacen("$@", target, 1)).collect();
     // Make has a rule of its own for linking.
     let is_linked_by_make =
         rule.recipe.is_empty() && rule.needs.iter().any(|need| has_suffix(need, &["c", "cc", "cpp", "o"]));
@@ -100,6 +105,9 @@ fn expand(line: &str, variables: &HashMap<String, String>) -> String {
         expanded += before;
         expanded += variables.get(name).map_or("$?", String::as_str);
         rest = after;
+        if expanded.len() > MAX_LINE_BYTES {
+            break;
+        }
     }
     expanded += rest;
     expanded[..expanded.floor_char_boundary(MAX_LINE_BYTES)].to_owned()

@@ -4,24 +4,41 @@
 //! original never changes, and nothing is written for a submission that is refused.
 
 mod archive;
+mod built;
 mod copy;
 mod files;
 mod folder;
+mod git_rules;
 mod java;
+mod left_out;
 mod mains;
 mod makefile;
+mod member;
+mod no_bot;
+mod node;
+mod paths;
 mod project;
 mod recipe;
 mod recognise;
+mod refusal;
 mod revision;
+mod selection;
 mod source;
+mod sources;
 mod submission;
+mod tar_reader;
 #[cfg(test)]
 mod tests;
+mod zip_reader;
 
-pub use archive::{MAX_ARCHIVE_BYTES, is_archive, pack_zip};
-pub use copy::{COPIES_FOLDER, copy_into};
+pub use archive::{is_archive, pack_zip};
+pub use copy::copy_into;
 pub use files::disk_bytes;
+pub use folder::Ignored;
 pub use recipe::Recipe;
+pub use refusal::MAX_ARCHIVE_BYTES;
 pub use revision::copy_revision;
+pub use selection::{MAX_INCLUDES, check_include};
 pub use submission::{Original, Submission, is_submission, name_of};
+
+pub use super::copies::COPIES_FOLDER;

@@ -2,37 +2,30 @@
 
 use toml::Table;
 
-use super::files::{Files, checked_path, file_name, join, parent, stem};
-use super::recipe::{Choice, argument, command, program};
-use super::{makefile, source};
-
-/// A longer project file is not read.
-const MAX_BYTES: usize = 256 * 1024;
+use super::files::Files;
+use super::paths::{file_name, join, parent, stem};
+use super::recipe::{Choice, command, program};
+use super::sources::{MAX_START_BYTES, Sources};
+use super::{makefile, node, source};
 
 /// The programs that a file says its project has, each with a name for messages. Other files name none.
-pub(super) fn programs(files: &Files, path: &str) -> Vec<(String, Choice)> {
-    if files.by_path[path].bytes.len() > MAX_BYTES {
-        return Vec::new();
-    }
+pub(super) fn programs(files: &Files, sources: &Sources, path: &str) -> Vec<(String, Choice)> {
     let folder = parent(path);
-    let text = || files.text(path);
+    let text = sources.text(path);
     let mut programs: Vec<(String, Choice)> = match file_name(path) {
         "Makefile" | "makefile" | "GNUmakefile" => {
             // What was built on another machine must not count as up to date.
             let choice = |name: &str| Choice::runs(folder, Some(command("make -B", [])), vec![program(name)]);
-            makefile::programs(&text()).into_iter().map(|name| (name.clone(), choice(&name))).collect()
+            makefile::programs(text).into_iter().map(|name| (name.clone(), choice(&name))).collect()
         }
         "Cargo.toml" => {
             let choice = |name: &str| {
                 let build = command("cargo build --release --quiet --target-dir target", [format!("--bin={name}")]);
                 Choice::runs(folder, Some(build), vec![program(&format!("target/release/{name}"))])
             };
-            cargo_programs(files, folder, &text()).into_iter().map(|name| (name.clone(), choice(&name))).collect()
+            cargo_programs(files, folder, text).into_iter().map(|name| (name.clone(), choice(&name))).collect()
         }
-        "package.json" => {
-            let choice = |main: &str| Choice::runs(folder, None, command("node", [argument(main, folder)]));
-            node_main(files, folder, &text()).map(|main| (main.clone(), choice(&main))).into_iter().collect()
-        }
+        "package.json" => node::package_choice(files, sources, folder).into_iter().collect(),
         _ => Vec::new(),
     };
     if programs.iter().any(|(name, _)| !source::is_test(name)) {
@@ -64,16 +57,12 @@ fn cargo_programs(files: &Files, folder: &str, text: &str) -> Vec<String> {
 /// Makes a Rust project its own workspace. Otherwise Cargo would search the folders above the copy for one.
 pub(super) fn detach_from_workspace(files: &mut Files, folder: &str) {
     let path = join(folder, "Cargo.toml");
-    let text = files.text(&path);
-    if text.len() <= MAX_BYTES && text.contains("[package]") && !text.contains("workspace") {
-        files.set_text(&path, format!("{text}\n[workspace]\n"));
+    if files.bytes(&path).len() > MAX_START_BYTES {
+        return;
     }
-}
-
-/// The file that `npm start` would run with Node, or else the package's `main`.
-fn node_main(files: &Files, folder: &str, text: &str) -> Option<String> {
-    let package: serde_json::Value = serde_json::from_str(text).ok()?;
-    let started = package["scripts"]["start"].as_str().and_then(|script| script.strip_prefix("node "));
-    let written = [started, package["main"].as_str()].into_iter().flatten();
-    written.filter_map(|main| checked_path(folder, main.trim()).ok()).find(|main| files.has(main))
+    let text = String::from_utf8_lossy(files.bytes(&path));
+    if text.contains("[package]") && !text.contains("workspace") {
+        let detached = [files.bytes(&path), b"\n[workspace]\n"].concat();
+        files.set(&path, detached);
+    }
 }

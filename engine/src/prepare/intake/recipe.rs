@@ -1,6 +1,6 @@
 //! How a submission is to be built and run.
 
-use super::files::relative;
+use super::paths::relative;
 
 /// Where a compiled bot is put. Few submissions have a file or folder of this name.
 pub(super) const PROGRAM: &str = "bot.out";

@@ -2,8 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::files::{Files, Refusal, ancestors, file_name, has_suffix, listed, parent, relative, shown, stem};
+use referee_bots::starters::Starter;
+
+use super::files::Files;
+use super::no_bot::{nothing_to_run, several_bots, several_candidates};
+use super::paths::{ancestors, depth, file_name, has_suffix, is_bot_file, parent, relative, stem};
 use super::recipe::{Choice, Recipe, argument, command, program};
+use super::refusal::{Refusal, listed, shown};
+use super::sources::{PROJECT_FILES, Sources};
 use super::{archive, java, mains, project, source};
 use crate::prepare::binary;
 use crate::spec::{BOT_FILE, Command};
@@ -12,17 +18,25 @@ use crate::spec::{BOT_FILE, Command};
 const MAX_NESTING: usize = 3;
 /// How many archives that lie side by side are opened.
 const MAX_ARCHIVES: usize = 4;
-const ADD_BOT_FILE: &str = "add a bot.toml that says how to run it, as in: command = \"PROGRAM FILE\"";
+/// How many project files are looked into, those nearest the top first.
+const MAX_PROJECT_FILES: usize = 8;
+/// Scripts of these names, whatever their suffix, build or test a program.
+const TOOL_SCRIPTS: &[&str] =
+    &["gradlew", "gradle-wrapper", "mvnw", "configure", "build", "compile", "install", "setup", "test", "clean"];
 
 /// `given` is the organiser's command for submissions that have no `bot.toml`.
 pub(super) fn choose(files: &mut Files, given: Option<&Command>) -> Result<Choice, Refusal> {
     unpack_inner_archives(files)?;
-    java::repair(files);
-    let choice = match (find_bot_file(files)?, given) {
-        (Some(choice), _) => choice,
-        (None, Some(_)) if files.own().next().is_none() => return Err(nothing_to_run(files)),
-        (None, Some(given)) => Choice { folder: folder_for(files, given)?, recipe: Recipe::Given },
-        (None, None) => recognise(files)?,
+    let choice = match find_bot_file(files)? {
+        Some(choice) => choice,
+        None => {
+            let sources = java::repair(files, Sources::of(files));
+            match given {
+                Some(_) if files.own().next().is_none() => return Err(nothing_to_run(files, &sources)),
+                Some(given) => Choice { folder: folder_for(files, given)?, recipe: Recipe::Given },
+                None => recognise(files, &sources)?,
+            }
+        }
     };
     project::detach_from_workspace(files, &choice.folder);
     Ok(choice)
@@ -32,7 +46,7 @@ pub(super) fn choose(files: &mut Files, given: Option<&Command>) -> Result<Choic
 fn unpack_inner_archives(files: &mut Files) -> Result<(), Refusal> {
     for depth in 0.. {
         let archives: Vec<String> = files.own().filter(|path| archive::is_archive(path)).map(str::to_owned).collect();
-        if archives.is_empty() || files.own().any(is_bot_file) || !sure_bots(files).is_empty() {
+        if archives.is_empty() || files.own().any(is_bot_file) || has_sure_bot(files) {
             break;
         }
         if archives.len() > MAX_ARCHIVES {
@@ -51,24 +65,16 @@ fn unpack_inner_archives(files: &mut Files) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The programs that are surely bots: they read their input, and the code around them mentions the protocol's `shot`.
-fn sure_bots(files: &Files) -> Vec<String> {
-    let found = mains::find(files);
-    if !found.read_input {
-        return Vec::new();
-    }
-    let knows_protocol = |main: &String| {
-        let mut code = files.inside(parent(main)).filter(|path| source::language(path).is_some());
-        code.any(|path| files.text(path).contains("shot"))
-    };
-    found.paths.into_iter().take(MAX_ARCHIVES).filter(knows_protocol).collect()
+/// Whether a program is surely a bot: it reads its input, and the code around it mentions the protocol's `shot`.
+fn has_sure_bot(files: &Files) -> bool {
+    let sources = Sources::of(files);
+    let found = mains::find(files, &sources);
+    let knowing: Vec<&str> = sources.paths().filter(|path| sources.text(path).contains("shot")).collect();
+    let knows_protocol = |main: &String| knowing.iter().any(|path| relative(path, parent(main)).is_some());
+    found.read_input && found.paths.iter().any(knows_protocol)
 }
 
-/// `Bot.toml.txt` counts too, as Notepad adds a hidden `.txt` and Windows ignores letter case.
-fn is_bot_file(path: &str) -> bool {
-    file_name(path).to_lowercase().trim_end_matches(".txt") == BOT_FILE
-}
-
+/// No source is read for this.
 fn find_bot_file(files: &Files) -> Result<Option<Choice>, Refusal> {
     let mut found = outermost(files.own().filter(|path| is_bot_file(path)).collect());
     if found.iter().any(|path| file_name(path) == BOT_FILE) {
@@ -79,14 +85,32 @@ fn find_bot_file(files: &Files) -> Result<Option<Choice>, Refusal> {
         [path] => path,
         _ => return Err(several_bots(&found)),
     };
-    // A starter that was left in a subfolder must not play instead of the student's own bot.
     let folder = parent(path);
-    for other in sure_bots(files) {
-        if relative(&other, folder).is_none() && files.text(&other).contains("shot") {
-            return Err(several_bots(&[path, &other]));
-        }
+    if let Some(other) = second_bot(files, folder) {
+        return Err(several_bots(&[path, other]));
+    }
+    if let Some(written) = files.selection.unmet_include(folder, files.inside(folder)) {
+        return Err(format!(
+            "its {BOT_FILE} includes `{}`, but there is no such file\nAdd the file, or take it out of `include`.",
+            shown(written)
+        ));
     }
     Ok(Some(Choice { folder: folder.into(), recipe: Recipe::BotFile(file_name(path).into()) }))
+}
+
+/// A file outside the folder of the `bot.toml` that seems to be the real bot.
+/// A starter that was left in a subfolder must not play instead of the student's own work.
+fn second_bot<'a>(files: &'a Files, folder: &str) -> Option<&'a str> {
+    let code = || files.own().filter(|path| mains::can_be_recognised(path));
+    let inside = || code().filter(|path| relative(path, folder).is_some());
+    let is_starter = |path| Starter::ALL.iter().any(|starter| starter.files[0].1.as_bytes() == files.bytes(path));
+    let holds_starter = inside().any(is_starter);
+    let names: BTreeSet<&str> = inside().map(file_name).collect();
+    let seems_bot = |path: &&str| {
+        let is_named_so = stem(path).to_lowercase().ends_with("bot") || names.contains(file_name(path));
+        (holds_starter || is_named_so) && !source::is_test(path) && !file_name(path).starts_with("__")
+    };
+    code().filter(|path| relative(path, folder).is_none()).find(seems_bot)
 }
 
 /// Leaves out the files that lie in a folder below one of the others.
@@ -135,17 +159,25 @@ fn common_folder(files: &Files) -> String {
     folder.to_owned()
 }
 
-fn recognise(files: &mut Files) -> Result<Choice, Refusal> {
-    let is_project_file = |path: &&str| !project::programs(files, path).is_empty();
-    let projects = outermost(files.own().filter(is_project_file).collect());
-    let mut programs: Vec<(String, Choice)> = projects.iter().flat_map(|path| project::programs(files, path)).collect();
+fn recognise(files: &mut Files, sources: &Sources) -> Result<Choice, Refusal> {
+    let mut project_files: Vec<&str> =
+        sources.paths().filter(|path| PROJECT_FILES.contains(&file_name(path))).collect();
+    project_files.sort_by_key(|path| depth(path));
+    project_files.truncate(MAX_PROJECT_FILES);
+    let mut projects: Vec<_> =
+        project_files.iter().map(|&path| (path, project::programs(files, sources, path))).collect();
+    projects.retain(|(_, programs)| !programs.is_empty());
+    let chosen = outermost(projects.iter().map(|(path, _)| *path).collect());
+    projects.retain(|(path, _)| chosen.contains(path));
+
+    let mut programs: Vec<(String, Choice)> = projects.into_iter().flat_map(|(_, programs)| programs).collect();
     if programs.is_empty() {
-        let mains = mains::find(files).paths;
+        let mains = mains::find(files, sources).paths;
         if mains.len() > 1 {
             return Err(several_candidates(&mains));
         }
         if let [main] = &mains[..]
-            && let Some(choice) = mains::choice(files, main)
+            && let Some(choice) = mains::choice(files, sources, main)
         {
             programs.push((main.clone(), choice));
         }
@@ -159,53 +191,23 @@ fn recognise(files: &mut Files) -> Result<Choice, Refusal> {
     }
     match programs.pop() {
         Some((_, choice)) => Ok(choice),
-        None => Err(nothing_to_run(files)),
+        None => Err(nothing_to_run(files, sources)),
     }
 }
 
 /// A jar, a script with a `#!` line, or a binary for this system.
 fn ready_to_run(files: &Files, path: &str) -> Option<Choice> {
-    let bytes = &files.by_path[path].bytes;
+    let bytes = files.bytes(path);
     let folder = parent(path);
+    // Bun's lock file begins with a `#!` line.
+    if TOOL_SCRIPTS.contains(&stem(path)) || has_suffix(path, &["lock", "lockb"]) {
+        return None;
+    }
     if has_suffix(path, &["jar"]) {
         return Some(Choice::runs(folder, None, command("java -jar", [argument(path, folder)])));
     }
     let is_library = has_suffix(path, &["o", "so", "dll", "pyd", "dylib"]);
     let is_binary = binary::is_native(bytes) && !is_library && binary::foreign(bytes).is_none();
-    let can_run = is_binary || bytes.starts_with(b"#!");
+    let can_run = is_binary || binary::is_script(bytes);
     can_run.then(|| Choice::runs(folder, None, vec![program(file_name(path))]))
-}
-
-fn several_bots(paths: &[&str]) -> Refusal {
-    format!("it holds several bots: {}\nHand in only one.", listed(paths))
-}
-
-fn several_candidates(names: &[String]) -> Refusal {
-    format!("several programs could be the bot: {}\nRemove the others, or {ADD_BOT_FILE}", listed(names))
-}
-
-/// Says what was found instead of a bot.
-fn nothing_to_run(files: &Files) -> Refusal {
-    let find = |is_wanted: &dyn Fn(&str) -> bool| files.own().find(|path| is_wanted(path)).map(shown);
-    let foreign = files.own().find_map(|path| Some((shown(path), binary::foreign(&files.by_path[path].bytes)?)));
-    if let Some(path) = find(&|path| has_suffix(path, &["ipynb"])) {
-        format!("{path} is a notebook, which cannot run as a bot\nExport it as a script (.py), and hand that in.")
-    } else if let Some(path) = find(&is_source_saved_as_text) {
-        format!("{path} has an extra suffix, perhaps from an editor\nRename it, so that it ends as source code does.")
-    } else if let Some((path, system)) = foreign {
-        format!("{path} {}", binary::explain(system))
-    } else if let Some(path) = find(&|path| has_suffix(path, &["c", "cpp", "cc", "cxx", "java", "rs"])) {
-        format!("no file has a `main` function, not even {path}\nHand in the whole program.")
-    } else if let Some(path) = find(&|path| source::language(path).is_some()) {
-        format!("{path} is empty, or in a language that needs a bot.toml\nCheck it, or {ADD_BOT_FILE}")
-    } else if files.own().next().is_some() {
-        format!("it holds no program, only {}\nHand in the bot's source code.", listed(files.own()))
-    } else {
-        "it is empty\nHand in the bot's source code.".into()
-    }
-}
-
-/// Such as `bot.py.txt`.
-pub(super) fn is_source_saved_as_text(path: &str) -> bool {
-    has_suffix(path, &["txt", "rtf"]) && source::language(&path[..path.len() - ".txt".len()]).is_some()
 }

@@ -2,9 +2,10 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdout, Command, Stdio};
+use std::process::{ChildStdout, Stdio};
 
 use super::copy::write_once;
+use super::git_rules::git_in;
 use crate::error::{Error, Result, cause};
 use crate::text::{self, Untrusted};
 
@@ -16,13 +17,7 @@ pub fn copy_revision(copies: &Path, name: &Untrusted, bot: &Path, revision: &str
         Some(parent) if file.is_some() => Path::new(".").join(parent),
         _ => Path::new(".").join(bot),
     };
-    let git = |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        // Inside a git hook these are set, and are relative to another folder.
-        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-        git.current_dir(&folder).args(arguments).stdin(Stdio::null());
-        git
-    };
+    let git = |arguments: &[&str]| git_in(&folder, arguments);
     let resolve = |object: &str, missing: &str| {
         let output = git(&["rev-parse", "--verify", "--quiet", "--end-of-options", object]).output();
         let output = output.map_err(|error| refuse(&format!("git cannot be run: {}\nInstall git.", cause(&error))))?;

@@ -2,9 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Files, Refusal, has_suffix, join};
+use super::files::{self, Files};
+use super::folder::{self, FolderReader, Ignored};
+use super::paths::{has_suffix, join, relative};
 use super::recipe::{Choice, Recipe};
-use super::{archive, folder, mains, recognise, source};
+use super::refusal::Refusal;
+use super::sources::Sources;
+use super::{archive, built, mains, no_bot, recognise, source};
 use crate::prepare::binary;
 use crate::prepare::reach::Reach;
 use crate::spec::Command;
@@ -29,19 +33,45 @@ pub struct Submission {
 impl Submission {
     /// `given` is the command for a submission that has no `bot.toml`, in place of what would be recognised.
     pub fn read(original: &Original, given: Option<&Command>) -> Result<Submission, Explanation> {
-        let mut files = read_files(original)?;
+        Submission::read_with(original, given, Ignored::Kept)
+    }
+
+    pub fn read_with(
+        original: &Original,
+        given: Option<&Command>,
+        ignored: Ignored,
+    ) -> Result<Submission, Explanation> {
+        let mut files = read_files(original, ignored)?;
         // A file that was asked for by name is the bot, whatever neighbours it has brought along.
         if let Original::InContext(path) = original
             && given.is_none()
             && path.is_file()
             && files.by_path.len() > 1
             && files.has(&file_name(path))
-            && let Some(choice) = mains::choice(&mut files, &file_name(path))
         {
-            return Ok(Submission { files, choice });
+            let sources = Sources::of(&files);
+            if let Some(choice) = mains::choice(&mut files, &sources, &file_name(path)) {
+                return Ok(Submission { files, choice });
+            }
         }
-        let choice = recognise::choose(&mut files, given)?;
-        Ok(Submission { files, choice })
+        match recognise::choose(&mut files, given) {
+            Ok(choice) => Ok(Submission { files, choice }),
+            Err(why) => {
+                let mut why = Explanation::from(why);
+                why.details.extend(files.left_out.in_words().map(|words| format!("Note that {}.", words.summary)));
+                Err(why)
+            }
+        }
+    }
+
+    /// For a fuzzer: what would be made of these files.
+    #[cfg(feature = "testing")]
+    pub fn recognise(tree: &[(&str, &[u8])]) -> Result<Recipe, String> {
+        let mut files = Files::default();
+        for (path, bytes) in tree {
+            files.add(path, *bytes, 0, false)?;
+        }
+        Ok(recognise::choose(&mut files, None)?.recipe)
     }
 
     pub fn recipe(&self) -> &Recipe {
@@ -55,13 +85,26 @@ impl Submission {
 
     /// The bytes of a file in the bot's own folder.
     pub fn file(&self, name: &str) -> &[u8] {
-        self.files.by_path.get(&join(self.folder(), name)).map_or(&[], |file| &file.bytes)
+        self.files.bytes(&join(self.folder(), name))
     }
 
     pub fn replace_file(&mut self, name: &str, bytes: Vec<u8>) {
-        if let Some(file) = self.files.by_path.get_mut(&join(&self.choice.folder, name)) {
-            file.bytes = bytes;
-        }
+        self.files.set(&join(&self.choice.folder, name), bytes);
+    }
+
+    /// The path and the length of each file.
+    pub fn listing(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.files.by_path.iter().map(|(path, file)| (path.as_str(), file.bytes.len() as u64))
+    }
+
+    /// What was there and is no part of it, and how to keep such a file.
+    pub fn left_out(&self) -> Option<Explanation> {
+        self.files.left_out.in_words()
+    }
+
+    /// The same, unless it is only what no bot needs, such as `.git`.
+    pub fn left_out_that_may_matter(&self) -> Option<Explanation> {
+        self.left_out().filter(|_| self.files.left_out.may_matter())
     }
 
     pub fn to_zip(&self) -> std::io::Result<Vec<u8>> {
@@ -79,16 +122,12 @@ impl Submission {
 
     /// Whether it is surely a bot, and not merely something that can be run.
     pub fn is_certain(&self) -> bool {
-        matches!(self.recipe(), Recipe::BotFile(_)) || mains::find(&self.files).read_input
+        matches!(self.recipe(), Recipe::BotFile(_)) || mains::find(&self.files, &Sources::of(&self.files)).read_input
     }
 
     /// Leaves out what a build would make again, so that it does not count as a change.
     pub fn drop_build_products(&mut self) {
-        self.files.by_path.retain(|path, file| {
-            let is_program = binary::is_binary(&file.bytes)
-                && (!files::file_name(path).contains('.') || has_suffix(path, &["out", "exe"]));
-            !is_program && !has_suffix(path, &["o", "obj", "class", "pyc"])
-        });
+        built::leave_out(&mut self.files);
     }
 
     /// The same for one bot however it was packed, and whatever its outer folders are called.
@@ -104,7 +143,7 @@ impl Submission {
     fn hash_from(&self, folder: &str) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
         for (path, file) in &self.files.by_path {
-            let path = files::relative(path, folder).unwrap_or(path);
+            let path = relative(path, folder).unwrap_or(path);
             hasher.update(format!("{path}\0{}\0{}\0", file.is_executable, file.bytes.len()).as_bytes());
             hasher.update(&file.bytes);
         }
@@ -112,7 +151,7 @@ impl Submission {
     }
 }
 
-fn read_files(original: &Original) -> Result<Files, Refusal> {
+fn read_files(original: &Original, ignored: Ignored) -> Result<Files, Refusal> {
     let mut files = Files::default();
     match original {
         Original::Loose(parts) => {
@@ -121,7 +160,7 @@ fn read_files(original: &Original) -> Result<Files, Refusal> {
             }
         }
         Original::Alone(path) | Original::InContext(path) if path.is_dir() => {
-            folder::read_folder(path, "", &mut files)?
+            FolderReader::new(path, ignored, &mut files)?.read_all()?;
         }
         Original::Alone(path) | Original::InContext(path) if archive::is_archive(&file_name(path)) => {
             folder::read_archive(path, &mut files)?;
@@ -138,7 +177,7 @@ fn read_files(original: &Original) -> Result<Files, Refusal> {
         }
         Original::InContext(path) => {
             folder::read_file(path, &file_name(path), &mut files)?;
-            folder::read_neighbours(path.parent().unwrap_or(Path::new("")), &mut files)?;
+            FolderReader::new(path.parent().unwrap_or(Path::new("")), ignored, &mut files)?.read_neighbours()?;
         }
     }
     Ok(files)
@@ -150,7 +189,7 @@ pub fn is_submission(file: &Path) -> bool {
     archive::is_archive(&name)
         || source::language(&name).is_some()
         || has_suffix(&name, &["ipynb"])
-        || recognise::is_source_saved_as_text(&name)
+        || no_bot::is_source_saved_as_text(&name)
         || binary::is_program(&Reach::ANYWHERE.first_bytes(file))
 }
 

@@ -15,6 +15,7 @@ use crate::spec::Command;
 
 const PYTHON: &str = "import sys\ndef main():\n  for line in sys.stdin: shot\n";
 const C: &str = "int main(void) {\n getchar();\n}\n";
+const GO: &str = "package main\nfunc main() { fmt.Scan() }";
 const JAVA: &str = "public class Player {\n public static void main(String[] a) { System.in.read(); }\n}\n";
 
 /// A path, and its content. Content that begins with `->` makes a link.
@@ -101,6 +102,22 @@ fn the_bot_is_found_among_helpers_tests_and_leftovers() {
     assert_gives(&[("core.py", &guarded), ("analyse.py", "import core\ndef main(): core.aim()")], "python3 core.py");
     assert_gives(&[("core.py", &guarded), ("go.py", "from core import main\nmain()")], "python3 go.py");
     assert_gives(&[("Player.java", JAVA), ("Checks.java", "import org.junit.Test;")], "classes.out Player.java;");
+    assert_gives(
+        &[("b.c", "int main(void) { setbuf(stdout, NULL);\n getchar();\n}"), ("x.c", "int main(void);")],
+        "b.c x.c",
+    );
+    assert_gives(
+        &[("go.mod", ""), ("cmd/b/main.go", GO), ("board/board.go", "")],
+        ": go build -o bot.out ./cmd/b; ./bot.out",
+    );
+    assert_gives(
+        &[("p/main.go", GO), ("p/aim.go", ""), ("p/aim_test.go", "")],
+        "p: go build -o bot.out main.go aim.go;",
+    );
+    let typed = r#"{"main":"index.js","scripts":{"build":"tsc","start":"tsc && node --x dist/b.js 1"}}"#;
+    assert_gives(&[("package.json", typed), ("src/b.ts", "")], ": npm run --silent build; node dist/b.js");
+    assert_gives(&[("bot.py", PYTHON), ("np/cli.py", PYTHON), ("np-1.dist-info/RECORD", "")], "python3 bot.py");
+    assert_gives(&[("bot.py", PYTHON), ("np/cli.py", PYTHON), ("np/__init__.py", "")], "python3 bot.py");
     assert_gives(&[("-c.py", PYTHON)], "python3 ./-c.py");
     assert_gives(&[("index.js", "process.stdin"), ("node_modules/x/cli.js", "process.stdin")], ": ; node index.js");
     assert_gives(
@@ -134,6 +151,13 @@ fn what_cannot_run_is_named() {
     assert_gives(&[("a/bot.toml", ""), ("b/bot.toml", "")], "several bots: a/bot.toml, b/bot.toml");
     assert_gives(&[("bot.py", PYTHON), ("starter/bot.toml", "")], "several bots: starter/bot.toml, bot.py");
     assert_gives(&[("bot.py", "\n")], "bot.py is empty");
+    let starter = referee_bots::starters::Starter::ALL[0].files[0].1;
+    assert_gives(&[("mine.py", ""), ("given/bot.toml", ""), ("given/bot.py", starter)], "several bots");
+    assert_gives(&[("App/Board.cs", "x"), ("App/Program.cs", "x")], "written in C#, which needs a bot.toml");
+    assert_gives(&[("index.ts", "x"), ("bun.lockb", "#!/usr/bin/env bun")], "node built/index.js");
+    assert_gives(&[("src/Main.kt", "x"), ("gradlew", "#!/bin/sh"), ("gradle/gradle-wrapper.jar", "")], "in Kotlin");
+    assert_gives(&[("lib/a.rb", "x"), ("bot.rb", "x")], "command = \"ruby bot.rb\"");
+    assert_gives(&[("big.c", &format!("{}{C}", " ".repeat(300_000)))], "too much source code to search");
     assert_gives(&[("work.ipynb", "{}")], "work.ipynb is a notebook");
     assert_gives(&[("bot.py.txt", PYTHON)], "bot.py.txt has an extra suffix");
     let exe = if cfg!(windows) { ": ; ./bot.exe" } else { "bot.exe was built for Windows" };
@@ -212,6 +236,86 @@ fn the_limits_are_counted_while_unpacking() {
         let bomb = [compress(&mut &header(path, None, 4000 << 20).as_bytes()[..]), zeros.clone()].concat();
         assert!(outcome(&bomb).contains("limit of 200 MB"), "{path}");
     }
+}
+
+fn paths_in(archive: &[u8]) -> String {
+    let submission = read(archive, None).unwrap();
+    submission.listing().map(|(path, _)| path).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn an_environment_is_left_out_whatever_its_name_and_an_include_is_kept_wherever_it_is_packed() {
+    let tree = [
+        ("p/env/bin/python", "->/usr/bin/python3"),
+        ("p/env/lib/x.py", PYTHON),
+        ("p/env/pyvenv.cfg", ""),
+        ("p/target/release/bot", ""),
+        ("p/target/release/deps/x", ""),
+        ("p/lib/__pycache__/x.pyc", ""),
+        ("p/lib/x.py", ""),
+        ("p/bot.toml", "include = ['target/release/b*', 'lib']"),
+    ];
+    for archive in [zip(&tree), tar_gz(&tree)] {
+        assert_eq!(paths_in(&archive), "p/bot.toml p/lib/x.py p/target/release/bot");
+        let left_out = read(&archive, None).unwrap().left_out().unwrap().summary;
+        assert!(left_out.contains("p/env (a virtual environment)"), "{left_out}");
+    }
+}
+
+#[test]
+fn ordinary_archives_are_read_whoever_packed_them() {
+    let tree = [("bot.py", PYTHON)];
+    let mut old_tar = tar::Builder::new(Vec::new());
+    let mut old_header = tar::Header::new_old();
+    old_header.set_size(PYTHON.len() as u64);
+    old_tar.append_data(&mut old_header, "bot.py", PYTHON.as_bytes()).unwrap();
+    let mut bzip2 = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    bzip2.start_file("bot.py", SimpleFileOptions::default().compression_method(zip::CompressionMethod::Bzip2)).unwrap();
+    bzip2.write_all(PYTHON.as_bytes()).unwrap();
+    for archive in [
+        [tar_gz(&tree), vec![0; 9000]].concat(),
+        [b"#!/usr/bin/env python3\n".to_vec(), zip(&tree)].concat(),
+        zip(&[("/", ""), tree[0]]),
+        old_tar.into_inner().unwrap(),
+        bzip2.finish().unwrap().into_inner(),
+    ] {
+        assert_eq!(paths_in(&archive), "bot.py");
+    }
+    let decomposed = [tree[0], ("zu\u{308}ge", "")];
+    assert_eq!([paths_in(&zip(&decomposed)), paths_in(&tar_gz(&decomposed))], ["bot.py z\u{fc}ge"; 2]);
+
+    let mut lzma = zip(&tree);
+    let directory = lzma.windows(4).position(|start| start == b"PK\x01\x02").unwrap();
+    // These are the method in the file's own header and in the directory.
+    lzma[8] = 14;
+    lzma[directory + 10] = 14;
+    assert!(outcome(&lzma).contains("compressed with LZMA"), "{}", outcome(&lzma));
+}
+
+#[test]
+fn what_is_held_besides_the_files_is_bounded() {
+    let mut long_name = header("long", None, 2 << 20);
+    long_name.set_entry_type(tar::EntryType::GNULongName);
+    long_name.set_cksum();
+    assert!(outcome(&[long_name.as_bytes(), &vec![b'a'; 3 << 20][..]].concat()).contains("over 1 MB long"));
+
+    let names: Vec<String> = (0..120).map(|number| format!(".git/{number}{}", "/a".repeat(30_000))).collect();
+    let listed: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), "")).collect();
+    assert!(outcome(&zip(&listed)).contains("over the limit"));
+
+    let large = "x".repeat(300_000);
+    let names: Vec<String> = (0..9).map(|number| format!("more/{number}.py")).collect();
+    let mut tree: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), large.as_str())).collect();
+    tree.push(("bot.py", PYTHON));
+    let submission = read(&zip(&tree), None).unwrap();
+    let sources = super::sources::Sources::of(&submission.files);
+    assert!(sources.has("bot.py") && sources.paths().map(|path| sources.text(path).len()).sum::<usize>() <= 1 << 20);
+}
+
+#[test]
+fn with_a_bot_file_no_source_is_looked_into() {
+    let submission = read(&zip(&[("bot.toml", &b""[..]), ("Other.java", b"public class A {} // \xff")]), None).unwrap();
+    assert_eq!(submission.file("Other.java"), b"public class A {} // \xff");
 }
 
 fn paths_below(folder: &Path) -> Vec<walkdir::DirEntry> {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
+use super::explanation::StoredExplanation;
 use crate::spec::{BotSpec, Command, Kind, Param};
 use crate::text::Untrusted;
 
@@ -37,6 +38,8 @@ pub(in crate::store) enum StoredKind {
     Command(StoredCommand),
     Person,
     Fleets(String),
+    #[serde(rename = "on_site")]
+    OnSite(Untrusted),
 }
 
 impl From<Kind> for StoredKind {
@@ -46,6 +49,7 @@ impl From<Kind> for StoredKind {
             Kind::Command(command) => StoredKind::Command(command.into()),
             Kind::Person => StoredKind::Person,
             Kind::Fleets(style) => StoredKind::Fleets(style),
+            Kind::OnSite(bot) => StoredKind::OnSite(bot),
         }
     }
 }
@@ -57,6 +61,7 @@ impl From<StoredKind> for Kind {
             StoredKind::Command(command) => Kind::Command(command.into()),
             StoredKind::Person => Kind::Person,
             StoredKind::Fleets(style) => Kind::Fleets(style),
+            StoredKind::OnSite(bot) => Kind::OnSite(bot),
         }
     }
 }
@@ -65,28 +70,36 @@ impl From<StoredKind> for Kind {
 pub(in crate::store) struct StoredCommand {
     argv: Vec<String>,
     dir: PathBuf,
+    #[serde(default)]
+    depth: usize,
     env: BTreeMap<String, String>,
+    #[serde(default)]
+    is_env_own: bool,
     build: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     params: BTreeMap<String, StoredParam>,
     is_entry: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     chosen: Option<Untrusted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<Box<StoredExplanation>>,
 }
 
 impl From<Command> for StoredCommand {
     fn from(command: Command) -> StoredCommand {
-        let Command { argv, dir, env, build, params, is_entry, chosen } = command;
+        let Command { argv, dir, depth, env, is_env_own, build, params, is_entry, chosen, left_out } = command;
         let params = params.into_iter().map(|(name, param)| (name, param.into())).collect();
-        StoredCommand { argv, dir, env, build, params, is_entry, chosen }
+        let left_out = left_out.map(|why| Box::new((*why).into()));
+        StoredCommand { argv, dir, depth, env, is_env_own, build, params, is_entry, chosen, left_out }
     }
 }
 
 impl From<StoredCommand> for Command {
     fn from(stored: StoredCommand) -> Command {
-        let StoredCommand { argv, dir, env, build, params, is_entry, chosen } = stored;
+        let StoredCommand { argv, dir, depth, env, is_env_own, build, params, is_entry, chosen, left_out } = stored;
         let params = params.into_iter().map(|(name, param)| (name, param.into())).collect();
-        Command { argv, dir, env, build, params, is_entry, chosen }
+        let left_out = left_out.map(|why| Box::new((*why).into()));
+        Command { argv, dir, depth, env, is_env_own, build, params, is_entry, chosen, left_out }
     }
 }
 

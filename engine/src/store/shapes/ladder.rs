@@ -14,19 +14,21 @@ pub(in crate::store) struct StoredConditions {
     sandbox: bool,
     rules: Rules,
     limits: Limits,
+    #[serde(default)]
+    python_packages: Vec<String>,
 }
 
 impl From<Conditions> for StoredConditions {
     fn from(conditions: Conditions) -> StoredConditions {
-        let Conditions { games, sandbox, rules, limits } = conditions;
-        StoredConditions { games, sandbox, rules, limits }
+        let Conditions { games, sandbox, rules, limits, python_packages } = conditions;
+        StoredConditions { games, sandbox, rules, limits, python_packages }
     }
 }
 
 impl From<StoredConditions> for Conditions {
     fn from(stored: StoredConditions) -> Conditions {
-        let StoredConditions { games, sandbox, rules, limits } = stored;
-        Conditions { games, sandbox, rules, limits }
+        let StoredConditions { games, sandbox, rules, limits, python_packages } = stored;
+        Conditions { games, sandbox, rules, limits, python_packages }
     }
 }
 

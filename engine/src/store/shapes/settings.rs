@@ -35,6 +35,8 @@ pub(in crate::store) struct StoredSettings {
     seed: Untrusted,
     rules: Rules,
     limits: Limits,
+    #[serde(default)]
+    python_packages: Vec<String>,
     bots: Vec<StoredBot>,
     wire: bool,
     file: Option<PathBuf>,
@@ -97,6 +99,7 @@ impl StoredSettings {
             seed,
             rules: conditions.rules,
             limits: conditions.limits,
+            python_packages: conditions.python_packages,
             bots: lineup.bots.into_iter().map(Into::into).collect(),
             wire: recording.wire,
             file,
@@ -159,8 +162,13 @@ impl StoredSettings {
         let mode = self.mode()?;
         let sandbox =
             self.sandbox.map(|StoredSandbox { landlock_abi, readable, env }| Sandbox { landlock_abi, readable, env });
-        let conditions =
-            Conditions { games: self.games, sandbox: sandbox.is_some(), rules: self.rules, limits: self.limits };
+        let conditions = Conditions {
+            games: self.games,
+            sandbox: sandbox.is_some(),
+            rules: self.rules,
+            limits: self.limits,
+            python_packages: self.python_packages,
+        };
         let lineup = Lineup {
             bots: self.bots.into_iter().map(Into::into).collect(),
             excluded: self.excluded.into_iter().map(Into::into).collect(),
@@ -247,6 +255,9 @@ fn portable_settings(run: &Run) -> Value {
     for bot in &mut bots {
         if let Kind::Command(command) = &mut bot.kind {
             command.dir.clear();
+            // A shard of an earlier format has neither.
+            command.depth = 0;
+            command.is_env_own = false;
         }
     }
     let portable = Run { lineup: Lineup::of(bots), no_pin: false, file: None, default_anchor: None, ..run.clone() };

@@ -29,7 +29,7 @@ pub struct New {
 impl New {
     pub fn run(self) -> Result<()> {
         results::check_no_tilde(&self.dir)?;
-        let flags = self.conditions.conditions(self.games);
+        let flags = self.conditions.conditions(self.games)?;
         let file = match &self.from {
             Some(template) => LadderFile::from_template(template, flags)?,
             None => LadderFile::new(flags),

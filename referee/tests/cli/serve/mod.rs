@@ -5,6 +5,7 @@ mod choices;
 mod deadline;
 mod fairness;
 mod gates;
+mod laptop;
 mod limits;
 mod playing;
 mod raw;

@@ -6,6 +6,8 @@
 mod events;
 mod games;
 mod leaderboard;
+mod pull;
+mod rules;
 mod versions;
 
 use axum::body::Bytes;
@@ -18,6 +20,8 @@ use serde::Serialize;
 pub use events::events;
 pub use games::{game, games};
 pub use leaderboard::leaderboard;
+pub use pull::{pull_index, pull_match};
+pub use rules::rules;
 pub use versions::{bot, version};
 
 /// Control characters are escaped, as in all our JSON, so that it is safe to print in a terminal.

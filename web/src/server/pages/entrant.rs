@@ -8,6 +8,7 @@ use referee_engine::audience::Audience;
 use referee_engine::describe;
 use referee_engine::error::Result;
 use referee_engine::export::{History, VersionHistory};
+use referee_engine::ladder::{TrialReport, TrialStatus};
 use referee_engine::record::{Finding, Grade};
 use referee_engine::spec::{ReportedStatus, Status};
 use referee_engine::stats::{RowId, percent_won};
@@ -35,6 +36,7 @@ struct Entrant {
     terms: Terms,
     /// Why the last upload did not become a version.
     refusal: Option<String>,
+    trial: Option<Trial>,
     /// Where the active version stands.
     standing: Option<String>,
     rivals: Vec<Rival>,
@@ -48,6 +50,14 @@ struct Rival {
     link: String,
     percent: u64,
     games: String,
+}
+
+/// The entrant's newest trial upload.
+struct Trial {
+    stage: String,
+    is_rejected: bool,
+    score: Option<String>,
+    steps: Vec<Step>,
 }
 
 struct OwnVersion {
@@ -90,6 +100,7 @@ pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller) -> Page {
         let refusal = site.read_ladder(|ladder| caller.name().map_or(Ok(None), |name| ladder.last_refusal(name)))?;
         page(&Entrant {
             refusal: refusal.map(|why| view_of_refusal(snapshot, &why).brief()),
+            trial: caller.name().and_then(|name| site.trial_of(name)).map(Trial::new),
             frame: Frame::new(snapshot, &caller, 0, &title),
             closed_since: snapshot.ladder_file.as_ref().and_then(|file| file.closed_since()),
             upload_bytes: snapshot.ladder_file.as_ref().map_or(0, |file| file.site.upload_mb << 20),
@@ -138,6 +149,17 @@ fn rivals(snapshot: &Snapshot, own_row: RowId, address: &str) -> Vec<Rival> {
     rivals.sort_by_key(|rival| rival.percent);
     rivals.truncate(MAX_RIVALS);
     rivals
+}
+
+impl Trial {
+    fn new(report: TrialReport) -> Trial {
+        Trial {
+            stage: report.status.to_string(),
+            is_rejected: report.status == TrialStatus::Rejected,
+            score: report.result.map(|score| score.to_string()),
+            steps: report.steps.iter().map(Step::new).collect(),
+        }
+    }
 }
 
 impl OwnVersion {

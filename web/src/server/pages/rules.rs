@@ -11,6 +11,7 @@ use referee_engine::config::LadderFile;
 use referee_engine::describe;
 use referee_engine::error::Error;
 use referee_engine::prepare::intake::pack_zip;
+use referee_engine::prepare::{InstalledLanguage, Language};
 use referee_engine::spec::{Conditions, LIMITS, Limits};
 use referee_engine::text;
 
@@ -19,7 +20,7 @@ use super::protocol::PROTOCOL_HTML;
 use crate::report::in_address;
 use crate::server::access::Caller;
 use crate::server::failure::{Reply, not_found};
-use crate::server::site::Site;
+use crate::server::site::{Site, blocking};
 use crate::server::snapshot::Snapshot;
 
 /// A label and its value.
@@ -95,12 +96,25 @@ fn entry_facts(file: &LadderFile) -> Vec<Fact> {
 struct Rules<'a> {
     frame: Frame,
     terms: Terms,
+    /// Each language's title, and its version.
+    languages: Vec<Fact>,
+    python_packages: Vec<String>,
     protocol_html: &'a str,
 }
 
 pub async fn rules(State(site): State<Arc<Site>>, caller: Caller) -> Page {
+    // The first call asks every compiler, so it does not take the pages' turn.
+    let installed = blocking({
+        let site = site.clone();
+        move || Ok(site.installed()?)
+    })
+    .await?;
     site.work(move |_, snapshot| {
+        let with_title =
+            |known: &InstalledLanguage| Some((Language::named(known.name.raw())?.title, known.version.to_string()));
         page(&Rules {
+            languages: installed.languages.iter().filter_map(with_title).collect(),
+            python_packages: installed.python_packages,
             frame: Frame::new(snapshot, &caller, 0, "Rules"),
             terms: Terms::new(snapshot),
             protocol_html: &PROTOCOL_HTML,
