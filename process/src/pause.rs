@@ -11,6 +11,8 @@ use crate::error::Result;
 
 /// How often a paused program is stopped again, as it can arrange for a timer to continue it.
 const INTERVAL: Duration = Duration::from_millis(20);
+/// The same for work that is held. Dozens of programs may be, and nobody's clock depends on them.
+const HELD_INTERVAL: Duration = Duration::from_millis(200);
 /// A confined program that uses this much CPU time in one pause is killed. Coming to a stop takes far less.
 const MAX_CPU: Duration = Duration::from_millis(30);
 
@@ -55,10 +57,14 @@ impl Pause for Child {
 pub fn wait_while_held(cancel: &Cancel, program: &mut dyn Pause, rival: &mut dyn Pause) -> Result<()> {
     let mut program = PauseGuard::new(program);
     let mut rival = PauseGuard::new(rival);
+    let mut last_paused: Option<Instant> = None;
     while cancel.is_held() {
         cancel.check()?;
-        program.pause();
-        rival.pause();
+        if last_paused.is_none_or(|time| time.elapsed() >= HELD_INTERVAL) {
+            program.pause();
+            rival.pause();
+            last_paused = Some(Instant::now());
+        }
         thread::sleep(SLICE);
     }
     Ok(())

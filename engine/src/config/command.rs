@@ -30,6 +30,7 @@ impl Intake<'_> {
         let refusal = |error: Error| Explanation::from(error.to_string());
         if let Original::Alone(dir) | Original::InContext(dir) = original
             && dir.join(BOT_FILE).is_file()
+            && !only_includes(&dir.join(BOT_FILE))
             // A path is stored as JSON, so a folder whose name is not UTF-8 plays from a copy.
             && dir.file_name().is_none_or(|name| name.to_str().is_some())
         {
@@ -47,6 +48,11 @@ impl Intake<'_> {
         let copy = intake::copy_into(&self.beside.join(COPIES_FOLDER), name, &submission)?;
         Ok(Ok(command.inside(&copy)))
     }
+}
+
+fn only_includes(bot_file: &Path) -> bool {
+    let is_short = bot_file.metadata().is_ok_and(|about| about.len() <= MAX_BOT_FILE_KIB << 10);
+    is_short && std::fs::read(bot_file).is_ok_and(|bytes| intake::only_includes(&bytes))
 }
 
 /// A submission's command. Its `dir` is relative to the top of the submission.
@@ -75,7 +81,8 @@ fn describe_choice(submission: &Submission) -> Option<Untrusted> {
         Recipe::Recognised { build, argv } => {
             let quoted = |words| format!("`{}`", text::shorten(&text::shell_command(words), 200));
             let built = build.as_deref().map(|build| format!("is built with {} and ", quoted(build)));
-            format!("has no {BOT_FILE}, so it {}runs {}", built.unwrap_or_default(), quoted(argv))
+            let lacked = if submission.file(BOT_FILE).is_empty() { BOT_FILE } else { "`command`" };
+            format!("has no {lacked}, so it {}runs {}", built.unwrap_or_default(), quoted(argv))
         }
     };
     let description = if folder.is_empty() { how } else { format!("{how} in {folder}") };

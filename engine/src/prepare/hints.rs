@@ -62,6 +62,10 @@ pub fn for_crash(launch: &Launch, stderr: &str, python_packages: &[String], usua
     let is_sandboxed = launch.policy.is_some();
     if let Some(hint) = missing_library::hint(&launch.dir, stderr, python_packages, is_sandboxed) {
         hint
+    } else if misses_file_in_a_home(&launch.dir, stderr) {
+        "It opens a file by a whole path into someone's home folder, and this machine has no such file. Keep the file \
+         with the bot, and open it by its name alone."
+            .into()
     } else if !is_sandboxed {
         usual.into()
     } else if let Some(hint) = known_denial(stderr) {
@@ -94,6 +98,13 @@ pub(super) fn for_failed_build(
     } else {
         None
     }
+}
+
+/// A site hides the folders in a path, so its author could not tell this from a file that was not sent.
+fn misses_file_in_a_home(dir: &Path, stderr: &str) -> bool {
+    let own_folder = dir.to_string_lossy();
+    let mut missing = stderr.lines().filter(|line| line.contains("o such file") && !line.contains(&*own_folder));
+    missing.any(|line| ["'/home/", " /home/", "/Users/", r"\Users\"].iter().any(|home| line.contains(home)))
 }
 
 fn known_denial(output: &str) -> Option<&'static str> {

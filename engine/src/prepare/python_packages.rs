@@ -168,7 +168,11 @@ impl PythonPackages {
         if status.success() {
             return Ok(stdout);
         }
-        cancel.check()?;
+        // Ctrl-C reaches Python too, and may end it before the referee has heard.
+        cancel.wait(10 * POLL)?;
+        if status.code().is_none() {
+            return Err(Error::Failed("cannot install `python_packages`: something killed Python meanwhile".into()));
+        }
         let output = stdout + &written_to(stderr).map_err(failed)?;
         let lines: Vec<String> = text::escape_lines(&output).map(|line| text::shorten(&line, 300)).collect();
         let quoted = lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n  ");

@@ -64,7 +64,7 @@ impl Destination {
                 Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(unwritable(&path, error)),
                 Err(_) if out.is_some() => {
                     let why = "it already exists, and results are never overwritten\n\
-                               Choose another --out, or carry on an interrupted run with `referee resume`.";
+                               Choose another --out, or delete that file. If it is of an interrupted run, `referee resume` carries on.";
                     return Err(refusal(&path, why));
                 }
                 Err(_) => attempt += 1,

@@ -23,7 +23,7 @@ type Tree = Vec<(String, Vec<u8>)>;
 pub fn compare(percent: usize) {
     let bytes = 199 * MB * percent / 100;
     let files = 9_990 * percent / 100;
-    let imports: String = (0..MB / 16).map(|number| format!("import a{number:x} b{number:x}\n")).collect();
+    let imports: String = (0..MB / 8).map(|number| format!("import a{:x}\n", number % 256)).collect();
     let makefile = format!("A = {}\nall:\n{}", "a ".repeat(1000), "\t$(A)\n".repeat(20_000));
     let shapes: [(&str, Tree); 7] = [
         ("weights that do not compress", vec![("weights".into(), noise(49 * MB * percent / 100))]),
@@ -46,7 +46,7 @@ pub fn compare(percent: usize) {
     }
     let workspace = Workspace::new();
     write_long_header(&workspace.path("it.tar.gz"), bytes as u64);
-    measure(&workspace, "one long header, which is refused", "it.tar.gz", 0);
+    measure(&workspace, "one long header", "it.tar.gz", 0);
 }
 
 fn many(pattern: &str, count: usize, bytes: &[u8]) -> Tree {
@@ -89,14 +89,17 @@ fn measure(workspace: &Workspace, shape: &str, archive: &str, size: usize) {
     let cap_kib = (size + CAP_MB * MB) / 1024;
     let ours = format!("ulimit -v {cap_kib}; \"$BENCH\" as-intake ../{archive}");
     let mut ratios = Vec::new();
-    let mut most_kib = 0;
+    let mut most_kib: usize = 0;
+    let mut outcome = String::new();
     for _ in 0..3 {
         let (our_seconds, printed) = run(workspace, &ours);
-        most_kib = most_kib.max(printed.trim().parse::<usize>().expect("it ran out of memory"));
+        let (kib, word) = printed.trim().split_once(' ').expect("it ran out of memory");
+        most_kib = most_kib.max(kib.parse().unwrap());
+        outcome = word.to_owned();
         ratios.push(our_seconds / run(workspace, &format!("{tool} 2>/dev/null")).0);
     }
     let beyond = (most_kib * 1024).saturating_sub(size) / MB;
-    println!("{shape}, {archive}: {:.2} times; {beyond} MB", median(ratios));
+    println!("{shape}, {archive}: {:.2} times; {beyond} MB; {outcome}", median(ratios));
 }
 
 /// Runs a script in an empty folder. Returns its CPU time and its stdout.
@@ -110,12 +113,14 @@ fn run(workspace: &Workspace, script: &str) -> (f64, String) {
     (seconds, String::from_utf8(output.stdout).unwrap())
 }
 
-/// Reads a submission and writes its copy, as the referee does. It prints the most memory that it had, in KiB.
+/// Reads a submission and writes its copy, as the referee does. It prints the most memory that it had, in KiB, and
+/// whether it was read or refused.
 pub fn take_in(archive: &str) {
-    if let Ok(submission) = Submission::read(&Original::Alone(archive.into()), None) {
-        copy_into(Path::new("."), &"it".into(), &submission).unwrap();
+    let read = Submission::read(&Original::Alone(archive.into()), None);
+    if let Ok(submission) = &read {
+        copy_into(Path::new("."), &"it".into(), submission).unwrap();
     }
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    println!("{}", line.trim_end_matches("kB").trim());
+    println!("{} {}", line.trim_end_matches("kB").trim(), if read.is_ok() { "read" } else { "refused" });
 }

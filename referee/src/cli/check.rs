@@ -6,7 +6,7 @@ use clap::{Args, value_parser};
 use referee_engine::config::{self, Content};
 use referee_engine::error::{Error, Result};
 use referee_engine::prepare::{self, Builds, Preparation};
-use referee_engine::record::{Finding, Grade};
+use referee_engine::record::{Finding, Grade, Step};
 use referee_engine::spec::{BOT_FILE, BotId, Kind, Lineup};
 use referee_engine::system::catch_interrupts;
 use referee_engine::text::Explanation;
@@ -50,32 +50,37 @@ impl Check {
         let preparation = Preparation { host: &host, limits: &conditions.limits, workers };
         let readiness = preparation.each(&lineup.bots, Builds::All, choices.file.as_deref())?;
 
-        if !is_tournament {
-            self.note_what_is_left_out(&mut lineup, !host.is_sandboxed())?;
-        }
+        let can_be_sent = is_tournament || self.note_what_is_left_out(&mut lineup, !host.is_sandboxed())?;
         let with_other_rules = !is_tournament && self.conditions.like.is_none();
         let check = measure::Check { conditions: &conditions, seed: &seed, with_other_rules };
         let games = lineup.bots.len() as u64 * u64::from(self.games);
-        let checked = check.lineup(&lineup, &readiness, workers, &mut Progress::new(0, games))?;
+        let mut checked = check.lineup(&lineup, &readiness, workers, &mut Progress::new(0, games))?;
+        if !can_be_sent {
+            for finding in checked.iter_mut().flat_map(|bot| &mut bot.findings).filter(|it| it.step == Step::Files) {
+                finding.grade = Grade::Warning;
+            }
+        }
         let written = console::print(|out| findings::write(out, check, &lineup.skipped, &checked, self.output.format));
         // The exit code must give the verdict even if the output could not be written.
         let has_failed = checked.iter().any(|bot| Finding::worst(&bot.findings) == Grade::Failed);
         if has_failed { Err(Error::Unmet) } else { written }
     }
 
-    /// The bot may work here only thanks to a file that a site would not get.
-    fn note_what_is_left_out(&self, lineup: &mut Lineup, is_own: bool) -> Result<()> {
-        let Kind::Command(command) = &mut lineup.bots[BotId(0)].kind else { return Ok(()) };
+    /// The bot may work here only thanks to a file that a site would not get. Returns whether it could be sent.
+    fn note_what_is_left_out(&self, lineup: &mut Lineup, is_own: bool) -> Result<bool> {
+        let Kind::Command(command) = &mut lineup.bots[BotId(0)].kind else { return Ok(true) };
         let path = Path::new(&self.bot);
+        let mut can_be_sent = true;
         if path.is_dir() || path.ends_with(BOT_FILE) || command.chosen.is_some() {
             let left_out = match Content::read_to_send(&self.bot, is_own)? {
                 Ok(submission) => submission.left_out_that_may_matter(),
                 Err(why) => {
+                    can_be_sent = false;
                     Some(Explanation { summary: format!("it could not be sent to a site: {}", why.summary), ..why })
                 }
             };
             command.left_out = left_out.map(Box::new);
         }
-        Ok(())
+        Ok(can_be_sent)
     }
 }

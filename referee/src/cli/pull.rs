@@ -28,7 +28,8 @@ impl Pull {
         let site = Site::new("--from", &self.from)?.signed_in()?;
         let index: PullIndex = site.get("pull")?;
         if index.matches.is_empty() {
-            let advice = "A version plays once it has passed its check. The site keeps only its newest games.";
+            let advice = "A version plays once it has passed its check. The site keeps only its newest games, \
+                          and none from before a rejudge.";
             return Err(Error::Failed(format!("the site has no games of {}\n{advice}", index.bot)));
         }
         catch_interrupts()?;

@@ -6,7 +6,7 @@ use clap::Args;
 use referee_engine::error::{Error, Result};
 use referee_engine::export::{ExportedGame, GameLines, Marks};
 use referee_engine::results::{Games, View};
-use referee_engine::spec::{MatchId, Mode};
+use referee_engine::spec::{Kind, MatchId, Mode};
 use referee_engine::{describe, text};
 
 use super::options::{Anchor, Output, ResultsFile};
@@ -113,6 +113,11 @@ impl Logs {
                     "{name} has no log or fault in a stored game.{} `referee ladder history` says why a version was rejected.",
                     results.pruning_note()
                 ),
+                None if bots.iter().any(|&bot| matches!(contest.bots()[bot].kind, Kind::OnSite(_))) => {
+                    format!(
+                        "These games have no log or fault of {name}. `referee pull` brings only your own bot's logs."
+                    )
+                }
                 None => {
                     format!("{name} wrote nothing to stderr and made no fault. A run with --wire logs every message.")
                 }

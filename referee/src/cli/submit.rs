@@ -74,7 +74,7 @@ impl Submit {
     fn try_out(&self, site: &Site, name: &str, bytes: &[u8]) -> Result<()> {
         let received: TrialReport = site.post("trials", &[("filename", name)], bytes)?;
         let route = format!("trials/{}", received.id);
-        let progress = |now: &TrialReport| now.status.is_waiting().then(|| format!("The trial is {}", now.status));
+        let progress = |now: &TrialReport| now.status.is_waiting().then(|| format!("Trial: {}", now.status));
         let report = await_verdict(site, &route, received, progress).map_err(|problem| match problem {
             Problem::NotFound(_) => Error::Failed(
                 "the site has dropped this trial, as it was restarted or you have sent another\nSend it again.".into(),

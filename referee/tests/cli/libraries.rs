@@ -211,3 +211,21 @@ fn a_start_that_fails_gives_the_true_cause() {
     arena.run("match marked hunt").exits(2).says("has a byte-order mark before its #! line");
     arena.run("match moved hunt").exits(2).says("is a link to /gone/python3, which does not exist");
 }
+
+#[test]
+fn a_bot_file_may_only_include_and_a_path_from_a_laptop_is_named() {
+    if !has_program("python3") {
+        return;
+    }
+    let arena = Arena::new();
+    let check = |bot: &str| arena.run(&format!("check {bot} --size 5 --move-ms 30000 --start-ms 30000"));
+    write_python_bot(&arena, "plain", "include = ['weights']", "open('weights')");
+    arena.write("plain/weights", "1");
+    arena.write("plain/.gitignore", "weights");
+    check("plain").exits(0);
+    write_python_bot(&arena, "unsent", "command = 'python3 bot.py'\ninclude = ['*.npz']", "");
+    let steps = &arena.json("check unsent --size 5 --move-ms 30000 --start-ms 30000")["bots"][0]["steps"];
+    assert_eq!((&steps[0]["step"], &steps[0]["result"]), (&"files".into(), &"warning".into()));
+    write_python_bot(&arena, "homely", "command = 'python3 bot.py'", "open('/home/nobody/weights.npz')");
+    assert_has(&check("homely").exits(1).stdout, "by a whole path");
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::refusal::{MAX_FILES, listed};
 use crate::text::Explanation;
 
-const ADVICE: &str = "If the bot needs one of these, name it in bot.toml, as in: include = [\"weights.npz\"]";
+const ADVICE: &str = "If the bot needs one of these, add this line to bot.toml: include = [\"ITS_NAME\"]";
 
 /// Those that a bot is most likely to miss come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -38,7 +38,7 @@ pub use folder::Ignored;
 pub use recipe::Recipe;
 pub use refusal::MAX_ARCHIVE_BYTES;
 pub use revision::copy_revision;
-pub use selection::{MAX_INCLUDES, check_include};
+pub use selection::{MAX_INCLUDES, check_include, only_includes};
 pub use submission::{Original, Submission, is_submission, name_of};
 
 pub use super::copies::COPIES_FOLDER;

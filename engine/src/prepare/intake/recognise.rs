@@ -95,6 +95,9 @@ fn find_bot_file(files: &Files) -> Result<Option<Choice>, Refusal> {
             shown(written)
         ));
     }
+    if file_name(path) == BOT_FILE && super::selection::only_includes(files.bytes(path)) {
+        return Ok(None);
+    }
     Ok(Some(Choice { folder: folder.into(), recipe: Recipe::BotFile(file_name(path).into()) }))
 }
 

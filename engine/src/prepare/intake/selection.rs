@@ -136,6 +136,17 @@ impl Include {
     }
 }
 
+/// Whether a `bot.toml` has a good `include` and nothing else. The bot is then recognised as if it had no such file.
+pub fn only_includes(bot_file: &[u8]) -> bool {
+    let table = text::decode(bot_file, MAX_BOT_FILE_BYTES).ok().and_then(|text| text.parse::<toml::Table>().ok());
+    let is_good = |entry: &toml::Value| entry.as_str().is_some_and(|written| check_include(written).is_ok());
+    match table.as_ref().filter(|table| table.len() == 1).and_then(|table| table.get("include")) {
+        Some(toml::Value::Array(list)) => list.len() <= MAX_INCLUDES && list.iter().all(is_good),
+        Some(single) => is_good(single),
+        None => false,
+    }
+}
+
 /// Checks an entry of `include`. The error is the problem, and advice.
 pub fn check_include(written: &str) -> Result<(), (&'static str, &'static str)> {
     if !checked_path("", written.trim()).is_ok_and(|path| !path.is_empty()) {

@@ -190,3 +190,15 @@ esac; done; exit"#;
         site.get("", route).is(401);
     }
 }
+
+#[test]
+fn a_fault_after_the_check_of_a_trial_is_shown() {
+    let Some(site) = Site::new("") else { return };
+    let counts_games =
+        r#"read() { command read "$@" && case $line in *'"game":15,'*) echo tired >&2; exit 3;; esac; }"#;
+    let sent = site.send_trial("ada", with_build(counts_games, "")).is(202);
+    let report = site.await_trial("ada", &sent["trial"]);
+    assert_eq!(report["status"], "passed");
+    assert_has(&report["steps"].to_string(), "in game 15 against parity");
+    assert_has(&site.get("ada", "/me").text, "tired");
+}
