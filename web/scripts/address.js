@@ -1,5 +1,7 @@
 // What the replays show, as the part of the address after #. So Back, reload and a copied link all bring it back.
 
+/** @import { Game } from "./data.js" */
+
 /**
  * @typedef {object} Filter
  * @property {number} [bot]
@@ -14,7 +16,7 @@
  * @property {number} [game] Without one, it stands for the first game that the filter lets through.
  * @property {number} step
  * @property {Filter} filter
- * @property {number} [page] Of the list, from 1. Without one, it is the page that has the game.
+ * @property {number} [page] Of the list. Without one, it is the page that has the game.
  * @property {boolean} hidesFleets
  */
 
@@ -26,7 +28,7 @@ export function readAddress(hash) {
   const [place, query] = hash.split("?");
   const keys = new URLSearchParams(query);
   const game = /^#game-(\d+)(?:-shot-(\d+)|-(end))?$/.exec(place);
-  const pair = /^#games-(\d+)(?:-(\d+))?(?:-(won|lost))?$/.exec(place);
+  const pair = /^#games(?:-(\d+))?(?:-(\d+))?(?:-(won|lost))?$/.exec(place);
   const match = /^#match-(\d+)$/.exec(place);
   if (!game && !pair && !match) return undefined;
   return {
@@ -44,9 +46,23 @@ export function readAddress(hash) {
   };
 }
 
+/** @type {(filter: Filter, more: Record<string, string | number | undefined>) => string} */
+export function filterQuery({ bot, against, match, result, faults }, more) {
+  const values = { bot, against, match, result, faults: faults ? 1 : undefined, ...more };
+  return Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [`${key}=${value}`])).join("&");
+}
+
 /** @type {(address: Address) => string} */
 export function writeAddress({ game, step, filter, page, hidesFleets }) {
-  const values = { ...filter, faults: filter.faults ? 1 : undefined, page, fleets: hidesFleets ? "hidden" : undefined };
-  const pairs = Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [`${key}=${value}`]));
-  return `#game-${game}${step > 0 ? `-shot-${step}` : ""}${pairs.length > 0 ? `?${pairs.join("&")}` : ""}`;
+  const query = filterQuery(filter, { page, fleets: hidesFleets ? "hidden" : undefined });
+  const place = game === undefined ? "#games" : `#game-${game}${step > 0 ? `-shot-${step}` : ""}`;
+  return query ? `${place}?${query}` : place;
+}
+
+/** @type {(game: Game, filter: Filter) => boolean} */
+export function passes({ bots, match, winner, faults }, filter) {
+  const hasBots = [filter.bot, filter.against].every((bot) => bot === undefined || bots.includes(bot));
+  const side = filter.bot === undefined ? 1 - bots.indexOf(filter.against ?? -1) : bots.indexOf(filter.bot);
+  const hasResult = !filter.result || (winner === side) === (filter.result === "won");
+  return hasBots && hasResult && (filter.match ?? match) === match && Boolean(faults || !filter.faults);
 }

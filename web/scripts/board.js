@@ -1,10 +1,10 @@
-// One side's board in a replay, drawn afresh for each step.
+// One side's board in a replay, drawn afresh for each step, and the words for a shot or a fault.
 
 import { board, tile } from "./charts.js";
 import { cellName, positionOf, run, shipsOf } from "./data.js";
 import { count, html, svg } from "./dom.js";
 
-/** @import { Game, Ship, Shot } from "./data.js" */
+/** @import { Fault, Game, Ship, Shot } from "./data.js" */
 
 /**
  * @param {Game} game
@@ -66,8 +66,19 @@ export function drawShot({ cell, result }) {
 export function describeShot(game, shots, step) {
   if (shots.length === 0) return "No shot was fired.";
   if (step === 0) return `${run.names[game.bots[shots[0].by]]} shoots first.`;
+  return `Shot ${step} of ${shots.length}: ${describeFiring(game, shots, step)}`;
+}
+
+/** @type {(game: Game, shots: Shot[], step: number) => string} */
+export function describeFiring(game, shots, step) {
   const { by, cell, result } = shots[step - 1];
   const sunkShip = shipsOf(game, 1 - by).find((ship) => ship.sunkAt === step);
-  const effect = sunkShip ? `${sunkShip.name} sunk` : result;
-  return `Shot ${step} of ${shots.length}: ${run.names[game.bots[by]]} fires at ${cellName(cell)}, ${effect}.`;
+  return `${run.names[game.bots[by]]} fires at ${cellName(cell)}, ${sunkShip ? `${sunkShip.name} sunk` : result}.`;
+}
+
+/** @type {(name: string, fault: Fault) => HTMLElement} */
+export function drawFault(name, { description, evidence = [] }) {
+  const quotes = evidence.flatMap(([label, quote]) => [html("dt", {}, label), html("dd", {}, quote)]);
+  const sentence = html("p", {}, html("b", { class: "bad" }, name), ` ${description}.`);
+  return html("div", { class: "fault" }, sentence, html("dl", { class: "quotes" }, ...quotes));
 }

@@ -1,17 +1,22 @@
 // A card for each bot: its figures, charts, faults and opponents.
 
 import { heatMap, histogram } from "./charts.js";
-import { gamesById, run } from "./data.js";
+import { run } from "./data.js";
 import { byId, count, html, percent, thousands, typed } from "./dom.js";
 
-/** @import { Card } from "./data.js" */
+/** @import { Card, Game } from "./data.js" */
 
 /** With more bots than this, the page shows one card at a time. */
 const MAX_CARDS = 12;
 
 const cardChoice = typed("card-choice", HTMLSelectElement);
 
-export function setUpCards() {
+/** @type {Map<number, Game> | undefined} */
+let embeddedGames;
+
+/** @param {Map<number, Game> | undefined} embedded A report's games. The site has none in its pages. */
+export function setUpCards(embedded) {
+  embeddedGames = embedded;
   if (run.cards.length <= MAX_CARDS) {
     byId("cards").append(...run.cards.map(drawCard));
     return;
@@ -86,14 +91,15 @@ function drawCharts({ histogram: wins, shotsPerWin, fleets, openings }) {
 function drawFaults({ bot, faults, forfeits }) {
   const items = faults.map(([reason, number, first]) => {
     const item = html("li", {}, html("b", { class: "bad" }, `${reason.replace("_", " ")} × ${thousands(number)}`));
-    if (first === null) return item;
-    const game = gamesById.get(first);
+    if (first === null || !embeddedGames) return item;
+    const game = embeddedGames.get(first);
     const fault = game?.faults?.find((one) => one.reason === reason && game.bots[one.by] === bot);
     const link = html("a", { href: `#game-${first}-end` }, `game ${first}`);
     item.append(" First in ", ...(fault ? [link, `: it ${fault.description}.`] : [`game ${first}.`]));
     return item;
   });
-  if (forfeits > 0) items.push(html("li", {}, `It struck out, and lost ${count(forfeits, "game")} unplayed.`));
+  if (faults.length > 0 && !embeddedGames) items.push(html("li", {}, html("a", { href: `#games-${bot}?faults=1` }, "See its games with faults")));
+  if (forfeits > 0) items.push(html("li", {}, `It timed out or failed to start too often in a row, and so lost ${count(forfeits, "game")} without playing.`));
   return items.length === 0 ? [] : [html("h4", {}, "Faults"), html("ul", { class: "faults" }, ...items)];
 }
 

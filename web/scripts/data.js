@@ -1,4 +1,4 @@
-// The embedded data, as cards.rs and replays.rs write it. A bot is its index in `names`, a side is 0 for the bot
+// The embedded data, as cards.rs and replay.rs write it. A bot is its key in `names`, a side is 0 for the bot
 // that shot first, and a cell is row * columns + column.
 
 import { byId } from "./dom.js";
@@ -10,8 +10,8 @@ import { byId } from "./dom.js";
  * @property {{ name: string, length: number }[]} ships
  * @property {number} earlyShots How many of a game's shots count as its opening.
  * @property {{ from: number, width: number, count: number }} bins The bins that all histograms share, in shots.
- * @property {string[]} names
- * @property {string[]} shortNames Different bots still look different in these.
+ * @property {Record<number, string>} names On the site, more are added as games are fetched.
+ * @property {Record<number, string>} shortNames Different bots still look different in these.
  * @property {Card[]} cards Best first.
  */
 
@@ -76,12 +76,6 @@ import { byId } from "./dom.js";
 
 /** @type {Run} */
 export const run = JSON.parse(byId("run-data").textContent);
-
-/** @type {Game[]} In schedule order. */
-export const games = JSON.parse(byId("games-data").textContent);
-games.sort((a, b) => a.id - b.id);
-
-export const gamesById = new Map(games.map((game) => [game.id, game]));
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 

@@ -1,119 +1,161 @@
 // The list of games beside the viewer, and its filters.
 
 import { writeAddress } from "./address.js";
-import { games, run } from "./data.js";
-import { byId, count, html, thousands, typed } from "./dom.js";
+import { run } from "./data.js";
+import { byId, html, typed } from "./dom.js";
 
 /** @import { Filter } from "./address.js" */
 /** @import { Game } from "./data.js" */
 
-const PAGE_LENGTH = 12;
+/**
+ * Where games come from: a report has them in the page, and the site asks its server. An error's message is for the reader.
+ * @typedef {object} Library
+ * @property {number[]} bots Those that the filters offer.
+ * @property {string} gamesPage The page that a lasting link to a game leads to. It is empty for this one.
+ * @property {(filter: Filter, place: Place) => Promise<Listing>} list
+ * @property {(id: number) => Promise<Game>} game
+ */
+
+/** @typedef {{ page?: number, game?: number }} Place A page, or else one that has this game, or else the first. */
+/** @typedef {{ id: number, bots: number[], winner: number | null, hasFault: boolean }} Entry */
+
+/**
+ * One page of a list.
+ * @typedef {object} Listing
+ * @property {Entry[]} entries
+ * @property {number | null} page
+ * @property {number | null} previous
+ * @property {number | null} next
+ * @property {string} summary
+ * @property {string} note On the games that cannot be listed.
+ * @property {string | null} stage What the filter's match is called.
+ */
 
 const botFilters = ["filter-bot", "filter-opponent"].map((id) => typed(id, HTMLSelectElement));
 const resultFilter = typed("filter-result", HTMLSelectElement);
 const faultFilter = typed("filter-faults", HTMLInputElement);
 
+/** @type {Library} */
+let lister;
 /** @type {Filter} */
 let filter = {};
-let listed = games;
-let page = 1;
-/** @type {Game | undefined} */
+/** @type {Listing | undefined} */
+let listing;
+/** @type {number | undefined} */
 let marked;
+let listsAsked = 0;
 
-/** @param {() => void} onChange Called when the reader changes a filter or turns the page. */
-export function setUpGameList(onChange) {
-  const byName = [...new Set(games.flatMap((game) => game.bots))].sort((a, b) => run.names[a].localeCompare(run.names[b]));
+/**
+ * @param {Library} library
+ * @param {(filter: Filter) => void} onFilter Called when the reader changes a filter.
+ * @param {(page: number) => void} onTurn Called when the reader turns the page.
+ */
+export function setUpGameList(library, onFilter, onTurn) {
+  lister = library;
+  const byName = library.bots.toSorted((a, b) => run.names[a].localeCompare(run.names[b]));
   for (const select of botFilters) {
     select.append(new Option("anyone", ""), ...byName.map((bot) => new Option(run.names[bot], String(bot))));
   }
-  /** @type {(element: HTMLElement, event: string, change: () => void) => void} */
-  const listen = (element, event, change) =>
-    element.addEventListener(event, () => {
-      change();
-      onChange();
-    });
   for (const control of [...botFilters, resultFilter, faultFilter]) {
-    listen(control, "change", () => {
+    control.addEventListener("change", () => {
       const [bot, against] = botFilters.map(({ value }) => (value === "" ? undefined : Number(value)));
-      const result = (bot ?? against) === undefined ? undefined : resultFilter.value || undefined;
-      setFilter({ bot, against, match: filter.match, result, faults: faultFilter.checked });
+      // A result is some bot's, so it goes when the last bot does.
+      const keepsResult = control === resultFilter || (bot ?? against) !== undefined;
+      const result = (keepsResult && resultFilter.value) || undefined;
+      onFilter({ bot, against, match: filter.match, result, faults: faultFilter.checked });
     });
   }
-  listen(byId("all-matches"), "click", () => setFilter({ ...filter, match: undefined }));
-  listen(byId("earlier-games"), "click", () => showPage(page - 1));
-  listen(byId("later-games"), "click", () => showPage(page + 1));
-  byId("game-browser").hidden = games.length === 0;
+  byId("all-matches").addEventListener("click", () => onFilter({ ...filter, match: undefined }));
+  byId("earlier-games").addEventListener("click", () => listing?.previous && onTurn(listing.previous));
+  byId("later-games").addEventListener("click", () => listing?.next && onTurn(listing.next));
 }
+
+/** @param {number | undefined} id */
+const indexInList = (id) => listing?.entries.findIndex((entry) => entry.id === id) ?? -1;
 
 /** The filter, and the page unless that is the one with the marked game. */
-export const listState = () => ({ filter, page: page === pageOf(marked) ? undefined : page });
+export const listState = () => ({ filter, page: indexInList(marked) < 0 ? (listing?.page ?? undefined) : undefined });
 
 /**
- * Returns the games that it lets through.
- * @param {Filter} wanted
+ * Returns the page's games, or undefined if another list has been asked for meanwhile.
+ * @type {(wanted: Filter, place: Place) => Promise<Entry[] | undefined>}
  */
-export function setFilter(wanted) {
+export async function showList(wanted, place) {
+  const asked = ++listsAsked;
+  const addressOf = (/** @type {Filter} */ it) => writeAddress({ step: 0, filter: it, hidesFleets: false });
+  // The list stays as it is when one of its own games is chosen, even if newer ones have been played.
+  if (addressOf(wanted) === addressOf(filter) && place.page === undefined && indexInList(place.game) >= 0) {
+    return listing?.entries;
+  }
+  const found = await lister.list(wanted, place);
+  if (asked !== listsAsked) return undefined;
   filter = wanted;
-  [filter.bot, filter.against].forEach((bot, index) => (botFilters[index].value = String(bot ?? "")));
-  resultFilter.value = filter.result ?? "";
-  resultFilter.disabled = (filter.bot ?? filter.against) === undefined;
-  faultFilter.checked = Boolean(filter.faults);
-  const ofMatch = games.find((game) => game.match === filter.match);
-  byId("filter-match").hidden = filter.match === undefined;
-  byId("filter-match").firstElementChild?.replaceChildren(`Only: ${ofMatch?.stage ?? `match ${filter.match}`}.`);
-  listed = games.filter(passes);
-  showPage(1);
-  return listed;
+  listing = found;
+  drawFilters(found);
+  drawList(found);
+  return found.entries;
 }
 
-/** @param {Game} game */
-function passes({ bots, match, winner, faults }) {
-  const hasBots = [filter.bot, filter.against].every((bot) => bot === undefined || bots.includes(bot));
-  const side = filter.bot === undefined ? 1 - bots.indexOf(filter.against ?? -1) : bots.indexOf(filter.bot);
-  const hasResult = !filter.result || (winner === side) === (filter.result === "won");
-  return hasBots && hasResult && (filter.match ?? match) === match && Boolean(faults || !filter.faults);
+/** @param {number | undefined} id */
+export function markGame(id) {
+  marked = id;
+  byId("game-list").querySelectorAll("a").forEach((link, index) => (link.ariaCurrent = String(index === indexInList(id))));
 }
 
 /**
- * Highlights the game, and shows the page that is asked for or else the one that has it.
- * @param {Game} game
- * @param {number} [wantedPage]
+ * The id of the game before or after this one in the list, which turns its page if it must.
+ * @type {(id: number, direction: 1 | -1) => Promise<number | undefined>}
  */
-export function markGame(game, wantedPage) {
-  marked = game;
-  showPage(wantedPage ?? pageOf(game));
+export async function neighbourOf(id, direction) {
+  const entries = await showList(filter, { game: id });
+  const index = indexInList(id);
+  if (!entries || index < 0) return entries?.[0]?.id;
+  const page = direction > 0 ? listing?.next : listing?.previous;
+  if (entries[index + direction] || !page) return entries[index + direction]?.id;
+  const turned = await showList(filter, { page });
+  // The first page may overlap the one after it.
+  const again = indexInList(id);
+  return (again < 0 ? turned?.at(direction > 0 ? 0 : -1) : turned?.[again + direction])?.id;
 }
 
-/** @param {Game | undefined} game */
-const pageOf = (game) => Math.floor(Math.max(game ? listed.indexOf(game) : 0, 0) / PAGE_LENGTH) + 1;
-
-/** @type {(game: Game, direction: 1 | -1) => Game | undefined} */
-export const neighbourOf = (game, direction) =>
-  direction > 0 ? listed.find(({ id }) => id > game.id) : listed.findLast(({ id }) => id < game.id);
-
-/** @param {number} wanted */
-function showPage(wanted) {
-  page = Math.max(Math.min(wanted, Math.ceil(listed.length / PAGE_LENGTH)), 1);
-  const first = (page - 1) * PAGE_LENGTH;
-  const shown = listed.slice(first, first + PAGE_LENGTH);
-  byId("game-list").replaceChildren(...shown.map(drawEntry));
-  const range = `${thousands(first + 1)}–${thousands(first + shown.length)} of ${count(listed.length, "game")}`;
-  byId("list-place").textContent = shown.length > 0 ? range : "No such game is on this page.";
-  typed("earlier-games", HTMLButtonElement).disabled = first === 0;
-  typed("later-games", HTMLButtonElement).disabled = first + PAGE_LENGTH >= listed.length;
+/** @param {Listing} shown */
+function drawFilters({ stage }) {
+  [filter.bot, filter.against].forEach((bot, index) => {
+    const select = botFilters[index];
+    const value = String(bot ?? "");
+    if (bot !== undefined && ![...select.options].some((option) => option.value === value)) {
+      select.append(new Option(run.names[bot] ?? "unknown", value));
+    }
+    select.value = value;
+  });
+  resultFilter.value = filter.result ?? "";
+  faultFilter.checked = Boolean(filter.faults);
+  byId("filter-match").hidden = filter.match === undefined;
+  byId("filter-match").firstElementChild?.replaceChildren(`Only: ${stage ?? `match ${filter.match}`}.`);
 }
 
-/** @param {Game} game */
-function drawEntry(game) {
-  const [winner, loser] = (game.winner === 1 ? [1, 0] : [0, 1]).map((side) => run.shortNames[game.bots[side]]);
-  const result = game.winner === null ? [`${winner} and ${loser} both lost`] : [html("b", {}, winner), " beat ", loser];
-  const href = writeAddress({ game: game.id, step: 0, filter, hidesFleets: false });
+/** @param {Listing} shown */
+function drawList({ entries, previous, next, summary, note }) {
+  byId("game-list").replaceChildren(...entries.map(drawEntry));
+  markGame(marked);
+  byId("list-place").textContent = summary;
+  byId("list-note").textContent = note;
+  byId("list-note").hidden = !note;
+  typed("earlier-games", HTMLButtonElement).disabled = previous === null;
+  typed("later-games", HTMLButtonElement).disabled = next === null;
+  byId("game-browser").hidden = false;
+}
+
+/** @param {Entry} entry */
+function drawEntry({ id, bots, winner, hasFault }) {
+  const [first, second] = (winner === 1 ? [1, 0] : [0, 1]).map((side) => run.shortNames[bots[side]]);
+  const result = winner === null ? [`${first} and ${second} both lost`] : [html("b", {}, first), " beat ", second];
   const link = html(
     "a",
-    { href, "aria-current": String(game === marked) },
-    html("small", {}, String(game.id)),
+    { href: writeAddress({ game: id, step: 0, filter, hidesFleets: false }) },
+    html("small", {}, String(id)),
     html("span", {}, ...result),
-    html("small", { class: "bad" }, game.faults ? "fault" : ""),
+    html("small", { class: "bad" }, hasFault ? "fault" : ""),
   );
   return html("li", {}, link);
 }

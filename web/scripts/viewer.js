@@ -2,7 +2,7 @@
 
 import { run, shotsOf } from "./data.js";
 import { byId, html, typed } from "./dom.js";
-import { describeShot, drawBoard } from "./board.js";
+import { describeShot, drawBoard, drawFault } from "./board.js";
 
 /** @import { Game, Shot } from "./data.js" */
 
@@ -23,9 +23,15 @@ export const viewerState = () => ({ game: replay?.game.id, step: replay?.step ??
 /** @type {() => void} */
 let reportChange;
 
-/** @param {() => void} onChange Called when the replay has come to rest at another step. */
-export function setUpViewer(onChange) {
+let linkStart = "";
+
+/**
+ * @param {() => void} onChange Called when the replay has come to rest at another step.
+ * @param {string} gamesPage The page that links to a game lead to.
+ */
+export function setUpViewer(onChange, gamesPage) {
   reportChange = onChange;
+  linkStart = gamesPage;
   byId("to-start").addEventListener("click", () => moveBy(-Infinity));
   byId("back").addEventListener("click", () => moveBy(-1));
   byId("play").addEventListener("click", togglePlay);
@@ -73,13 +79,19 @@ export function openGame(game, step, hidesFleets = !fleetSwitch.checked) {
   replay = { game, shots: shotsOf(game), step };
   slider.max = String(replay.shots.length);
   byId("game-title").textContent = `Game ${game.id}`;
-  byId("game-title").setAttribute("href", `#game-${game.id}`);
+  byId("game-title").setAttribute("href", `${linkStart}#game-${game.id}`);
   byId("game-place").textContent = `${game.stage ?? `match ${game.match}`}, game ${game.game}`;
-  byId("game-faults").replaceChildren(...describeFaults(game));
+  byId("game-faults").replaceChildren(...(game.faults ?? []).map((fault) => drawFault(run.names[game.bots[fault.by]], fault)));
   byId("game-log").replaceChildren(...describeLog(game));
   byId("heat-switch").hidden = byId("heat-key").hidden = !game.heat;
   byId("viewer").hidden = false;
   showStep(step);
+}
+
+export function closeGame() {
+  pause();
+  replay = undefined;
+  byId("viewer").hidden = true;
 }
 
 /** @param {number} shots */
@@ -117,18 +129,9 @@ function showStep(wanted) {
   byId("seas").replaceChildren(...[0, 1].map((side) => drawBoard(game, side, fired, view)));
   const outcome = html("b", {}, step === shots.length ? game.outcome : "");
   byId("commentary").replaceChildren(html("span", {}, describeShot(game, shots, step)), " ", outcome);
-  byId("shot-link").setAttribute("href", `#game-${game.id}-shot-${step}`);
+  byId("shot-link").setAttribute("href", `${linkStart}#game-${game.id}-shot-${step}`);
   followLog(game, step);
   byId("copied").textContent = "";
-}
-
-/** @param {Game} game */
-function describeFaults(game) {
-  return (game.faults ?? []).map(({ by, description, evidence = [] }) => {
-    const quotes = evidence.flatMap(([label, quote]) => [html("dt", {}, label), html("dd", {}, quote)]);
-    const sentence = html("p", {}, html("b", { class: "bad" }, run.names[game.bots[by]]), ` ${description}.`);
-    return html("div", { class: "fault" }, sentence, html("dl", { class: "quotes" }, ...quotes));
-  });
 }
 
 /** @param {Game} game */
@@ -140,7 +143,7 @@ function describeLog({ log, logLeftOut }) {
     html("dt", {}, stream === "stderr" ? moment : `${moment}, ${stream}`),
     html("dd", {}, text),
   ]);
-  return [html("h4", {}, "Your log"), html("dl", { class: "quotes", id: "passages", tabindex: 0 }, ...passages)];
+  return [html("h4", {}, "Your log"), html("dl", { class: "quotes", id: "passages", tabindex: 0, "aria-label": "Your log" }, ...passages)];
 }
 
 /**

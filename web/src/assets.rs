@@ -23,19 +23,31 @@ const MODULES: &[(&str, &str)] = scripts![
     "board.js",
     "viewer.js",
     "game-list.js",
-    "main.js"
+    "replays.js",
+    "report.js",
 ];
 /// What only the live site needs.
 const SITE_MODULES: &[(&str, &str)] = scripts![
-    "site/page.js",
-    "site/requests.js",
+    "site/deadline.js",
     "site/entrant.js",
+    "site/games.js",
+    "site/history.js",
+    "site/identity.js",
     "site/join.js",
+    "site/page.js",
     "site/placing.js",
     "site/play.js",
-    "site/screen.js"
+    "site/play-board.js",
+    "site/ranking.js",
+    "site/requests.js",
+    "site/screen.js",
+    "site/update.js",
 ];
-const SITE_STYLE: &str = include_str!("../styles/site.css");
+const SITE_STYLE: &str = concat!(
+    include_str!("../styles/site.css"),
+    include_str!("../styles/play.css"),
+    include_str!("../styles/screen.css")
+);
 
 /// Joins the modules and drops their imports. So each import must be one line, and top-level names must be unique.
 pub fn script() -> String {

@@ -147,6 +147,16 @@ test("each figure of the grid leads to the games that its row won, and the list 
     assert.deepEqual(await listed(page), [league.games.filter(({ bots }) => !bots.includes("hunt"))[1].id]);
   }));
 
+test("a result can be chosen before a bot, and the viewer then has a game with that result", () =>
+  visit(address, async (page) => {
+    const { bots: [first] } = league.games[0];
+    for (const result of ["lost", "won"]) {
+      await page.selectOption("#filter-result", result);
+      const game = league.games.find(({ bots, winner }) => bots.includes(first) && (winner === first) === (result === "won"));
+      await reaches(page, game?.id ?? 0, 0);
+    }
+  }));
+
 test("reload and Back bring back the filter, the page, the shot, the switch and the focus", () =>
   visit(`${address}#game-3`, async (page) => {
     const state = async () => [
@@ -158,7 +168,7 @@ test("reload and Back bring back the filter, the page, the shot, the switch and 
       await listed(page),
     ];
     for (const key of ["ArrowRight", "ArrowRight", "f"]) await page.keyboard.press(key);
-    for (const change of [() => page.click("#later-games"), () => page.selectOption("#filter-bot", "2")]) {
+    for (const change of [() => page.click("#later-games"), () => page.selectOption("#filter-bot", "1")]) {
       await change();
       const before = await state();
       for (const leave of [

@@ -3,11 +3,12 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
+import axe from "axe-core";
 import { browser, referee, scratch } from "./support.js";
 
 /** @import { ChildProcess } from "node:child_process" */
@@ -43,18 +44,36 @@ export async function serve(cwd, results, port = "0") {
 /**
  * A sandboxed ladder on a small board.
  * @param {string} replays
+ * @param {(run: (words: string) => string, cwd: string) => void} [prepare] Called before it is served.
  */
-export async function club(replays) {
+export async function club(replays, prepare) {
   const cwd = mkdtempSync(join(scratch, "club-"));
-  const run = (/** @type {string} */ words) => execFileSync(referee, words.split(" "), { cwd, stdio: "pipe" }).toString();
+  const run = (/** @type {string} */ words) => execFileSync(referee, words.split(" "), { cwd, stdio: "pipe", maxBuffer: Infinity }).toString();
   run("ladder new club --sandbox --size 6 --games 10 --move-ms 30000 --start-ms 60000");
-  const file = join(cwd, "club/ladder.toml");
-  const settings = readFileSync(file, "utf8").replace('replays = "own"', `replays = "${replays}"`);
-  writeFileSync(file, settings.replace("placed_within = 50", "placed_within = 200"));
+  configure(cwd, "replays", `"${replays}"`);
+  configure(cwd, "placed_within", "200");
+  prepare?.(run, cwd);
   /** @type {(name: string) => { token: string, link: string }} */
   const invite = (name) => JSON.parse(run(`ladder invite club ${name} --format json`))[0];
   return { cwd, run, invite, ...(await serve(cwd, "club")) };
 }
+
+/** @type {(cwd: string, key: string, value: string) => void} Sets a key of the ladder's settings, in one step. */
+export function configure(cwd, key, value) {
+  const file = join(cwd, "club/ladder.toml");
+  const rest = readFileSync(file, "utf8").replace(new RegExp(`^${key} = .*$`, "m"), "");
+  writeFileSync(`${file}.new`, `${key} = ${value}\n${rest}`);
+  renameSync(`${file}.new`, file);
+}
+
+/** @param {number} number Names like these differ only at their ends. */
+export const longName = (number) => `Maximiliana-Featherstonehaugh-Wolfeschlegel-${number}`;
+
+/** @type {(page: Page, name: string, text: string) => Promise<void>} */
+export const upload = (page, name, text) => page.setInputFiles("#file", { name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
+/** @type {(page: Page, version: number, stage: string) => Promise<void>} */
+export const becomes = (page, version, stage) => page.locator(`#version-${version} .heading .${stage}`).waitFor();
 
 /**
  * Runs nginx with the manual's own settings, and a certificate that is made for the test.
@@ -95,7 +114,8 @@ export async function behindNginx(cwd, url) {
  * @type {(site: string, path: string, options: BrowserContextOptions, use: (page: Page) => Promise<void>) => Promise<void>}
  */
 export async function browse(site, path, options, use) {
-  const page = await browser.newPage({ ignoreHTTPSErrors: true, ...options });
+  const context = await browser.newContext({ ignoreHTTPSErrors: true, ...options });
+  const page = await context.newPage();
   page.setDefaultTimeout(60_000);
   /** @type {string[]} */
   const problems = [];
@@ -107,21 +127,28 @@ export async function browse(site, path, options, use) {
     await page.goto(new URL(path, site).href);
     await use(page);
   } finally {
-    await page.close();
+    await context.close();
     assert.deepEqual(problems, []);
   }
 }
 
 /**
- * Checks that the page fits the screen, and with SCREENSHOTS set takes its picture in light and dark.
+ * Checks that the page fits the screen, and that axe-core finds nothing serious in light or dark.
+ * With SCREENSHOTS set, it also takes pictures.
  * @type {(page: Page, name: string) => Promise<void>}
  */
 export async function look(page, name) {
   const width = await page.evaluate(() => globalThis.document.documentElement.scrollWidth);
   assert(width <= (page.viewportSize()?.width ?? 0), `${name} is ${width} wide`);
-  for (const colorScheme of process.env.SCREENSHOTS ? /** @type {const} */ (["dark", "light"]) : []) {
+  await page.evaluate(axe.source);
+  for (const colorScheme of /** @type {const} */ (["dark", "light"])) {
     await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: join(process.env.SCREENSHOTS ?? "", `site-${name}-${colorScheme}.png`), fullPage: true });
+    /** @type {axe.AxeResults} */
+    const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    assert.deepEqual(serious.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].target}: ${nodes[0].failureSummary}`), []);
+    if (!process.env.SCREENSHOTS) continue;
+    await page.screenshot({ path: join(process.env.SCREENSHOTS, `site-${name}-${colorScheme}.png`), fullPage: true });
   }
 }
 

@@ -3,17 +3,8 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { SCREENS, behindNginx, botSource, browse, club, look, serve, stop } from "./site-support.js";
-import { builtin, play, referee, texts } from "./support.js";
-
-/** @import { Page } from "playwright-core" */
-
-/** @type {(page: Page, name: string, text: string) => Promise<void>} */
-const upload = (page, name, text) =>
-  page.setInputFiles("#file", { name, mimeType: "text/plain", buffer: Buffer.from(text) });
-
-/** @type {(page: Page, version: number, stage: string) => Promise<void>} */
-const becomes = (page, version, stage) => page.locator(`#version-${version} .heading .${stage}`).waitFor();
+import { SCREENS, becomes, behindNginx, botSource, browse, club, look, serve, stop, upload } from "./site-support.js";
+import { referee } from "./support.js";
 
 const site = await club("all");
 
@@ -69,7 +60,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       ({ server: site.server } = await serve(site.cwd, "club", new URL(site.url).port));
       await page.locator(".standings tr", { hasText: `late-${screen}` }).locator(".interval div[style]").waitFor();
       await page.locator("#connection.live").waitFor();
-      assert((await page.locator(".plot i[style]").count()) >= 2);
+      await page.locator(".plot i[style]").nth(1).waitFor();
       await look(page, `home-${screen}`);
 
       await page.click(`.standings a[href="bots/ada-${screen}"]`);
@@ -77,6 +68,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       assert.equal(await page.locator("#versions tbody tr").count(), 3);
       assert.equal(await page.locator("#passages").count(), 0);
       await page.locator("#game-list a").nth(2).click();
+      await page.locator("#viewer:focus").waitFor();
       await page.click("#forward");
       const commentary = await page.innerText("#commentary");
       await look(page, `bot-${screen}`);
@@ -107,6 +99,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         await page.locator("#duel:not([aria-busy])").waitFor();
       };
       const hulls = () => page.locator("#own-board .ship").evaluateAll((all) => all.map((it) => it.outerHTML));
+      page.on("dialog", (dialog) => dialog.accept());
       await page.selectOption("#opponent", "random");
       await press("#begin");
       const ships = await page.locator("#own-board .ship").evaluateAll((all) =>
@@ -123,7 +116,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
 
       await page.context().setOffline(true);
       await press("#their-board [data-cell=A1]");
-      assert.match(await page.innerText("#message"), /cannot be reached/);
+      assert.match(await page.innerText("#prompt"), /^The server cannot be reached[^]*again\.$/);
       await page.context().setOffline(false);
       await press("#their-board [data-cell=A1]");
       await page.reload();
@@ -149,7 +142,7 @@ test("a link leaves its token in no address, and asks before it signs someone el
     /** @param {string} name */
     const arrivesAs = async (name) => {
       await page.waitForURL(`${site.url}me`);
-      assert.match(await page.innerText(".kicker"), new RegExp(`signed in as ${name}`, "i"));
+      assert.match(await page.innerText("#account"), new RegExp(`signed in as ${name}`, "i"));
     };
     await page.getByText("This address has no token").waitFor();
     await page.goto(`${site.url}join#token=wrong`);
@@ -192,30 +185,6 @@ test("a game can be played with the keyboard alone", () =>
     await page.getByText(/You: B2 (miss|hit)/).waitFor();
   }));
 
-test("the projector goes through a knockout, gives no score away early, and ends on the winner", async () => {
-  const bots = ["random", "hunt", "parity", "density", "admiral"].map((name) => builtin(name));
-  const cup = play('schedule = "knockout"\ngames = 5', bots);
-  const { url } = await serve(cup.cwd, execFileSync("sh", ["-c", "echo results/*"], { cwd: cup.cwd }).toString().trim());
-  await browse(url, "screen", SCREENS.desktop, async (page) => {
-    for (const [shown, caption] of ["Quarter-final", "Semi-final, match 2", "Semi-final, match 3", "Final"].entries()) {
-      await page.locator("#caption", { hasText: new RegExp(`^${caption}`) }).waitFor();
-      assert.equal(await page.locator("#bracket b").count(), 2 * shown);
-      assert.equal(await page.locator("#ranking, #winner:visible").count(), 0);
-      if (shown === 2) await look(page, "knockout");
-      if (shown === 2) await page.reload();
-      await page.locator("#seas svg").first().waitFor();
-      await page.keyboard.press("ArrowRight");
-    }
-    await page.locator("#winner").waitFor();
-    assert.deepEqual(await texts(page, "#winner"), [cup.leaderboard.standings[0].bot]);
-    await look(page, "winner");
-    await page.goto(url);
-    await page.click(".round:last-child .won b a");
-    await page.getByText("Final, game 1").waitFor();
-    await look(page, "match");
-  });
-});
-
 test("it all works behind nginx, with TLS and under a sub-path", async () => {
   const hidden = await club("own");
   const { url, certificate } = await behindNginx(hidden.cwd, hidden.url);
@@ -242,7 +211,7 @@ test("it all works behind nginx, with TLS and under a sub-path", async () => {
     await page.context().clearCookies();
     await page.goto(`${url}bots/bo`);
     // The page hides nothing until the new version has finished a match.
-    for (let tries = 0; !(await page.getByText("shown only to its two entrants").isVisible()); tries++) {
+    for (let tries = 0; !(await page.locator("#bots").getByText("shown only to its two entrants").isVisible()); tries++) {
       assert(tries < 200, "the page never said that its games are private");
       await page.waitForTimeout(300);
       await page.reload();

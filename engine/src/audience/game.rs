@@ -55,10 +55,6 @@ impl<'a> VisibleGame<'a> {
         self.unredacted_log.iter().map(|entry| redactors[entry.by].log_entry(entry)).collect()
     }
 
-    pub fn forget_log(&mut self) {
-        self.unredacted_log = Vec::new();
-    }
-
     pub fn into_record_with_log(self) -> GameRecord {
         GameRecord { log: self.log(), ..self.record }
     }

@@ -2,7 +2,7 @@
 
 use super::game::VisibleGame;
 use super::redact::Redactor;
-use crate::record::{Finding, GameRecord};
+use crate::record::{Fault, Finding, GameRecord};
 use crate::results::Contest;
 use crate::spec::{BotId, Command, VersionId};
 use crate::text::{Explanation, Untrusted};
@@ -13,12 +13,15 @@ pub enum Viewer {
     Anyone,
     /// The author of the bot with this name. On a ladder, the name has no version number.
     Entrant(Untrusted),
+    /// A teacher or an assistant, with their name.
+    Staff(Untrusted),
 }
 
 impl Viewer {
+    /// The name of their bot.
     pub fn name(&self) -> Option<&Untrusted> {
         match self {
-            Viewer::Anyone => None,
+            Viewer::Anyone | Viewer::Staff(_) => None,
             Viewer::Entrant(name) => Some(name),
         }
     }
@@ -53,6 +56,7 @@ impl<'a> Audience<'a> {
         let is_builtin = |&bot: &BotId| self.contest.bots()[bot].command().is_none();
         match self.games_shown {
             GamesShown::ToEveryone => true,
+            GamesShown::ToTheirEntrants if matches!(self.viewer, Viewer::Staff(_)) => true,
             GamesShown::ToTheirEntrants => bots.iter().all(is_builtin) || bots.iter().any(|&bot| self.owns(bot)),
         }
     }
@@ -63,6 +67,11 @@ impl<'a> Audience<'a> {
         }
         let is_own = game.bots.map(|bot| self.owns(bot));
         Some(VisibleGame::new(self.contest, game, is_own))
+    }
+
+    /// A fault that the viewer's own bot made in a game that is not stored.
+    pub fn own_fault(&self, bot: BotId, fault: &Fault) -> Option<Fault> {
+        Some(self.own_redactor(bot.as_version())?.fault(fault))
     }
 
     /// The steps of a version's check.

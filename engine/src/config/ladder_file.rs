@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use jiff::civil::Time;
 use jiff::fmt::temporal::{Pieces, PiecesOffset};
 use jiff::tz::TimeZone;
 
@@ -143,8 +144,13 @@ impl LadderFile {
             && (&self.anchor, self.settled_within, self.keep_mb) == (&other.anchor, other.settled_within, other.keep_mb)
     }
 
+    /// Midnight is written as 24:00 of the day before, as people misread 00:00 as the end of the day that it begins.
     pub fn closing_time(&self) -> Option<String> {
-        Some(self.closes?.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M %Z").to_string())
+        let closes = self.closes?.to_zoned_datetime(TimeZone::system());
+        match closes.date().yesterday() {
+            Ok(day) if closes.time() == Time::midnight() => Some(format!("{day} 24:00 {}", closes.strftime("%Z"))),
+            _ => Some(closes.strftime("%Y-%m-%d %H:%M %Z").to_string()),
+        }
     }
 
     /// When entries closed, if they have.

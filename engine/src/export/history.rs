@@ -74,14 +74,20 @@ impl<'a> History<'a> {
 
     /// Each version takes some work, so a page asks only for as many as it shows.
     pub fn of_newest(contest: &'a Contest, ratings: &LadderRatings, bot: &'a Untrusted, count: usize) -> History<'a> {
-        let mut versions = Vec::new();
-        if let Some(ladder) = contest.ladder() {
-            for version in ladder.versions.of_bot(bot).rev().take(count) {
-                versions.push(VersionHistory::new(contest, ratings, version));
-            }
-        }
-        versions.reverse();
-        History { bot, versions }
+        let versions = contest.ladder().into_iter().flat_map(|ladder| ladder.versions.of_bot(bot).rev().take(count));
+        History::of_versions(contest, ratings, bot, versions.collect())
+    }
+
+    pub fn of_versions(
+        contest: &'a Contest,
+        ratings: &LadderRatings,
+        bot: &'a Untrusted,
+        mut versions: Vec<&'a Version>,
+    ) -> History<'a> {
+        versions.sort_by_key(|version| version.number);
+        versions.dedup_by_key(|version| version.number);
+        let versions = versions.into_iter().map(|version| VersionHistory::new(contest, ratings, version));
+        History { bot, versions: versions.collect() }
     }
 }
 

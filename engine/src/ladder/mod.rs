@@ -26,6 +26,7 @@ mod trial_uploads;
 mod upload_log;
 mod uploads;
 
+pub use crate::store::ladder::{Role, TokenState};
 pub use adding::Addition;
 pub use final_round::FinalPlan;
 pub use folder::Ladder;

@@ -1,5 +1,6 @@
 //! Reading a ladder: its results, through the same interface as a run's, and its checks.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
@@ -11,7 +12,7 @@ use crate::error::Result;
 use crate::record::Finding;
 use crate::results::Results;
 use crate::spec::{
-    Act, Actor, Event, Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Status, VersionId, Versions,
+    Act, Actor, Choice, Event, Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Status, VersionId, Versions,
 };
 use crate::store::ladder::{Entries, LADDER_DATABASE, LadderStore, StoredVersion};
 use crate::text::{Explanation, Untrusted};
@@ -94,6 +95,11 @@ impl Ladder {
         let is_sending = |event: &Event| matches!(event.act, Act::HandedIn | Act::Restored | Act::Refused);
         let last = self.store.events_of(bot)?.into_iter().rfind(is_sending);
         Ok(last.filter(|event| event.act == Act::Refused && event.version.is_none()).and_then(|event| event.reason))
+    }
+
+    /// For each bot, the choices that changed which of its versions plays.
+    pub fn changes(&self) -> Result<BTreeMap<Untrusted, Vec<Choice>>> {
+        Ok(self.store.entries()?.bots.into_iter().map(|(bot, state)| (bot, state.changes())).collect())
     }
 
     /// The steps of a version's last check.

@@ -8,4 +8,4 @@ pub use contest::Contest;
 pub use reading::Results;
 pub use view::View;
 
-pub use crate::store::{Destination, FOLDER, Games, Summary, check_no_tilde, is_database, newest};
+pub use crate::store::{Destination, FOLDER, GameWinner, Games, Summary, check_no_tilde, is_database, newest};

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::record::{DataFiles, Fingerprint, GameRecord, OwnSeeds, Trial};
 use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot, Sandbox};
 use crate::store::ladder::LadderStore;
-use crate::store::{Games, Reader, Summary};
+use crate::store::{GameWinner, Games, Reader, Summary};
 use crate::text::{self, Untrusted};
 
 /// They can be read while they are being written.
@@ -100,6 +100,16 @@ impl Results {
     pub fn game(&self, id: u64) -> Result<GameRecord> {
         let which = Games { ids: id..=id, with_logs: true, with_heat: true, ..Games::default() };
         self.games(which).next().ok_or_else(|| self.missing("game", id))?
+    }
+
+    /// Who won each of these games, in order.
+    pub fn winners(&self, ids: &RangeInclusive<u64>) -> Result<Vec<GameWinner>> {
+        self.reader.winners(ids)
+    }
+
+    /// Who won each game in which a bot made a fault, in order.
+    pub fn winners_of_faulty_games(&self) -> Result<Vec<GameWinner>> {
+        self.reader.winners_of_faulty_games()
     }
 
     /// The ids of a match's games.

@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
+
 use super::events::{Act, Actor, Event};
 use super::ids::VersionId;
 use super::ladder::Status;
@@ -16,6 +18,7 @@ pub struct Choice {
     pub version: VersionId,
     pub act: Act,
     pub by: Actor,
+    pub time: Timestamp,
 }
 
 #[derive(Clone, Debug)]
@@ -88,7 +91,7 @@ impl BotState {
     fn read_choice(&mut self, event: &Event) {
         match (event.act, event.version) {
             (Act::HandedIn | Act::Restored, Some(version)) => {
-                self.choices.push(Choice { version, act: event.act, by: event.by });
+                self.choices.push(Choice { version, act: event.act, by: event.by, time: event.time });
             }
             (Act::Retired, _) => self.retired_after = Some(self.choices.len()),
             _ => {}
@@ -119,6 +122,14 @@ impl BotState {
     /// Every choice, oldest first.
     pub fn choices(&self) -> &[Choice] {
         &self.choices
+    }
+
+    /// The choices that changed which version plays, oldest first.
+    pub fn changes(&self) -> Vec<Choice> {
+        let mut changes: Vec<Choice> = self.choices.clone();
+        changes.retain(|choice| self.has_passed(choice.version));
+        changes.dedup_by_key(|choice| choice.version);
+        changes
     }
 
     /// The choices that were made since the bot was last retired.

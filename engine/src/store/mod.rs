@@ -16,6 +16,7 @@ mod rows;
 mod shapes;
 mod summary;
 mod waiting;
+mod winners;
 mod writer;
 
 pub use file::is_database;
@@ -24,6 +25,7 @@ pub use pages::Games;
 pub use reader::Reader;
 pub use shapes::differing_setting;
 pub use summary::Summary;
+pub use winners::GameWinner;
 pub use writer::Writer;
 
 /// A run as it comes back from its stored settings.

@@ -14,6 +14,7 @@ use super::pages::{Games, PAGE_SIZE, PackedGame, Page};
 use super::rows::{self, LAST_POSSIBLE_MATCH};
 use super::shapes::StoredRun;
 use super::summary::Summary;
+use super::winners::{self, GameWinner};
 use super::{file, moves};
 use crate::error::Result;
 use crate::record::{DataFiles, Fault, Fingerprint, GameRecord, MatchScore, OwnSeeds, Tally, Trial, home_side};
@@ -195,6 +196,14 @@ impl Reader {
             }
             Ok(wins)
         })
+    }
+
+    pub fn winners(&self, ids: &RangeInclusive<u64>) -> Result<Vec<GameWinner>> {
+        self.read(|connection| winners::read_range(connection, ids))
+    }
+
+    pub fn winners_of_faulty_games(&self) -> Result<Vec<GameWinner>> {
+        self.read(winners::read_faulty)
     }
 
     /// Games in schedule order, each checked against the rules. They are read a page at a time, to bound memory.

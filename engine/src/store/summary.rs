@@ -52,6 +52,10 @@ impl Summary {
 
     /// The matches whose games can be read.
     pub fn with_games(&self) -> impl Iterator<Item = &MatchScore> {
-        self.scores.iter().filter(|score| score.games > 0 && score.id >= self.first_kept_match)
+        self.scores.iter().filter(|score| self.has_games(score))
+    }
+
+    pub fn has_games(&self, score: &MatchScore) -> bool {
+        score.games > 0 && score.id >= self.first_kept_match
     }
 }

@@ -16,11 +16,18 @@ const CLIENTS: usize = 50;
 /// The games that `fill` writes in for 200 bots.
 const SIMULATED_GAMES: u64 = 10_000_000;
 
+/// These are added after the simulated versions, and play at least this many games before the load begins.
+const NEW_BOTS: usize = 20;
+const FIRST_NEW_VERSION: usize = 2_005;
+const STORED_GAMES: usize = 20_000;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Page {
     Leaderboard,
     Front,
     OfABot,
+    List,
+    Game,
 }
 
 impl Page {
@@ -28,24 +35,30 @@ impl Page {
         match client % 10 {
             0 => Page::OfABot,
             1 => Page::Front,
+            2 => Page::List,
+            3 => Page::Game,
             _ => Page::Leaderboard,
         }
     }
 }
 
-fn path_for_client(client: usize) -> String {
+/// `round` counts the client's requests, which go through all the bots that have stored games, and through those games.
+fn path_for_client(client: usize, round: usize) -> String {
+    let bot = (client + round) % NEW_BOTS;
     match Page::for_client(client) {
         Page::Leaderboard => "/api/v1/leaderboard".into(),
         Page::Front => "/".into(),
-        Page::OfABot => format!("/bots/new-{}", client / 10),
+        Page::OfABot => format!("/bots/new-{bot}"),
+        Page::List => format!("/replays?bot={}&result=lost", FIRST_NEW_VERSION + bot),
+        Page::Game => format!("/replays/{}", SIMULATED_GAMES as usize + 1 + round % STORED_GAMES),
     }
 }
 
 struct Load {
     /// The fewest events that any stream got.
     fewest_events: usize,
-    /// For each client, how long each answer took.
-    times: Vec<Vec<Duration>>,
+    /// For each client, how long each answer took, and its length.
+    times: Vec<Vec<(Duration, usize)>>,
 }
 
 pub fn under_load() {
@@ -61,10 +74,12 @@ pub fn under_load() {
     print_times("the leaderboard", Page::Leaderboard, &load);
     print_times("the front page", Page::Front, &load);
     print_times("a bot's page", Page::OfABot, &load);
+    print_times("a page of games", Page::List, &load);
+    print_times("one game", Page::Game, &load);
     let leaderboard = workspace.json("leaderboard lab");
     let rows = leaderboard["standings"].as_array().unwrap();
     let timeouts: u64 = rows.iter().map(|row| row["faults"]["timeout"].as_u64().unwrap()).sum();
-    let games = leaderboard["games"].as_u64().unwrap() - SIMULATED_GAMES;
+    let games = leaderboard["games"].as_u64().unwrap() - SIMULATED_GAMES - STORED_GAMES as u64;
     println!("{games} games, {timeouts} timeouts, at least {} events a stream", load.fewest_events);
     println!("{}", status.lines().find(|line| line.starts_with("VmHWM")).unwrap());
 }
@@ -77,9 +92,10 @@ fn busy_ladder() -> Workspace {
     let file = file.replace("placed_within = 50", "placed_within = 5").replace("\"own\"", "\"all\"");
     workspace.write("lab/ladder.toml", &file);
     fill(&workspace, 200);
-    for number in 0..20 {
+    for number in 0..NEW_BOTS {
         workspace.run(&format!("ladder add lab hunt --name new-{number}"));
     }
+    workspace.run(&format!("ladder run lab --games {STORED_GAMES}"));
     workspace
 }
 
@@ -87,7 +103,7 @@ fn apply_load(address: &str) -> Load {
     let began = Instant::now();
     thread::scope(|scope| {
         let streams: Vec<_> = (0..STREAMS).map(|_| scope.spawn(|| count_events(address, began))).collect();
-        let start_client = |client| scope.spawn(move || ask_again_and_again(address, &path_for_client(client), began));
+        let start_client = |client| scope.spawn(move || ask_again_and_again(address, client, began));
         let clients: Vec<_> = (0..CLIENTS).map(start_client).collect();
         Load {
             fewest_events: streams.into_iter().map(|stream| stream.join().unwrap()).min().unwrap(),
@@ -98,11 +114,12 @@ fn apply_load(address: &str) -> Load {
 
 fn print_times(name: &str, page: Page, load: &Load) {
     let clients = (0..CLIENTS).filter(|&client| Page::for_client(client) == page);
-    let mut times: Vec<&Duration> = clients.flat_map(|client| &load.times[client]).collect();
+    let mut times: Vec<&(Duration, usize)> = clients.flat_map(|client| &load.times[client]).collect();
     times.sort();
-    let median = times[times.len() / 2];
-    let slow = times[times.len() * 99 / 100];
-    println!("{name}: {} answers, median {median:.1?}, 99th percentile {slow:.1?}", times.len());
+    let median = times[times.len() / 2].0;
+    let slow = times[times.len() * 99 / 100].0;
+    let largest = times.iter().map(|(_, bytes)| bytes).max().unwrap() / 1000;
+    println!("{name}: {} answers, median {median:.1?}, 99th percentile {slow:.1?}, at most {largest} kB", times.len());
 }
 
 fn count_events(address: &str, began: Instant) -> usize {
@@ -112,11 +129,12 @@ fn count_events(address: &str, began: Instant) -> usize {
     lines.filter(|line| line.starts_with("data:")).count()
 }
 
-fn ask_again_and_again(address: &str, path: &str, began: Instant) -> Vec<Duration> {
+fn ask_again_and_again(address: &str, client: usize, began: Instant) -> Vec<(Duration, usize)> {
     let mut stream = BufReader::new(TcpStream::connect(address).unwrap());
     let mut times = Vec::new();
     let mut body = Vec::new();
     while began.elapsed() < LENGTH {
+        let path = path_for_client(client, times.len());
         let asked = Instant::now();
         stream.get_mut().write_all(format!("GET {path} HTTP/1.1\r\nhost: bench\r\n\r\n").as_bytes()).unwrap();
         let lines = stream.by_ref().lines().map(Result::unwrap);
@@ -125,7 +143,7 @@ fn ask_again_and_again(address: &str, path: &str, began: Instant) -> Vec<Duratio
         let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
         body.resize(length.parse().unwrap(), 0);
         stream.read_exact(&mut body).unwrap();
-        times.push(asked.elapsed());
+        times.push((asked.elapsed(), body.len()));
     }
     times
 }

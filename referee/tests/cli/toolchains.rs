@@ -52,7 +52,7 @@ fn npm_installs_a_local_package_and_starts_a_bot() {
     let package = r#"{"scripts": {"start": "node -r aim bot.mjs"}, "dependencies": {"aim": "file:aim"}}"#;
     arena.write("mine/package.json", package);
     check(&arena, "sh -c 'npm install --offline && npm ci'", "npm start --silent").exits(0);
-    assert_has(&hint(&arena, "npm install absent"), "needs the Python package `absent`");
+    assert_has(&hint(&arena, "npm install absent"), "no network");
 }
 
 const CSHARP_BOT: &str = r#"

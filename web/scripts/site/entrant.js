@@ -4,81 +4,100 @@ import { byId, typed } from "../dom.js";
 import { refresh } from "./page.js";
 import { ask, explain } from "./requests.js";
 
-/** @type {(text: string, isProblem?: boolean) => void} */
-function say(text, isProblem = false) {
-  byId("message").textContent = text;
-  byId("message").className = isProblem ? "notice" : "";
+const BEING_CHECKED = ".queued, .building, .checking";
+
+/** @type {() => boolean} Whether what the page last told the reader is still so. */
+let isStillTrue = () => true;
+
+/** @type {(text: string, kind: "notice" | "", stillTrue?: () => boolean) => void} */
+function say(text, kind, stillTrue = () => true) {
+  const message = document.getElementById("message");
+  if (!message) return;
+  message.textContent = text;
+  message.className = kind;
+  isStillTrue = stillTrue;
 }
 
-/** @type {(request: Promise<{ version: number, status: string }>, done: string) => Promise<boolean>} */
-async function report(request, done) {
+/** @type {(id: string, stages: string) => () => boolean} Whether a version or a trial is at one of these stages. */
+const isAt = (id, stages) => () => Boolean(document.querySelector(`#${id} .heading :is(${stages})`));
+
+/**
+ * Sends a change, and then says what `describe` makes of the answer.
+ * @type {(address: string, file: Blob | undefined, describe: (answer: any) => [string, () => boolean]) => Promise<boolean>}
+ */
+async function change(address, file, describe) {
+  // The page would not show the result while text is selected.
+  window.getSelection()?.removeAllRanges();
   try {
-    const { version, status } = await request;
-    say(status === "unchanged" ? `That is the same as version ${version}.` : `Version ${version} ${done}`);
+    const [text, stillTrue] = describe(await ask("POST", address, file));
     await refresh();
+    say(text, "", stillTrue);
     return true;
   } catch (error) {
-    say(explain(error), true);
+    await refresh();
+    // The page itself says why an upload could not be read, for as long as that is so.
+    const isShown = document.getElementById("refusal")?.textContent.toLowerCase().includes(explain(error).slice(0, 30).toLowerCase());
+    const wasOpen = Boolean(document.getElementById("drop-zone"));
+    say(isShown ? "" : explain(error), isShown ? "" : "notice", () => wasOpen === Boolean(document.getElementById("drop-zone")));
     return false;
   }
 }
 
-/** @type {(files: File[], mostBytes: number) => Promise<void>} */
-async function send(files, mostBytes) {
-  const [file, note] = [files[0], typed("note", HTMLInputElement)];
-  if (files.length !== 1) return say("Send one file. If your bot has several, zip their folder.", true);
-  say(`Sending ${file.name}…`);
-  const query = new URLSearchParams({ filename: file.name, note: note.value });
-  if (typed("is-trial", HTMLInputElement).checked) return sendTrial(file, query, mostBytes);
-  if (file.size > mostBytes) {
+/** @type {(receipt: { version: number, status: string }) => [string, () => boolean]} */
+function describeUpload({ version, status }) {
+  const id = `version-${version}`;
+  if (status === "unchanged") return [`That is the same as version ${version}, so nothing has changed.`, isAt(id, `.active, ${BEING_CHECKED}`)];
+  if (status === "active") return [`Version ${version} plays now.`, isAt(id, ".active")];
+  return [`Version ${version} has arrived, and is being checked.`, isAt(id, BEING_CHECKED)];
+}
+
+/** @param {File[]} files */
+async function send(files) {
+  const { bot, mostBytes } = byId("drop-zone").dataset;
+  const limit = Number(mostBytes);
+  const note = typed("note", HTMLInputElement);
+  const isTrial = typed("is-trial", HTMLInputElement);
+  const [file] = files;
+  if (files.length !== 1) return say("Send one file. If your bot has several, zip their folder.", "notice");
+  const query = `bot=${bot}&${new URLSearchParams({ filename: file.name, note: note.value })}`;
+  say(`Sending ${file.name}…`, "");
+  if (file.size > limit) {
     // The server must hear of it, so that the organiser sees that something was sent. One byte too many is enough.
-    await ask("POST", `api/v1/versions?${query}`, file.slice(0, mostBytes + 1)).catch(() => {});
-    return say(`${file.name} is over the limit of ${mostBytes / 2 ** 20} MB.`, true);
-  }
-  if (await report(ask("POST", `api/v1/versions?${query}`, file), "has arrived.")) note.value = "";
-}
-
-/** @type {(file: File, query: URLSearchParams, mostBytes: number) => Promise<void>} */
-async function sendTrial(file, query, mostBytes) {
-  if (file.size > mostBytes) return say(`${file.name} is over the limit of ${mostBytes / 2 ** 20} MB.`, true);
-  try {
-    await ask("POST", `api/v1/trials?${query}`, file);
+    if (!isTrial.checked) await ask("POST", `api/v1/versions?${query}`, file.slice(0, limit + 1)).catch(() => {});
+    say(`${file.name} is over the limit of ${limit / 2 ** 20} MB.`, "notice");
+  } else if (isTrial.checked) {
+    const isTaken = await change(`api/v1/trials?${query}`, file, () => [`${file.name} is being tried. It is not handed in.`, isAt("trial", BEING_CHECKED)]);
     // So that the next file is not taken for a trial by mistake.
-    typed("is-trial", HTMLInputElement).checked = false;
-    say(`${file.name} is being tried. It is not handed in.`);
-    await refresh();
-  } catch (error) {
-    say(explain(error), true);
+    if (isTaken) isTrial.checked = false;
+  } else if (await change(`api/v1/versions?${query}`, file, describeUpload)) {
+    note.value = "";
   }
 }
 
-/** @param {HTMLElement} zone */
-function setUpUploads(zone) {
-  const [picker, mostBytes] = [typed("file", HTMLInputElement), Number(zone.dataset.mostBytes)];
-  byId("choose-file").addEventListener("click", () => picker.click());
-  picker.addEventListener("change", () => {
-    send([...(picker.files ?? [])], mostBytes);
-    // Otherwise choosing the same file again would be no change.
-    picker.value = "";
-  });
+/** @param {DragEvent} event */
+function takeDrag(event) {
   // The whole page takes a file, as a near miss would open it in the browser.
-  document.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    zone.classList.add("over");
-  });
-  document.addEventListener("dragleave", () => zone.classList.remove("over"));
-  document.addEventListener("drop", (event) => {
-    event.preventDefault();
-    zone.classList.remove("over");
-    const isFolder = [...(event.dataTransfer?.items ?? [])].some((item) => item.webkitGetAsEntry()?.isDirectory);
-    if (isFolder) say("That is a folder. Zip it, and drop the zip.", true);
-    else send([...(event.dataTransfer?.files ?? [])], mostBytes);
-  });
+  event.preventDefault();
+  const zone = document.getElementById("drop-zone");
+  zone?.classList.toggle("over", event.type === "dragover");
+  if (event.type !== "drop") return;
+  const isFolder = [...(event.dataTransfer?.items ?? [])].some((item) => item.webkitGetAsEntry()?.isDirectory);
+  if (!zone) say("Nothing was handed in, as this page takes no files now.", "notice", () => !document.getElementById("drop-zone"));
+  else if (isFolder) say("That is a folder. Zip it, and drop the zip.", "notice");
+  else send([...(event.dataTransfer?.files ?? [])]);
 }
 
-const dropZone = document.getElementById("drop-zone");
-if (dropZone) setUpUploads(dropZone);
-document.addEventListener("click", ({ target }) => {
-  const address = target instanceof HTMLElement && target.dataset.restore;
-  if (address) report(ask("POST", address), "plays again.");
+// The drop zone comes and goes with the deadline, so the document listens for it.
+for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) document.addEventListener(type, takeDrag);
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement) || target.id !== "file") return;
+  send([...(target.files ?? [])]);
+  // Otherwise choosing the same file again would be no change.
+  target.value = "";
 });
+document.addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLElement)) return;
+  if (target.id === "choose-file") byId("file").click();
+  if (target.dataset.restore) change(target.dataset.restore, undefined, describeUpload);
+});
+document.addEventListener("updated", () => isStillTrue() || say("", ""));

@@ -26,7 +26,7 @@ async function signIn(maySwitch) {
     byId("question").hidden = false;
   } catch (error) {
     byId("question").hidden = true;
-    sayProblem(error instanceof Refusal ? `${explain(error)}.` : "The server cannot be reached. Open your link again.");
+    sayProblem(error instanceof Refusal ? explain(error) : "The server cannot be reached. Open your link again.");
   }
 }
 
@@ -40,6 +40,8 @@ function takeLink() {
 
 byId("stay").addEventListener("click", goOn);
 byId("switch").addEventListener("click", () => signIn(true));
+// Otherwise Back could bring the question back, for the next person at this computer to answer.
+window.addEventListener("pagehide", () => (token = ""));
 // A link that is opened on this page does not load it again.
 window.addEventListener("hashchange", takeLink);
 takeLink();

@@ -1,95 +1,99 @@
-// What every page of the site does: it styles its charts, and keeps the parts that are marked data-live up to date.
+// What every page of the site does. Above all, it keeps the parts that are marked data-live up to date.
 
 import { byId } from "../dom.js";
-import { parse, root } from "./requests.js";
+import { drawDeadline } from "./deadline.js";
+import { checkSignIn, watchSignIn } from "./identity.js";
+import { parse, request, root } from "./requests.js";
+import { applyStyles, update } from "./update.js";
 
-const RECONNECT_MS = 3000;
+const TICK_MS = 250;
+/** The least time between two requests for the page, and the most: without events, and with them. */
+const LEAST_PAUSE_MS = 1000;
+const POLL_MS = 4000;
+const LONGEST_PAUSE_MS = 30_000;
+/** Rows stay where they are for this long after the pointer has moved over them. */
+const AIMING_MS = 1000;
 
-/** @type {Map<string, string>} Each live part as the server last sent it. */
-const sent = new Map();
 /** @type {EventSource | undefined} */
 let events;
-let isFetching = false;
+let hasEvents = false;
 let isStale = false;
+let isFetching = false;
+let lastAsked = performance.now();
+/** @type {Map<Element, Element>} Each part that has yet to be updated, with its fresh copy. */
+const waiting = new Map();
+let isPressing = false;
+let lastAimed = -Infinity;
+/** Counts the requests, so that an older answer cannot undo a newer. */
+let requestsSent = 0;
 
-/**
- * The security policy refuses style attributes, so the templates give them another name.
- * @param {ParentNode} part
- */
-function applyStyles(part) {
-  for (const element of part.querySelectorAll("[data-style]")) {
-    if (element instanceof HTMLElement) element.style.cssText = element.dataset.style ?? "";
-  }
-}
-
-/** Asks for this page again, one request at a time. */
+/** Asks for this page again, and returns once the answer is there. */
 export async function refresh() {
-  isStale = true;
-  if (isFetching) return;
+  const asked = ++requestsSent;
+  isStale = false;
   isFetching = true;
   try {
-    while (isStale) {
-      isStale = false;
-      const response = await fetch(location.href);
-      if (response.ok) replaceLiveParts(parse(await response.text()));
-    }
+    const response = await request(location.href, { signal: AbortSignal.timeout(LONGEST_PAUSE_MS) });
+    if (!response.ok) throw new Error(response.statusText);
+    const page = parse(await response.text());
+    if (asked !== requestsSent) return;
+    showConnection("live");
+    if (checkSignIn(page.body.dataset.signedInAs ?? "")) takeParts(page);
   } catch {
-    // The event stream has been cut too, and asks again when it is back.
+    hasEvents = false;
+    showConnection("reconnecting");
   } finally {
-    isFetching = false;
+    if (asked === requestsSent) isFetching = false;
+    lastAsked = performance.now();
   }
 }
 
 /** @param {Document} page */
-function replaceLiveParts(page) {
-  for (const old of document.querySelectorAll("[data-live]")) {
-    const fresh = page.getElementById(old.id);
-    // The reader is no longer signed in.
-    if (!fresh) return location.reload();
-    const markup = serialize(fresh);
-    if (sent.get(old.id) === markup) continue;
-    sent.set(old.id, markup);
-    const restore = rememberState(old);
-    old.replaceWith(fresh);
-    applyStyles(fresh);
-    restore(fresh);
+function takeParts(page) {
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    if (fresh) waiting.set(part, fresh);
   }
+  updateParts();
 }
 
-/** @param {Element} part */
-const serialize = (part) => new XMLSerializer().serializeToString(part);
+/** Nothing changes under a click that has begun, or under text that is selected. */
+function updateParts() {
+  if (waiting.size === 0 || isPressing || performance.now() - lastAimed < AIMING_MS) return;
+  const selection = window.getSelection();
+  const free = [...waiting].filter(([part]) => !selection || selection.isCollapsed || !selection.containsNode(part, true));
+  for (const [part, fresh] of free) {
+    waiting.delete(part);
+    update(part, fresh);
+  }
+  byId("held").hidden = waiting.size === 0;
+  drawDeadline();
+  if (free.length > 0) document.dispatchEvent(new Event("updated"));
+}
 
-/**
- * Returns what gives a new part the focus, the unfolded details and the scroll positions of the old one.
- * @param {Element} old
- * @returns {(fresh: Element) => void}
- */
-function rememberState(old) {
-  const keyOf = (/** @type {Element} */ it) => it.id || it.getAttribute("href") || it.getAttribute("aria-label");
-  const focused = document.activeElement && old.contains(document.activeElement) && keyOf(document.activeElement);
-  const unfolded = new Map([...old.querySelectorAll("details")].map(({ id, open }) => [id, open]));
-  const scrolls = [...old.querySelectorAll(".scroller")].map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]);
-  return (fresh) => {
-    for (const details of fresh.querySelectorAll("details")) details.open = unfolded.get(details.id) ?? details.open;
-    fresh.querySelectorAll(".scroller").forEach((it, index) => it.scrollTo(scrolls[index]?.[0], scrolls[index]?.[1]));
-    const same = [...fresh.querySelectorAll("a, button, [tabindex]")].find((it) => focused && keyOf(it) === focused);
-    if (same instanceof HTMLElement) same.focus({ preventScroll: true });
-  };
+function tick() {
+  drawDeadline();
+  updateParts();
+  const pause = isStale ? LEAST_PAUSE_MS : hasEvents ? LONGEST_PAUSE_MS : POLL_MS;
+  if (document.hidden || isFetching || performance.now() - lastAsked < pause) return;
+  // The browser connects again by itself, unless it got an answer, such as a proxy's error.
+  if (events?.readyState === EventSource.CLOSED) listen();
+  refresh();
 }
 
 /** A hidden page gives its stream up, as a browser allows only six connections to one host. */
 function listen() {
   events?.close();
+  hasEvents = false;
   if (document.hidden) return;
-  const stream = (events = new EventSource(new URL("api/v1/events", root)));
-  stream.addEventListener("message", () => {
-    showConnection("live");
-    refresh();
+  events = new EventSource(new URL("api/v1/events", root));
+  events.addEventListener("message", () => {
+    hasEvents = true;
+    isStale = true;
   });
-  stream.addEventListener("error", () => {
-    showConnection("reconnecting");
-    // The browser tries again by itself, unless it got an answer, such as a proxy's error.
-    if (stream.readyState === EventSource.CLOSED) window.setTimeout(listen, RECONNECT_MS);
+  events.addEventListener("error", () => {
+    isStale ||= hasEvents;
+    hasEvents = false;
   });
 }
 
@@ -100,9 +104,23 @@ function showConnection(state) {
   byId("connection").className = `stage ${state}`;
 }
 
-for (const part of document.querySelectorAll("[data-live]")) sent.set(part.id, serialize(part));
-applyStyles(document);
-if (sent.size > 0) {
+/** @param {PointerEvent} event */
+function followPointer({ type, target, buttons }) {
+  isPressing = buttons > 0 && type !== "pointercancel";
+  // A click comes a moment after the pointer is lifted.
+  const isAiming = type === "pointerup" || (target instanceof Element && target.closest("[data-live] :is(table, .opponents)"));
+  if (isAiming) lastAimed = performance.now();
+}
+
+applyStyles(document.body);
+watchSignIn();
+drawDeadline();
+if (document.querySelector("main [data-live]")) {
   listen();
+  showConnection("live");
   document.addEventListener("visibilitychange", listen);
+  for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
+    document.addEventListener(type, followPointer);
+  }
+  window.setInterval(tick, TICK_MS);
 }

@@ -7,7 +7,7 @@ use referee_engine::record::MatchScore;
 use referee_engine::results::Contest;
 use referee_engine::schedule::knockout::{Bracket, BracketMatch};
 use referee_engine::schedule::{self, swiss};
-use referee_engine::spec::Schedule;
+use referee_engine::spec::{MatchId, Schedule};
 
 use super::layout::Layout;
 use super::names::{Label, Names};
@@ -29,7 +29,8 @@ pub struct Round {
 }
 
 pub struct Pair {
-    pub is_bye: bool,
+    /// `None` for a bye.
+    pub match_id: Option<MatchId>,
     pub seats: [Option<Seat>; 2],
     /// To its games, once it has been played.
     pub link: Option<String>,
@@ -55,7 +56,7 @@ impl Pair {
             (Some(id), [Some(upper), Some(lower)]) if tie.wins.is_some() => layout.link_to_match(id, [upper, lower]),
             _ => None,
         };
-        Pair { is_bye: tie.match_id.is_none(), seats: [0, 1].map(seat), link }
+        Pair { match_id: tie.match_id, seats: [0, 1].map(seat), link }
     }
 }
 
@@ -70,7 +71,7 @@ impl Rounds {
         }
         let drawn = listed.split_off(listed.len().saturating_sub(DRAWN_ROUNDS));
         for round in &mut listed {
-            round.ties.retain(|pair| !pair.is_bye);
+            round.ties.retain(|pair| pair.match_id.is_some());
         }
         Rounds { listed, drawn }
     }

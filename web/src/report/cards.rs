@@ -1,6 +1,6 @@
 //! The rules and each bot's figures, as JSON for the scripts. `scripts/data.js` describes the fields.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use referee_engine::describe::{Leaderboard, ranking};
 use referee_engine::error::Result;
@@ -30,13 +30,18 @@ struct RunData<'a> {
     ships: &'a [Ship],
     early_shots: usize,
     bins: Bins,
-    names: &'a [String],
-    short_names: &'a [String],
+    names: BTreeMap<BotId, &'a str>,
+    short_names: BTreeMap<BotId, &'a str>,
     cards: Vec<Card>,
 }
 
-/// There is a card for each bot that has both a profile and a row in the standings.
-pub fn json(board: &Leaderboard<'_>, shared: &Shared, profiles: &BTreeMap<BotId, Profile>) -> Result<String> {
+/// There is a card for each bot that has both a profile and a row in the standings, and a name for each of `named`.
+pub fn json(
+    board: &Leaderboard<'_>,
+    shared: &Shared,
+    profiles: &BTreeMap<BotId, Profile>,
+    named: BTreeSet<BotId>,
+) -> Result<String> {
     let bins = Bins::new(profiles.values().map(|profile| &*profile.wins_by_shots));
     let max_opponents = MAX_OPPONENTS / profiles.len().max(1);
     let mut cards = Vec::new();
@@ -52,8 +57,8 @@ pub fn json(board: &Leaderboard<'_>, shared: &Shared, profiles: &BTreeMap<BotId,
         ships: &rules.ships,
         early_shots: Profile::early_shots(rules),
         bins,
-        names: &shared.names.full.raw,
-        short_names: &shared.names.in_caption.raw,
+        names: named.iter().map(|&bot| (bot, shared.names.full[bot].as_str())).collect(),
+        short_names: named.iter().map(|&bot| (bot, shared.names.in_caption[bot].as_str())).collect(),
         cards,
     })
 }

@@ -4,7 +4,7 @@
 //! shot's result, so they know no rules. Replays get whatever space is left under the size limit.
 //! What a page may show is decided in [`referee_engine::audience`].
 
-pub(crate) mod axis;
+mod axis;
 pub(crate) mod bracket;
 pub(crate) mod cards;
 pub(crate) mod grid;
@@ -14,8 +14,8 @@ pub(crate) mod overview;
 pub(crate) mod packing;
 mod page;
 pub(crate) mod replay;
-pub(crate) mod replays;
-pub(crate) mod sample;
+mod replays;
+mod sample;
 pub(crate) mod shared;
 mod survey;
 pub(crate) mod tables;

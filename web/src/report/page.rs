@@ -5,7 +5,7 @@ use referee_engine::audience::{Audience, GamesShown, Recipient};
 use referee_engine::describe::Leaderboard;
 use referee_engine::error::{Error, Result};
 use referee_engine::results::{Results, Summary, View};
-use referee_engine::spec::PerBot;
+use referee_engine::spec::{BotId, PerBot};
 use referee_engine::text::{self, Explanation};
 
 use super::layout::Layout;
@@ -51,6 +51,8 @@ struct Page<'a> {
     cards_title: &'static str,
     cards_note: &'static str,
     cards_json: String,
+    /// The bot that the page is about, if it is about one.
+    bot: Option<BotId>,
     replays: Replays,
 }
 
@@ -81,7 +83,7 @@ impl<'a> Pages<'a> {
         };
         let exclusion = if layout == Layout::TablesOnly { audience.exclusion() } else { None };
 
-        let survey = Survey::new(results, board.summary, &self.bots_with_cards(layout))?;
+        let survey = Survey::new(results, board.summary, &self.bots_with_cards(layout), layout == Layout::AllBots)?;
         let overview = &Overview::new(board, shared, layout);
         let versions = &versions::of_all(board, layout, &audience);
         let mut page = Page {
@@ -93,8 +95,9 @@ impl<'a> Pages<'a> {
             tables_html: render(&Tables { style: layout.style_attribute(), overview, versions })?,
             cards_title: if entrant.is_some() { "Your bot" } else { "Bots" },
             cards_note: "The charts count every game of a bot whose moves are stored.",
-            cards_json: cards::json(board, shared, &survey.profiles)?,
+            cards_json: cards::json(board, shared, &survey.profiles, contest.bots().keys().collect())?,
             entrant,
+            bot: if let Layout::OneBot(bot) = layout { Some(bot) } else { None },
             replays: Replays::new(survey.games_played),
         };
 

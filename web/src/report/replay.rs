@@ -100,7 +100,7 @@ pub fn heat_maps(rules: &Rules, visible: &VisibleGame<'_>) -> BTreeMap<usize, St
 }
 
 #[derive(Serialize)]
-struct ShownFault {
+pub struct ShownFault {
     by: usize,
     reason: Reason,
     description: String,
@@ -109,7 +109,7 @@ struct ShownFault {
 }
 
 impl ShownFault {
-    fn new(fault: &Fault, has_evidence: bool) -> ShownFault {
+    pub fn new(fault: &Fault, has_evidence: bool) -> ShownFault {
         ShownFault {
             by: fault.by.index(),
             reason: fault.reason,

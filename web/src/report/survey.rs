@@ -21,9 +21,10 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(results: &Results, summary: &Summary, has_card: &PerBot<bool>) -> Result<Survey> {
+    /// With `is_about_all`, it also has the games between a ladder's old versions, which have no cards.
+    pub fn new(results: &Results, summary: &Summary, has_card: &PerBot<bool>, is_about_all: bool) -> Result<Survey> {
         let rules = results.contest().rules();
-        let is_wanted = |score: &MatchScore| score.bots.iter().any(|&bot| has_card[bot]);
+        let is_wanted = |score: &MatchScore| is_about_all || score.bots.iter().any(|&bot| has_card[bot]);
         let mut survey = Survey {
             profiles: has_card.keys().filter(|&bot| has_card[bot]).map(|bot| (bot, Profile::new(rules))).collect(),
             matches: Vec::new(),

@@ -15,6 +15,8 @@ pub struct Table {
     pub ticks: Vec<(String, f64)>,
     pub zero: f64,
     pub has_anchor: bool,
+    /// Whether there is a column for how each rating has changed lately. Only the site has it.
+    pub has_changes: bool,
     pub rows: Vec<Row>,
 }
 
@@ -25,10 +27,19 @@ pub struct Row {
     pub interval: Option<Interval>,
     /// Empty if the bot can be told apart from the next.
     pub mark: &'static str,
+    pub change: Option<RatingChange>,
     pub wins: String,
     pub losses: String,
     pub shots_per_win: String,
     pub faults: String,
+}
+
+pub struct RatingChange {
+    pub elo: String,
+    /// The class that gives it its colour.
+    pub class: &'static str,
+    /// The name of the version that it is measured from.
+    pub since: String,
 }
 
 pub struct Interval {
@@ -58,6 +69,7 @@ impl Table {
             figures: ranking::figures(standings, row),
             interval: row.rating.map(|_| Interval::new(row.elo(), &axis)),
             mark: board.mark(row),
+            change: None,
             wins: text::thousands(row.wins),
             losses: text::thousands(row.losses()),
             shots_per_win: row.shots_per_win().map_or("–".into(), |shots| format!("{shots:.1}")),
@@ -67,6 +79,7 @@ impl Table {
             titles: ranking::titles(board.contest),
             ticks: axis.ticks().map(|elo| (signed(elo), axis.position(elo))).collect(),
             zero: axis.position(0.0),
+            has_changes: false,
             has_anchor: standings.anchor.is_some(),
             rows: standings.rows.iter().map(table_row).collect(),
         }

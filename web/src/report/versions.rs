@@ -9,7 +9,7 @@ use referee_engine::spec::Status;
 use referee_engine::text::{self, Untrusted};
 
 use super::axis::Axis;
-use super::layout::Layout;
+use super::layout::{Layout, in_address};
 use super::tables::{Interval, signed};
 
 /// The limit for all bots together. Past it, each bot shows only its newest versions.
@@ -26,10 +26,14 @@ pub struct BotVersions {
     /// Newest first.
     pub rows: Vec<VersionRow>,
     pub left_out: usize,
+    /// On the site, the link to the earlier versions.
+    pub older: Option<String>,
 }
 
 pub struct VersionRow {
     pub number: u32,
+    /// To its page on the site.
+    pub link: Option<String>,
     pub status: Status,
     pub added: String,
     /// Empty if the viewer may not read it.
@@ -47,7 +51,8 @@ pub fn of_all(board: &Leaderboard<'_>, layout: Layout, audience: &Audience<'_>) 
     let mut all = Vec::new();
     for bot in &bots {
         let history = History::of_newest(board.contest, ratings, bot, max_rows);
-        all.push(BotVersions { is_open: bots.len() <= MAX_OPEN, ..BotVersions::new(&history, max_rows, audience) });
+        let total = history.versions.last().map_or(0, |last| last.version as usize);
+        all.push(BotVersions { is_open: bots.len() <= MAX_OPEN, ..BotVersions::new(&history, total, audience) });
     }
     all
 }
@@ -69,10 +74,18 @@ fn bots_with_history<'a>(board: &Leaderboard<'a>, layout: Layout) -> Vec<&'a Unt
 }
 
 impl BotVersions {
-    pub fn new(history: &History<'_>, max_rows: usize, audience: &Audience<'_>) -> BotVersions {
-        let shown = history.versions.iter().rev().take(max_rows);
+    /// `older` is the number below which the next page of versions begins.
+    pub fn on_site(history: &History<'_>, total: usize, older: Option<u32>, audience: &Audience<'_>) -> BotVersions {
+        let mut versions = BotVersions::new(history, total, audience);
+        for row in &mut versions.rows {
+            row.link = Some(format!("{}@{}", in_address(history.bot), row.number));
+        }
+        BotVersions { left_out: 0, older: older.map(|number| format!("?before={number}#versions")), ..versions }
+    }
+
+    fn new(history: &History<'_>, total: usize, audience: &Audience<'_>) -> BotVersions {
+        let shown = history.versions.iter().rev();
         let axis = Axis::around(shown.clone().filter_map(elo_and_interval).flatten());
-        let total = history.versions.last().map_or(0, |last| last.version as usize);
         let state = match history.versions.iter().find(|version| version.active) {
             Some(active) => format!("version {} plays", active.version),
             None => "none of these plays".into(),
@@ -84,7 +97,8 @@ impl BotVersions {
             ticks: axis.ticks().map(|elo| (signed(elo), axis.position(elo))).collect(),
             zero: axis.position(0.0),
             rows: shown.map(|version| VersionRow::new(version, &axis, audience)).collect(),
-            left_out: total.saturating_sub(max_rows),
+            left_out: total.saturating_sub(history.versions.len()),
+            older: None,
         }
     }
 }
@@ -94,6 +108,7 @@ impl VersionRow {
         let day = version.added.split('T').next().unwrap_or_default();
         VersionRow {
             number: version.version,
+            link: None,
             status: version.status,
             added: text::escape(day),
             note: audience.note(version.id).map(Untrusted::to_string).unwrap_or_default(),

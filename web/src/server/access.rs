@@ -9,33 +9,51 @@ use referee_engine::text::{Explanation, Untrusted};
 use super::failure::{Failure, Reply, refuse};
 use super::snapshot::Snapshot;
 
-/// It is an entrant if the request has their token.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Caller(pub Viewer);
+#[derive(Clone)]
+pub struct Caller {
+    pub viewer: Viewer,
+    /// Why the token that came with the request no longer works, if it once did.
+    pub ended_token: Option<&'static str>,
+    /// Whether the token came in a cookie, which all the tabs of a browser share.
+    pub has_cookie: bool,
+}
 
 impl Caller {
-    pub const ANYONE: Caller = Caller(Viewer::Anyone);
+    pub const ANYONE: Caller = Caller { viewer: Viewer::Anyone, ended_token: None, has_cookie: false };
 
+    /// The name of their bot, if they are an entrant.
     pub fn name(&self) -> Option<&Untrusted> {
-        self.0.name()
+        self.viewer.name()
     }
 
-    pub fn require_entrant(&self) -> Reply<&Untrusted> {
-        match self.name() {
-            Some(name) => Ok(name),
-            None => refuse(
-                StatusCode::UNAUTHORIZED,
-                "this needs an entrant's token; open your invitation link, or send `Authorization: Bearer TOKEN`",
-            ),
+    pub fn is_staff(&self) -> bool {
+        matches!(self.viewer, Viewer::Staff(_))
+    }
+
+    /// Who is signed in, as a page says it.
+    pub fn signed_in_as(&self) -> Option<Untrusted> {
+        match &self.viewer {
+            Viewer::Anyone => None,
+            Viewer::Entrant(name) => Some(name.clone()),
+            Viewer::Staff(name) => Some(format!("{} (staff)", name.raw()).into()),
         }
     }
 
-    pub fn audience<'a>(&'a self, snapshot: &'a Snapshot) -> Audience<'a> {
-        let games_shown = match &snapshot.ladder_file {
-            Some(file) if !file.site.shows_all_games => GamesShown::ToTheirEntrants,
-            _ => GamesShown::ToEveryone,
+    pub fn require_entrant(&self) -> Reply<&Untrusted> {
+        let why = match (self.name(), self.ended_token) {
+            (Some(name), _) => return Ok(name),
+            (None, Some(why)) => why,
+            (None, None) if self.is_staff() => return refuse(StatusCode::FORBIDDEN, "a staff link has no bot"),
+            (None, None) => {
+                "you are not signed in; open your invitation link, or from a program send `Authorization: Bearer TOKEN`"
+            }
         };
-        Audience::new(&snapshot.contest, &self.0, games_shown)
+        refuse(StatusCode::UNAUTHORIZED, why)
+    }
+
+    pub fn audience<'a>(&'a self, snapshot: &'a Snapshot) -> Audience<'a> {
+        let shown = if snapshot.has_private_games() { GamesShown::ToTheirEntrants } else { GamesShown::ToEveryone };
+        Audience::new(&snapshot.contest, &self.viewer, shown)
     }
 
     pub fn owns(&self, snapshot: &Snapshot, bot: BotId) -> bool {

@@ -19,21 +19,25 @@ use referee_engine::record::Fixture;
 use referee_engine::spec::{BotId, Conditions, Limits};
 use referee_engine::system::{Cancel, lock};
 use referee_engine::text::Untrusted;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::access::Caller;
-use super::failure::{Reply, not_found, refuse};
+use super::failure::{Failure, Reply, refuse};
 use super::person::{self, Action, BrowserMatch, Phase, View};
 use super::site::Site;
 use super::snapshot::Snapshot;
+use crate::report::replay::ShownFault;
 
 /// Each has a thread and a process.
 const MAX_MATCHES: usize = 32;
 /// When there is no room, a game that has been idle this long gives up its place.
 const IDLE_WHEN_FULL: Duration = Duration::from_secs(60);
 const REMATCHES: u32 = 100;
+
+/// By their secret ids.
+type Matches = HashMap<String, Arc<BrowserMatch>>;
 
 #[derive(Deserialize)]
 pub struct Challenge {
@@ -119,33 +123,67 @@ fn opponent(site: &Site, snapshot: &Snapshot, caller: &Caller, name: &str) -> Re
     }
 }
 
-/// An entrant's own bot runs in only one such match at a time.
-fn make_room(matches: &mut HashMap<String, Arc<BrowserMatch>>, new: &BrowserMatch) -> Reply<()> {
-    let is_full = matches.len() >= MAX_MATCHES;
+/// An entrant's own bot runs in only one such match at a time. If all places are taken, one idle match gives way.
+fn make_room(matches: &mut Matches, new: &BrowserMatch) -> Reply<()> {
     matches.retain(|_, old| {
-        let state = lock(&old.state);
-        let is_idle = is_full && state.last_action.elapsed() > IDLE_WHEN_FULL;
-        let must_go = state.view.phase == Phase::Closed || is_idle || new.owner.is_some() && old.owner == new.owner;
+        let must_go = lock(&old.state).view.phase == Phase::Closed || new.owner.is_some() && old.owner == new.owner;
         if must_go {
             old.cancel.set();
         }
         !must_go
     });
-    if matches.len() >= MAX_MATCHES {
-        return refuse(StatusCode::TOO_MANY_REQUESTS, "too many people are playing; try again in a minute");
+    if matches.len() < MAX_MATCHES {
+        return Ok(());
     }
+    let Some(idle) = most_idle(matches).and_then(|id| matches.remove(&id)) else {
+        return refuse(StatusCode::TOO_MANY_REQUESTS, "too many people are playing; try again in a minute");
+    };
+    idle.cancel.set();
     Ok(())
+}
+
+/// One whose game is over loses nothing, so it goes first.
+fn most_idle(matches: &Matches) -> Option<String> {
+    let mut idle = Vec::new();
+    for (id, old) in matches {
+        let state = lock(&old.state);
+        if state.last_action.elapsed() > IDLE_WHEN_FULL {
+            idle.push((state.view.phase != Phase::Over, state.last_action, id));
+        }
+    }
+    idle.into_iter().min().map(|(_, _, id)| id.clone())
 }
 
 /// A match against an entrant's bot ends with that entrant's token.
 fn find(site: &Site, caller: &Caller, id: &str) -> Reply<Arc<BrowserMatch>> {
     let found = lock(&site.browser_matches).get(id).cloned();
     let may_play = |found: &Arc<BrowserMatch>| found.owner.is_none() || found.owner.as_ref() == caller.name();
-    found.filter(may_play).ok_or(not_found("game, or it has expired"))
+    found.filter(may_play).ok_or(Failure::Refused(
+        StatusCode::NOT_FOUND,
+        "this game has ended, as it was left alone too long; start a new one".into(),
+    ))
 }
 
-pub async fn look(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path<String>) -> Reply<Json<View>> {
-    Ok(Json(lock(&find(&site, &caller, &id)?.state).view.clone()))
+/// The view, with what the caller may read of the bot's fault.
+#[derive(Serialize)]
+pub struct ShownView {
+    #[serde(flatten)]
+    view: View,
+    fault: Option<ShownFault>,
+}
+
+fn shown_view(site: &Site, caller: &Caller, found: &BrowserMatch) -> ShownView {
+    let view = lock(&found.state).view.clone();
+    let snapshot = site.snapshot();
+    let own_fault = |fault| caller.audience(&snapshot).own_fault(snapshot.find(&view.opponent)?, fault);
+    let fault = view.fault.as_ref().and_then(own_fault).map(|fault| ShownFault::new(&fault, true));
+    ShownView { view, fault }
+}
+
+pub async fn look(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path<String>) -> Reply<Json<ShownView>> {
+    let found = find(&site, &caller, &id)?;
+    lock(&found.state).last_action = Instant::now();
+    Ok(Json(shown_view(&site, &caller, &found)))
 }
 
 /// Answers once the bot has had its turn.
@@ -154,18 +192,45 @@ pub async fn act(
     caller: Caller,
     Path(id): Path<String>,
     line: Bytes,
-) -> Reply<Json<View>> {
+) -> Reply<Json<ShownView>> {
     let found = find(&site, &caller, &id)?;
     let (done, is_done) = oneshot::channel();
     if let Err(mpsc::TrySendError::Full(_)) = found.actions.try_send(Action { line, done }) {
         return refuse(StatusCode::TOO_MANY_REQUESTS, "wait for the bot's move");
     }
     let _ = is_done.await;
-    Ok(Json(lock(&found.state).view.clone()))
+    Ok(Json(shown_view(&site, &caller, &found)))
 }
 
 pub async fn leave(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path<String>) -> Reply<Json<Value>> {
     find(&site, &caller, &id)?.cancel.set();
     lock(&site.browser_matches).remove(&id);
     Ok(Json(json!({})))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn idle_for(seconds: u64, phase: Phase) -> Arc<BrowserMatch> {
+        let mut view = View::default();
+        view.phase = phase;
+        let last_action = Instant::now().checked_sub(Duration::from_secs(seconds)).unwrap();
+        let state = Arc::new(Mutex::new(person::State { view, last_action }));
+        Arc::new(BrowserMatch { actions: mpsc::sync_channel(1).0, state, owner: None, cancel: Cancel::default() })
+    }
+
+    #[test]
+    fn a_newcomer_to_a_full_server_ends_one_idle_game_and_a_finished_one_first() {
+        let mut matches: Matches = (2..MAX_MATCHES).map(|id| (id.to_string(), idle_for(62, Phase::Placing))).collect();
+        matches.insert("longest".into(), idle_for(70, Phase::Shooting));
+        matches.insert("over".into(), idle_for(61, Phase::Over));
+        for (id, must_go) in ["over", "longest"].into_iter().enumerate() {
+            let new = idle_for(0, Phase::Placing);
+            assert!(make_room(&mut matches, &new).is_ok());
+            assert!(matches.len() == MAX_MATCHES - 1 && !matches.contains_key(must_go));
+            matches.insert(format!("new {id}"), new);
+        }
+        assert!(matches.values().all(|kept| !kept.cancel.is_set()));
+    }
 }

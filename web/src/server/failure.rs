@@ -17,6 +17,10 @@ pub enum Failure {
 #[derive(Clone)]
 pub struct Cause(pub String);
 
+/// Marks an error whose text is ours, and not that of a library's parser.
+#[derive(Clone)]
+pub struct OwnWords;
+
 pub fn refuse<T>(status: StatusCode, why: impl Into<String>) -> Reply<T> {
     Err(Failure::Refused(status, why.into()))
 }
@@ -35,10 +39,16 @@ impl From<Error> for Failure {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         match self {
-            Failure::Refused(status, why) => (status, why).into_response(),
+            Failure::Refused(status, why) => (status, axum::Extension(OwnWords), why).into_response(),
             Failure::Internal(error) => {
                 let why = "the server could not do this; its log tells the organiser why";
-                (StatusCode::INTERNAL_SERVER_ERROR, axum::Extension(Cause(error.to_string())), why).into_response()
+                (
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    axum::Extension(Cause(error.to_string())),
+                    axum::Extension(OwnWords),
+                    why,
+                )
+                    .into_response()
             }
         }
     }

@@ -12,9 +12,10 @@ use axum::response::{Html, IntoResponse, Response};
 use referee_engine::text;
 use serde::Serialize;
 
-use super::failure::Cause;
-use super::pages;
+use super::access::Caller;
+use super::failure::{Cause, Failure, OwnWords};
 use super::site::Site;
+use super::{pages, sign_in};
 
 const HEADERS: [(&str, &str); 4] = [
     (
@@ -40,6 +41,7 @@ pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) 
     let method = text::shorten(request.method().as_str(), 12);
     let path = request.uri().path().to_owned();
     let wants_page = !path.starts_with("/api/") && header(request.headers(), ACCEPT.as_str()).contains("text/html");
+    let page_headers = wants_page.then(|| request.headers().clone());
 
     let mut response = answer(&site, request, next).await;
     let cause = match response.extensions().get() {
@@ -47,11 +49,14 @@ pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) 
         None => String::new(),
     };
     if response.status().is_client_error() || response.status().is_server_error() {
-        response = explain(response, wants_page.then_some(&path), &site).await;
+        response = explain(response, &path, page_headers, &site).await;
     }
     let headers = response.headers_mut();
     for (name, value) in HEADERS {
         headers.insert(name, HeaderValue::from_static(value));
+    }
+    if let Ok(id) = HeaderValue::from_str(&site.snapshot().contest_id) {
+        headers.insert("referee-contest", id);
     }
     headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
 
@@ -63,14 +68,17 @@ pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) 
 
 async fn answer(site: &Site, request: Request, next: Next) -> Response {
     if !request.method().is_safe() && !is_same_origin(site, request.headers()) {
-        return (StatusCode::FORBIDDEN, "a request from another site may not change anything here").into_response();
+        let why = "a request from another site may not change anything here";
+        return Failure::Refused(StatusCode::FORBIDDEN, why.into()).into_response();
     }
     if matches!(request.uri().path(), "/api/v1/versions" | "/api/v1/trials") {
         return next.run(request).await;
     }
     match tokio::time::timeout(MAX_REQUEST_TIME, next.run(request)).await {
         Ok(response) => response,
-        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "this took too long; try again").into_response(),
+        Err(_) => {
+            Failure::Refused(StatusCode::SERVICE_UNAVAILABLE, "this took too long; try again".into()).into_response()
+        }
     }
 }
 
@@ -101,11 +109,14 @@ fn host_of(url: &str) -> String {
     url.split('/').nth(2).unwrap_or("?").to_ascii_lowercase()
 }
 
-/// Turns an error's plain text into JSON, or into a page if the path of one is given.
-async fn explain(response: Response, page_path: Option<&String>, site: &Site) -> Response {
+/// Turns an error's plain text into JSON, or into a page if the headers of a request for one are given.
+async fn explain(response: Response, path: &str, page_headers: Option<HeaderMap>, site: &Arc<Site>) -> Response {
     let (mut parts, body) = response.into_parts();
     let why = axum::body::to_bytes(body, MAX_ERROR_BYTES).await.unwrap_or_default();
-    let why = if why.is_empty() {
+    let is_for_people = !path.starts_with("/api/") && parts.extensions.get::<OwnWords>().is_none();
+    let why = if is_for_people {
+        "there is no such page; check the address".into()
+    } else if why.is_empty() {
         parts.status.canonical_reason().unwrap_or_default().to_lowercase()
     } else {
         String::from_utf8_lossy(&why).into()
@@ -115,7 +126,11 @@ async fn explain(response: Response, page_path: Option<&String>, site: &Site) ->
     if parts.status == StatusCode::UNAUTHORIZED {
         parts.headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
-    let body = match page_path.map(|path| pages::problem(&site.snapshot(), path, &why)) {
+    let caller = match &page_headers {
+        Some(headers) => Some(sign_in::caller_of(site, headers).await.unwrap_or(Caller::ANYONE)),
+        None => None,
+    };
+    let body = match caller.map(|caller| pages::problem(&site.snapshot(), &caller, path, &why)) {
         Some(Ok(html)) => Html(html).into_response(),
         Some(Err(error)) => {
             log::warn!("{error}");

@@ -1,7 +1,7 @@
 //! `referee serve`: a ladder or a run as a live site.
 //!
 //! Requests are answered on one thread, from a [`snapshot`] of the results. Whatever reads a file or takes real work goes
-//! to another thread, one such task at a time, and games are played on plain threads of their own. [`access`] alone
+//! to another thread, a few such tasks at a time, and games are played on plain threads of their own. [`access`] alone
 //! decides who may see what.
 
 mod access;
@@ -9,12 +9,14 @@ mod api;
 mod background;
 mod browser_matches;
 mod connections;
-
 mod failure;
+mod game_search;
 mod guard;
+mod history;
 mod pages;
 mod person;
 mod refusals;
+mod replays;
 mod routes;
 mod sign_in;
 mod site;

@@ -1,5 +1,6 @@
 //! A person in a browser as one player of a match. They are told just what a bot would be, so no hidden ship is sent.
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex};
@@ -9,6 +10,7 @@ use axum::body::Bytes;
 use referee_engine::error::{Error, Result};
 use referee_engine::play::{Bot, Match, MatchJob, Player, Timed, TurnError};
 use referee_engine::prepare::Instance;
+use referee_engine::record::{Fault, GameRecord};
 use referee_engine::system::{Cancel, Pause, lock};
 use referee_engine::text::Untrusted;
 use referee_game::protocol::{self, End, FleetChoice, Outcome, Place, PlacedShip, Reason, ReplyError, Report, Shoot};
@@ -40,6 +42,7 @@ pub struct Action {
 
 pub struct State {
     pub view: View,
+    /// Moving ships about counts too, as the page then asks for the view now and again.
     pub last_action: Instant,
 }
 
@@ -73,6 +76,9 @@ pub struct View {
     error: Option<String>,
     ending: Option<(Outcome, Reason)>,
     opponent_ships: Vec<PlacedShip>,
+    /// The bot's fault in the game that is over. It has the organiser's paths, so it is not sent as it is.
+    #[serde(skip)]
+    pub fault: Option<Fault>,
 }
 
 pub struct Person<'a> {
@@ -83,6 +89,8 @@ pub struct Person<'a> {
     waiting: Option<oneshot::Sender<()>>,
     view: View,
     state: &'a Mutex<State>,
+    /// The bot's fault in the last game that has ended.
+    last_fault: &'a RefCell<Option<Fault>>,
 }
 
 /// Plays until the person leaves or the match is over. `ready` hears when the first view is there.
@@ -95,9 +103,15 @@ pub fn play(
     cancel: &Cancel,
 ) -> Result<()> {
     let view = lock(state).view.clone();
-    let mut person = Person { rules: &job.conditions.rules, cancel, actions, waiting: Some(ready), view, state };
+    let last_fault = &RefCell::new(None);
+    let mut person =
+        Person { rules: &job.conditions.rules, cancel, actions, waiting: Some(ready), view, state, last_fault };
+    let mut keep_fault = |game: GameRecord| {
+        last_fault.replace(game.fault_by(!game.home()).cloned());
+        Ok(ControlFlow::Continue(()))
+    };
     let mut opponent = Bot::in_match(bot, job, cancel);
-    let played = Match::new(job, [&mut person, &mut opponent]).play(cancel, &mut |_| Ok(ControlFlow::Continue(())));
+    let played = Match::new(job, [&mut person, &mut opponent]).play(cancel, &mut keep_fault);
     person.view.phase = Phase::Closed;
     person.show();
     played.map(|_score| ())
@@ -105,6 +119,7 @@ pub fn play(
 
 impl Person<'_> {
     fn show(&mut self) {
+        self.view.fault = self.last_fault.borrow().clone().filter(|_| self.view.ending.is_some());
         *lock(self.state) = State { view: self.view.clone(), last_action: Instant::now() };
         if let Some(request) = self.waiting.take() {
             // The browser may have gone.
@@ -115,14 +130,15 @@ impl Person<'_> {
     /// Shows the view, and waits for the next action. The bot is held still meanwhile.
     fn next_action(&mut self, rival: &mut dyn Pause) -> Result<Bytes, TurnError> {
         self.show();
-        let began = Instant::now();
         rival.pause();
         let action = loop {
             match self.actions.recv_timeout(TICK) {
                 Ok(action) => break Ok(action),
                 Err(RecvTimeoutError::Disconnected) => break Err(Error::PersonLeft),
                 Err(RecvTimeoutError::Timeout) if self.cancel.is_set() => break Err(Error::Interrupted),
-                Err(RecvTimeoutError::Timeout) if began.elapsed() >= MAX_IDLE => break Err(Error::PersonIdle),
+                Err(RecvTimeoutError::Timeout) if lock(self.state).last_action.elapsed() >= MAX_IDLE => {
+                    break Err(Error::PersonIdle);
+                }
                 Err(RecvTimeoutError::Timeout) => {}
             }
         };

@@ -10,7 +10,7 @@ use axum::routing::{get, post};
 use referee_engine::ladder::Serving;
 
 use super::site::Site;
-use super::{api, browser_matches, guard, pages, sign_in, uploads};
+use super::{api, browser_matches, guard, history, pages, replays, sign_in, uploads};
 
 /// For everything but an upload, which counts its own bytes.
 const MAX_BODY_BYTES: usize = 8 * 1024;
@@ -34,6 +34,11 @@ pub fn routes(site: Arc<Site>) -> Router {
         .route("/", get(pages::home))
         .route("/bots/{name}", get(pages::bot))
         .route("/matches/{id}", get(pages::one_match))
+        .route("/games", get(pages::all_games))
+        .route("/games/{id}", get(pages::one_game))
+        .route("/replays", get(replays::list))
+        .route("/replays/{id}", get(replays::game))
+        .route("/history/{name}", get(history::of_bot))
         .route("/me", get(pages::entrant))
         .route("/rules", get(pages::rules))
         .route("/starters/{file}", get(pages::starter))

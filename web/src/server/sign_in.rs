@@ -9,6 +9,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use referee_engine::audience::Viewer;
+use referee_engine::ladder::{Role, TokenState};
 use referee_engine::text::Untrusted;
 use serde::{Deserialize, Serialize};
 
@@ -25,35 +26,43 @@ impl FromRequestParts<Arc<Site>> for Caller {
     type Rejection = Failure;
 
     async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Reply<Caller> {
-        let texts = |name| request.headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
-        let bearer = texts(AUTHORIZATION)
-            .filter_map(|value| value.split_once(' '))
-            .find(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let mut cookies = texts(COOKIE).flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
-        match bearer.or_else(|| cookies.find(|(name, _)| *name == site.cookie_name)) {
-            Some((_, token)) => holder_of(site, token.trim().to_owned()).await,
-            None => Ok(Caller(Viewer::Anyone)),
-        }
+        caller_of(site, &request.headers).await
     }
+}
+
+pub async fn caller_of(site: &Arc<Site>, headers: &HeaderMap) -> Reply<Caller> {
+    let texts = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+    let bearer = texts(AUTHORIZATION)
+        .filter_map(|value| value.split_once(' '))
+        .find(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let mut cookies = texts(COOKIE).flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
+    let found = bearer.or_else(|| cookies.find(|(name, _)| *name == site.cookie_name));
+    let Some(token) = found.map(|(_, token)| token.trim().to_owned()) else { return Ok(Caller::ANYONE) };
+    let has_cookie = bearer.is_none();
+    Ok(Caller { has_cookie, ..holder_of(site, token).await? })
 }
 
 async fn holder_of(site: &Arc<Site>, token: String) -> Reply<Caller> {
     let site = site.clone();
-    blocking(move || {
-        let entrant = site.read_ladder(|ladder| ladder.entrant_with(&token))?;
-        Ok(Caller(entrant.map_or(Viewer::Anyone, Viewer::Entrant)))
+    let state = blocking(move || Ok(site.read_ladder(|ladder| ladder.token_state(&token))?)).await?;
+    let ended = |why| Caller { ended_token: Some(why), ..Caller::ANYONE };
+    Ok(match state {
+        TokenState::Unknown => Caller::ANYONE,
+        TokenState::Valid(Role::Entrant, name) => Caller { viewer: Viewer::Entrant(name), ..Caller::ANYONE },
+        TokenState::Valid(Role::Staff, name) => Caller { viewer: Viewer::Staff(name), ..Caller::ANYONE },
+        TokenState::Revoked => ended("the organiser has revoked your invitation; ask them if you need a new one"),
+        TokenState::Replaced => ended("the organiser has replaced your invitation with a new one; open the new link"),
     })
-    .await
 }
 
-/// The entrant whom a token was made for.
+/// Whom a token was made for.
 async fn invited_with(site: &Arc<Site>, token: &str) -> Reply<Untrusted> {
-    match holder_of(site, token.to_owned()).await?.name() {
-        Some(name) => Ok(name.clone()),
-        None => refuse(
-            StatusCode::UNAUTHORIZED,
-            "this invitation is not valid, or has been replaced; ask the organiser for a new one",
-        ),
+    let holder = holder_of(site, token.to_owned()).await?;
+    let unknown =
+        "this invitation is not valid; check that you have the whole link, or ask the organiser for a new one";
+    match holder.signed_in_as() {
+        Some(name) => Ok(name),
+        None => refuse(StatusCode::UNAUTHORIZED, holder.ended_token.unwrap_or(unknown)),
     }
 }
 
@@ -74,13 +83,9 @@ pub async fn open_link(
         return Ok(pages::join(&site.snapshot(), &caller)?.into_response());
     };
     let bot = invited_with(&site, &token).await?;
-    // Otherwise a rival's page could sign an entrant in as that rival, and so receive their next upload.
-    let is_from_elsewhere = headers.get("sec-fetch-site").is_some_and(|from| from != "none" && from != "same-origin");
-    if let Some(name) = caller.name().filter(|name| **name != bot && is_from_elsewhere) {
-        return refuse(
-            StatusCode::FORBIDDEN,
-            format!("you are signed in as {name}; sign out first, and then open the link again"),
-        );
+    // That page asks before it switches, and takes the token out of the Back button's list. A valid token is safe here.
+    if caller.signed_in_as().is_some_and(|name| name != bot) {
+        return Ok(Redirect::to(&format!("join#token={token}")).into_response());
     }
     Ok((cookie(&site, &headers, &token, COOKIE_SECONDS), Redirect::to("me")).into_response())
 }
@@ -109,8 +114,8 @@ pub async fn join(
     Json(invitation): Json<Invitation>,
 ) -> Reply {
     let bot = invited_with(&site, &invitation.token).await?;
-    if let Some(name) = caller.name().filter(|name| **name != bot && !invitation.may_switch) {
-        return Ok(Json(Joined { bot, signed_in_as: name.clone() }).into_response());
+    if let Some(name) = caller.signed_in_as().filter(|name| *name != bot && !invitation.may_switch) {
+        return Ok(Json(Joined { bot, signed_in_as: name }).into_response());
     }
     let joined = Joined { signed_in_as: bot.clone(), bot };
     Ok((cookie(&site, &headers, &invitation.token, COOKIE_SECONDS), Json(joined)).into_response())

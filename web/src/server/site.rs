@@ -41,7 +41,7 @@ pub struct Site {
     pub trial_uploads: UploadLog,
     /// The matches that people are playing, by their secret ids.
     pub browser_matches: Mutex<HashMap<String, Arc<BrowserMatch>>>,
-    /// One page is put together at a time, and only a few uploads are unpacked. That bounds both memory and load.
+    /// Only a few pages are put together at a time, and a few uploads unpacked. That bounds both memory and load.
     pub page_turn: Arc<Semaphore>,
     pub upload_turn: Arc<Semaphore>,
     pub event_streams: Arc<Semaphore>,

@@ -17,7 +17,8 @@ use super::snapshot::Snapshot;
 use super::{background, connections, routes};
 
 const MAX_EVENT_STREAMS: usize = 500;
-const MAX_BLOCKING_THREADS: usize = 16;
+const MAX_BLOCKING_THREADS: usize = 32;
+const MAX_PAGES_MADE: usize = 16;
 /// Each may take 300 MB of memory.
 const MAX_UPLOADS_UNPACKED: usize = 4;
 
@@ -51,7 +52,7 @@ impl Server {
             uploads: UploadLog::default(),
             trial_uploads: UploadLog::default(),
             browser_matches: Mutex::default(),
-            page_turn: Semaphore::new(1).into(),
+            page_turn: Semaphore::new(MAX_PAGES_MADE).into(),
             upload_turn: Semaphore::new(MAX_UPLOADS_UNPACKED).into(),
             event_streams: Semaphore::new(MAX_EVENT_STREAMS).into(),
         };

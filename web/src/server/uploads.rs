@@ -18,7 +18,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
 use super::access::Caller;
-use super::failure::{Failure, Reply, not_found};
+use super::failure::{Failure, Reply, not_found, refuse};
 use super::site::{Site, blocking};
 
 /// How long an upload may pause, and how long it may take in all.
@@ -29,6 +29,8 @@ const DRAIN_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 pub struct UploadQuery {
+    /// The bot that it is meant for.
+    bot: Option<String>,
     filename: Option<String>,
     note: Option<String>,
 }
@@ -66,6 +68,7 @@ pub async fn trial(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path
 }
 
 async fn take_in(site: Arc<Site>, caller: Caller, query: UploadQuery, body: Body, is_trial: bool) -> Reply {
+    let is_meant = check_bot(&caller, query.bot.as_deref());
     let details = UploadDetails {
         file_name: query.filename,
         note: query.note.unwrap_or_default().trim().into(),
@@ -75,7 +78,10 @@ async fn take_in(site: Arc<Site>, caller: Caller, query: UploadQuery, body: Body
     // A task of its own goes on if the client leaves, so that the ladder's log has the upload all the same.
     let task = tokio::spawn(async move {
         let mut stream = body.into_data_stream();
-        let outcome = accept(&site, &caller, details, &mut stream).await;
+        let outcome = match is_meant {
+            Ok(()) => accept(&site, &caller, details, &mut stream).await,
+            Err(failure) => Err(failure),
+        };
         tokio::spawn(timeout(DRAIN_TIME, async move { while let Some(Ok(_)) = stream.next().await {} }));
         if let (Some(bot), Err(Failure::Refused(_, why))) = (caller.name(), &outcome) {
             log::info!("an upload of {bot} is refused: {}", text::shorten(&text::escape(why), 200));
@@ -84,6 +90,20 @@ async fn take_in(site: Arc<Site>, caller: Caller, query: UploadQuery, body: Body
     });
     let receipt = task.await.map_err(|error| Error::Failed(error.to_string()))??;
     Ok((StatusCode::ACCEPTED, receipt).into_response())
+}
+
+/// Someone else may have signed in, in another tab, since the page that sends this was opened.
+fn check_bot(caller: &Caller, meant: Option<&str>) -> Reply<()> {
+    match (caller.name(), meant) {
+        (Some(name), Some(meant)) if *name != Untrusted::name(meant) => refuse(
+            StatusCode::CONFLICT,
+            format!("nothing was handed in: this was meant for {}, but {name} is signed in", text::escape(meant)),
+        ),
+        (Some(_), None) if caller.has_cookie => {
+            refuse(StatusCode::CONFLICT, "nothing was handed in, as this page is out of date; load it again")
+        }
+        _ => Ok(()),
+    }
 }
 
 async fn accept(site: &Arc<Site>, caller: &Caller, details: UploadDetails, stream: &mut BodyDataStream) -> Reply {

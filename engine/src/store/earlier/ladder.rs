@@ -18,6 +18,7 @@ pub(in crate::store) fn migrate_ladder(connection: &Connection, format: u32) -> 
 
 fn format_1_to_2(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch(include_str!("../ladder/events.sql"))?;
+    connection.execute_batch(include_str!("../ladder/tokens.sql"))?;
     ladder_log::write_events(connection)?;
     // An earlier referee may still have the ladder open. Without these it stops before it stores anything more.
     connection.execute_batch(

@@ -107,6 +107,7 @@ fn create_database(path: &Path, seed: &Untrusted) -> rusqlite::Result<()> {
     ))?;
     connection.execute_batch(include_str!("schema.sql"))?;
     connection.execute_batch(include_str!("events.sql"))?;
+    connection.execute_batch(include_str!("tokens.sql"))?;
     connection.execute_batch(include_str!("../games.sql"))?;
     let sql = "INSERT INTO ladder (referee_version, created, seed) VALUES (?, ?, ?)";
     connection.execute(sql, (env!("CARGO_PKG_VERSION"), text::time_now(), seed))?;

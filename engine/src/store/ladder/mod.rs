@@ -14,5 +14,6 @@ mod voiding;
 pub use database::{LADDER_DATABASE, LadderStore};
 pub use events::LogLength;
 pub use handing_in::{Added, NewVersion, Origin};
+pub use invitations::{Role, TokenState};
 pub use matches::{MatchLog, PlayedMatch};
 pub use versions::{CheckResult, Entries, StoredVersion};

@@ -59,4 +59,4 @@ CREATE TABLE tallies (
     memory            INTEGER NOT NULL
 ) STRICT;
 
--- The table events follows, as in events.sql, and then games, faults and logs, as in games.sql.
+-- The tables of events.sql, tokens.sql and games.sql follow.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use referee_engine::error::Result;
 use referee_engine::export::json;
-use referee_engine::ladder::{Invitation, Ladder};
+use referee_engine::ladder::{Invitation, Ladder, Role};
 use referee_engine::text::Untrusted;
 
 use super::refusals::Explained;
@@ -20,6 +20,9 @@ pub struct Invite {
     /// Each entrant's public name, which is also their bot's
     #[arg(value_name = "NAME", required = true)]
     names: Vec<String>,
+    /// Invite teachers and assistants, who enter no bot and see every game
+    #[arg(long)]
+    staff: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -27,7 +30,8 @@ pub struct Invite {
 impl Invite {
     pub fn run(self) -> Result<()> {
         let ladder = Ladder::open(&self.dir)?;
-        let invitations = ladder.invite(&self.names).explained(ladder.path())?;
+        let role = if self.staff { Role::Staff } else { Role::Entrant };
+        let invitations = ladder.invite(&self.names, role).explained(ladder.path())?;
         console::print(|out| match self.output.format {
             Format::Json => json::write_line(out, &invitations),
             // A table would cut the links to fit the screen.
@@ -45,7 +49,7 @@ impl Invite {
             }
         })?;
         console::note(
-            "Give each entrant their own link, and no other. It cannot be shown again, but inviting them again replaces it.",
+            "Give each person their own link, and no other. It cannot be shown again, but inviting them again replaces it.",
         );
         Ok(())
     }
@@ -55,7 +59,7 @@ impl Invite {
 pub struct Revoke {
     /// The ladder's folder
     dir: PathBuf,
-    /// The entrant
+    /// The entrant or member of staff
     name: String,
     #[command(flatten)]
     output: Output,
@@ -65,7 +69,9 @@ impl Revoke {
     pub fn run(self) -> Result<()> {
         let bot = Untrusted::name(&self.name);
         Ladder::open_despite_settings(&self.dir)?.revoke(&bot).explained(&self.dir)?;
-        console::note(format_args!("{bot} is signed out everywhere. Their bot plays on, unless you retire it."));
+        console::note(format_args!(
+            "{bot} is signed out everywhere. If they have a bot, it plays on unless you retire it."
+        ));
         let revoked = serde_json::json!([{"bot": bot, "token": null, "link": null}]);
         console::print(|out| if self.output.format == Format::Json { json::write_line(out, &revoked) } else { Ok(()) })
     }

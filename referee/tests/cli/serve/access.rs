@@ -43,6 +43,10 @@ fn no_route_gives_any_caller_what_is_not_theirs() {
         "/screen",
         "/screen/0",
         "/screen/7",
+        "/games",
+        "/replays",
+        "/replays?faults=1",
+        "/history/ada",
         "/bots/ada",
         "/bots/ada@2",
         "/bots/parity",
@@ -61,6 +65,8 @@ fn no_route_gives_any_caller_what_is_not_theirs() {
     let guarded = [
         (format!("/api/v1/games/{own}"), [401, 401, 403, 200]),
         (format!("/matches/{own_match}"), [401, 401, 403, 200]),
+        (format!("/replays/{own}"), [401, 401, 403, 200]),
+        (format!("/replays/{shared}"), [401, 401, 200, 200]),
         (format!("/api/v1/games/{shared}"), [401, 401, 200, 200]),
         (format!("/matches/{shared_match}"), [401, 401, 200, 200]),
     ];
@@ -106,7 +112,19 @@ fn no_route_gives_any_caller_what_is_not_theirs() {
         );
     }
     let page = site.get("", "/bots/ada").text;
-    assert!(page.contains(r#"id="games-data">[]<"#) && page.contains(r#""hasCharts":false"#));
+    assert!(page.contains(r#""hasCharts":false"#));
+    let listed = site.get("", &format!("/replays?match={own_match}")).is(200);
+    assert_eq!((&listed["entries"], &listed["private"]), (&json!([]), &json!(10)));
+
+    // Staff see every game, but no log, and have no bot.
+    let staff = site.arena.json("ladder invite club kim --staff")[0]["token"].as_str().unwrap().to_owned();
+    let game = site.get(&staff, &format!("/replays/{shared}"));
+    assert!(game.status == 200 && !game.text.contains("log-of"));
+    assert_has(&site.get(&staff, "/screen/0").text, "ada@1");
+    assert!(["", "ada"].iter().all(|caller| !site.get(caller, "/screen/0").text.contains("ada@1")));
+    site.upload(&staff, bot("")).is(403);
+    site.arena.ok("ladder revoke club kim");
+    site.get(&staff, &format!("/replays/{shared}")).is(401);
     let public_board = site.get("", "/api/v1/leaderboard").is(200);
     assert!(public_board["seed"].is_null() && standing(&public_board, "ada")["first_fault"]["reason"] == "crash");
     assert!(!site.log().contains(&site.tokens[0]) && site.log().contains("ada@1 is uploaded"));
@@ -128,6 +146,36 @@ fn with_all_replays_anyone_sees_every_game_page_by_page_but_no_log() {
         before = page["next_before"].take();
     }
     assert!(ids.len() > 100 && ids.iter().rev().copied().eq(1..=ids.len() as u64));
+}
+
+#[test]
+fn every_filter_lists_just_the_games_that_the_export_has() {
+    let Some(site) = busy_site("replays = 'all'") else { return };
+    let games = site.arena.games("club");
+    let plays = |game: &Value, bot: &str| game["bots"].to_string().contains(bot);
+    for filter in
+        ["", "&result=won", "&result=lost", "&against=bo", "&faults=true", "&against=hunt&result=lost&faults=true"]
+    {
+        let passes = |game: &&Value| {
+            let has_won = game["winner"] == "ada@1";
+            plays(game, "ada@")
+                && (!filter.contains("=won") || has_won)
+                && (!filter.contains("=lost") || !has_won)
+                && (!filter.contains("=bo") || plays(game, "bo@"))
+                && (!filter.contains("=hunt") || plays(game, "hunt"))
+                && (!filter.contains("faults") || game["faults"][0].is_object())
+        };
+        let expected: Vec<Value> = games.iter().rev().filter(passes).map(|game| game["id"].clone()).collect();
+        let mut listed = Vec::new();
+        let mut before = Value::from(u32::MAX);
+        while !before.is_null() {
+            let mut page = site.get("", &format!("/api/v1/games?bot=ada{filter}&before={before}")).is(200);
+            listed.extend(page["games"].as_array().unwrap().iter().map(|game| game["id"].clone()));
+            before = page["next_before"].take();
+        }
+        assert!(!expected.is_empty() && listed == expected, "{filter}: {listed:?}");
+    }
+    site.get("", "/api/v1/games?result=won").is(400);
 }
 
 /// What the page of an invitation link sends.
@@ -164,20 +212,26 @@ fn a_link_signs_in_by_a_cookie_until_it_is_revoked_and_other_origins_change_noth
     assert!(joined.status == 200 && cookie.ends_with("HttpOnly; SameSite=Lax"));
     let cookie = ("cookie", cookie.split(';').next().unwrap());
     let upload =
-        |header: (&str, &str)| site.send("", "POST /api/v1/versions?filename=a.sh", &[cookie, header], bot(""));
+        |header: (&str, &str)| site.send("", "POST /api/v1/versions?filename=a.sh&bot=cy", &[cookie, header], bot(""));
     for foreign in [("origin", "http://elsewhere.invalid"), ("origin", "null"), ("sec-fetch-site", "same-site")] {
         upload(foreign).is(403);
         site.send("", "POST /sign-out", &[cookie, foreign], "").is(403);
     }
     let rivals_link = format!("GET /join?token={}", site.tokens[1]);
-    site.send("", &rivals_link, &[cookie, ("sec-fetch-site", "cross-site")], "").is(403);
+    let asked = site.send("", &rivals_link, &[cookie], "");
+    assert!(
+        !asked.headers.contains_key("set-cookie") && asked.headers["location"].to_str().unwrap().starts_with("join#")
+    );
+    for other in ["versions?filename=a.sh", "versions?filename=a.sh&bot=bo", "trials?filename=a.sh&bot=bo"] {
+        site.send("", &format!("POST /api/v1/{other}"), &[cookie], bot("")).is(409);
+    }
     let own_origin = ("origin", site.url.trim_end_matches('/'));
     assert_eq!(upload(own_origin).is(202)["bot"], "cy");
 
     site.arena.ok("ladder revoke club cy");
-    upload(own_origin).is(401);
+    assert_has(upload(own_origin).is(401)["error"].as_str().unwrap(), "has revoked");
     site.arena.ok("ladder invite club ada");
-    site.upload("ada", bot("")).is(401);
+    assert_has(site.upload("ada", bot("")).is(401)["error"].as_str().unwrap(), "has replaced");
     site.get("", &format!("/join?token={}", site.tokens[0])).is(401);
     site.get("", &format!("/{}", site.tokens[1])).is(404);
     assert!(site.tokens.iter().all(|token| !site.log().contains(token)) && !site.log().contains(&cookie.1[20..]));

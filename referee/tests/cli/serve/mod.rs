@@ -175,7 +175,7 @@ impl Site {
     }
 
     fn await_close(&self) {
-        eventually("entries close", || self.get("ada", "/me").text.contains("Entries closed"));
+        eventually("entries close", || self.get("ada", "/me").text.contains("Entries have closed"));
     }
 
     /// Waits for a version's check, and returns what its owner is told.

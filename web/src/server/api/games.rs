@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use referee_engine::audience::VisibleGame;
 use referee_engine::error::Result;
 use referee_engine::export::ExportedGame;
-use referee_engine::record::{GameRecord, MatchScore};
+use referee_engine::record::GameRecord;
 use referee_engine::results::{Contest, Games};
 use referee_engine::spec::{BotId, MatchId};
 use referee_engine::text::Untrusted;
@@ -18,7 +19,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{json_response, to_json};
 use crate::server::access::Caller;
-use crate::server::failure::{Reply, not_found};
+use crate::server::failure::{Reply, not_found, refuse};
+use crate::server::game_search::{Direction, Filter, GameResult, Search};
 use crate::server::site::Site;
 use crate::server::snapshot::Snapshot;
 
@@ -27,6 +29,12 @@ const PAGE_LENGTH: usize = 100;
 #[derive(Deserialize)]
 pub struct GamesWanted {
     bot: Option<String>,
+    against: Option<String>,
+    #[serde(rename = "match")]
+    match_id: Option<MatchId>,
+    result: Option<GameResult>,
+    #[serde(default)]
+    faults: bool,
     /// Only games with a lower id, which is how the next page is asked for.
     before: Option<u64>,
 }
@@ -70,14 +78,21 @@ impl<'a> ListedGame<'a> {
 pub async fn games(State(site): State<Arc<Site>>, caller: Caller, Query(wanted): Query<GamesWanted>) -> Reply {
     site.work(move |_, snapshot| {
         let audience = caller.audience(snapshot);
-        let mut matches: Vec<&MatchScore> =
-            snapshot.summary.with_games().filter(|score| audience.may_see_games(score.bots)).collect();
-        if let Some(name) = &wanted.bot {
-            let bots = bots_named(snapshot, name)?;
-            matches.retain(|score| score.bots.iter().any(|bot| bots.contains(bot)));
+        let named = |name: &Option<String>| name.as_ref().map_or(Ok(Vec::new()), |name| bots_named(snapshot, name));
+        let filter = Filter {
+            bots: named(&wanted.bot)?,
+            against: named(&wanted.against)?,
+            match_id: wanted.match_id,
+            result: wanted.result,
+            has_fault: wanted.faults,
+        };
+        if filter.result.is_some() && filter.bots.is_empty() {
+            return refuse(StatusCode::BAD_REQUEST, "`result` needs a `bot` that has won or lost");
         }
-        let page = newest_games(snapshot, &matches, wanted.before.unwrap_or(u64::MAX))?;
-        let next_before = if page.len() == PAGE_LENGTH { page.last().map(|game| game.id) } else { None };
+        let search = Search::new(snapshot, &audience, &filter)?;
+        let ids = search.ids_from(wanted.before.unwrap_or(u64::MAX), Direction::Older, PAGE_LENGTH)?;
+        let next_before = if ids.len() == PAGE_LENGTH { ids.last().copied() } else { None };
+        let page: Vec<GameRecord> = snapshot.results().listed_games(ids.into_iter(), false).collect::<Result<_>>()?;
         let visible = page.into_iter().filter_map(|game| audience.game(game));
         let games = visible.map(|game| ListedGame::new(&snapshot.contest, &game)).collect();
         Ok(Json(GamesReply { games, next_before }).into_response())
@@ -92,42 +107,6 @@ fn bots_named(snapshot: &Snapshot, name: &str) -> Reply<Vec<BotId>> {
         return Ok(versions);
     }
     Ok(vec![snapshot.find(name).ok_or(not_found("bot"))?])
-}
-
-/// A page of the games of these matches whose ids are below `before`, newest first.
-fn newest_games(snapshot: &Snapshot, matches: &[&MatchScore], before: u64) -> Result<Vec<GameRecord>> {
-    let earlier = &matches[..count_begun_before(snapshot, matches, before)?];
-    let mut page = Vec::new();
-    for score in earlier.iter().rev().take(PAGE_LENGTH) {
-        // If it has just been pruned, then so have all the older ones.
-        let Some(ids) = snapshot.match_games(score.id)? else { break };
-        let room = (PAGE_LENGTH - page.len()) as u64;
-        let last = (*ids.end()).min(before.saturating_sub(1));
-        let first = (*ids.start()).max((last + 1).saturating_sub(room));
-        let wanted = Games { ids: first..=last, ..Games::default() };
-        let games: Vec<GameRecord> = snapshot.results().games(wanted).collect::<Result<_>>()?;
-        page.extend(games.into_iter().rev());
-        if page.len() == PAGE_LENGTH {
-            break;
-        }
-    }
-    Ok(page)
-}
-
-/// How many of the matches begin before the game with this id. It is a binary search whose steps can fail.
-fn count_begun_before(snapshot: &Snapshot, matches: &[&MatchScore], game: u64) -> Result<usize> {
-    let mut low = 0;
-    let mut high = matches.len();
-    while low < high {
-        let middle = low.midpoint(high);
-        // A pruned match is older than every game that is left.
-        if snapshot.match_games(matches[middle].id)?.is_none_or(|ids| *ids.start() < game) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    Ok(low)
 }
 
 pub async fn game(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path<u64>) -> Reply {

@@ -3,37 +3,41 @@
 use std::sync::Arc;
 
 use askama::Template;
-use axum::extract::State;
+use axum::extract::{Query, State};
 use referee_engine::audience::Audience;
 use referee_engine::describe;
 use referee_engine::error::Result;
-use referee_engine::export::{History, VersionHistory};
+use referee_engine::export::VersionHistory;
 use referee_engine::ladder::{TrialReport, TrialStatus};
 use referee_engine::record::{Finding, Grade};
-use referee_engine::spec::{ReportedStatus, Status};
+use referee_engine::spec::{ReportedStatus, Status, Version};
 use referee_engine::stats::{RowId, percent_won};
 use referee_engine::text::{self, Untrusted};
 
 use super::frame::{Frame, Page, page};
-use super::rules::Terms;
+use super::rules::starters;
+use super::versions::{SomeVersions, VersionsWanted};
 use crate::report::tables::signed;
 use crate::report::{in_address, replay};
 use crate::server::access::{Caller, view_of_refusal};
 use crate::server::site::Site;
 use crate::server::snapshot::Snapshot;
 
-const MAX_VERSIONS: usize = 20;
 const MAX_RIVALS: usize = 8;
 
 #[derive(Template)]
 #[template(path = "site/entrant.html")]
 struct Entrant {
     frame: Frame,
-    /// The bot's name as a part of an address.
+    /// The bot's name as a part of an address. It is empty if no entrant is signed in.
     address: String,
-    closed_since: Option<String>,
+    is_staff: bool,
+    /// Why the reader is no longer signed in.
+    ended_token: Option<&'static str>,
+    is_retired: bool,
+    is_closed: bool,
     upload_bytes: u64,
-    terms: Terms,
+    starters: Vec<(&'static str, String)>,
     /// Why the last upload did not become a version.
     refusal: Option<String>,
     trial: Option<Trial>,
@@ -42,6 +46,9 @@ struct Entrant {
     rivals: Vec<Rival>,
     /// Newest first.
     versions: Vec<OwnVersion>,
+    /// The number below which the next page of versions begins.
+    older: Option<u32>,
+    shows_newest: bool,
 }
 
 /// An opponent that the active version has lost games to.
@@ -62,6 +69,7 @@ struct Trial {
 
 struct OwnVersion {
     number: u32,
+    has_games: bool,
     /// The word on its badge: its status, or `building` for the first part of its check.
     stage: String,
     is_rejected: bool,
@@ -82,29 +90,30 @@ struct Step {
     quotes: Vec<(&'static str, String)>,
 }
 
-pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller) -> Page {
+pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller, Query(wanted): Query<VersionsWanted>) -> Page {
     site.work(move |site, snapshot| {
         let audience = caller.audience(snapshot);
         let title = caller.name().map_or("Your bot".into(), Untrusted::to_string);
         let address = caller.name().map(in_address).unwrap_or_default();
         let own_row = snapshot.standings.rows.position(|row| audience.owns(row.bot));
         let mut versions = Vec::new();
-        if let Some(name) = caller.name()
-            && let Some(ratings) = snapshot.standings.ladder()
-        {
-            let history = History::of_newest(&snapshot.contest, ratings, name, MAX_VERSIONS);
-            for version in history.versions.iter().rev() {
-                versions.push(OwnVersion::new(site, &audience, version)?);
-            }
+        let some = caller.name().and_then(|name| SomeVersions::new(snapshot, name, wanted, None));
+        for version in some.iter().flat_map(|some| some.history.versions.iter().rev()) {
+            versions.push(OwnVersion::new(site, &audience, version)?);
         }
         let refusal = site.read_ladder(|ladder| caller.name().map_or(Ok(None), |name| ladder.last_refusal(name)))?;
         page(&Entrant {
             refusal: refusal.map(|why| view_of_refusal(snapshot, &why).brief()),
             trial: caller.name().and_then(|name| site.trial_of(name)).map(Trial::new),
-            frame: Frame::new(snapshot, &caller, 0, &title),
-            closed_since: snapshot.ladder_file.as_ref().and_then(|file| file.closed_since()),
+            frame: Frame::new(snapshot, &caller, 0, &title).with_deadline(snapshot),
+            is_staff: caller.is_staff(),
+            ended_token: caller.ended_token,
+            is_retired: own_versions(snapshot, &caller).any(|version| version.status == Status::Retired),
+            is_closed: snapshot.ladder_file.as_ref().is_some_and(|file| file.closed_since().is_some()),
+            older: some.and_then(|some| some.older),
+            shows_newest: wanted.before.is_none(),
             upload_bytes: snapshot.ladder_file.as_ref().map_or(0, |file| file.site.upload_mb << 20),
-            terms: Terms::new(snapshot),
+            starters: starters(),
             standing: own_row.map(|row| standing(snapshot, row)),
             rivals: own_row.map(|row| rivals(snapshot, row, &address)).unwrap_or_default(),
             address,
@@ -114,12 +123,16 @@ pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller) -> Page {
     .await
 }
 
+fn own_versions<'a>(snapshot: &'a Snapshot, caller: &'a Caller) -> impl Iterator<Item = &'a Version> {
+    snapshot.contest.ladder().zip(caller.name()).into_iter().flat_map(|(ladder, name)| ladder.versions.of_bot(name))
+}
+
 fn standing(snapshot: &Snapshot, own_row: RowId) -> String {
     let rows = &snapshot.standings.rows;
     let row = &rows[own_row];
     let name = describe::bot_name(&snapshot.contest, row.bot);
     let Some(rating) = row.rating else { return format!("{name} is waiting for its first games.") };
-    let more = if row.is_settled { "" } else { " It is still being placed." };
+    let more = if row.is_settled { "" } else { " It has played few games so far, so this will change." };
     format!(
         "{name} is number {} of {}, at {} Elo, give or take {:.0}.{more}",
         row.rank,
@@ -172,6 +185,7 @@ impl OwnVersion {
         let rating = version.elo.zip(version.elo_high);
         Ok(OwnVersion {
             number: version.version,
+            has_games: version.games > 0,
             stage: if is_building { "building".into() } else { status.to_string() },
             is_rejected: version.status == Status::Rejected,
             note: audience.note(version.id).map(Untrusted::to_string).unwrap_or_default(),

@@ -1,6 +1,7 @@
 //! What every page has around its content, and the pages that are little more than that.
 
 use std::collections::BTreeMap;
+use std::time::UNIX_EPOCH;
 
 use askama::Template;
 use axum::extract::Path;
@@ -22,8 +23,21 @@ pub struct Frame {
     pub root: String,
     pub site_name: String,
     pub title: String,
-    pub entrant: Option<String>,
+    pub contest_id: String,
+    pub signed_in_as: Option<String>,
     pub takes_entries: bool,
+    /// A knockout's list of games would begin with its final.
+    pub lists_games: bool,
+    /// Only the pages that keep themselves up to date show it.
+    pub deadline: Option<Deadline>,
+}
+
+pub struct Deadline {
+    /// When entries close, if they ever do: in milliseconds since 1970, and in the server's own time.
+    pub closes: Option<(i64, String)>,
+    pub has_passed: bool,
+    /// The server's clock, as the reader's may be wrong.
+    pub now: u128,
 }
 
 impl Frame {
@@ -33,9 +47,21 @@ impl Frame {
             root: if depth == 0 { "./".into() } else { "../".repeat(depth) },
             site_name: snapshot.contest.name().to_string(),
             title: title.to_owned(),
-            entrant: caller.name().map(ToString::to_string),
+            contest_id: snapshot.contest_id.clone(),
+            signed_in_as: caller.signed_in_as().map(|name| name.to_string()),
+            lists_games: !snapshot.is_knockout(),
+            deadline: None,
             takes_entries: snapshot.ladder_file.is_some() && snapshot.contest.conditions().sandbox,
         }
+    }
+
+    pub fn with_deadline(self, snapshot: &Snapshot) -> Frame {
+        let deadline = snapshot.ladder_file.as_ref().map(|file| Deadline {
+            closes: file.closes.map(|time| time.as_millisecond()).zip(file.closing_time()),
+            has_passed: file.closed_since().is_some(),
+            now: UNIX_EPOCH.elapsed().unwrap_or_default().as_millis(),
+        });
+        Frame { deadline, ..self }
     }
 }
 
@@ -45,7 +71,7 @@ pub fn page(template: &impl Template) -> Page {
 
 /// The rules and the names for the scripts, without any card.
 pub fn run_json(snapshot: &Snapshot) -> Result<String> {
-    cards::json(&snapshot.board(), &snapshot.shared, &BTreeMap::new())
+    cards::json(&snapshot.board(), &snapshot.shared, &BTreeMap::new(), snapshot.ranked_bots())
 }
 
 #[derive(Template)]
@@ -55,12 +81,9 @@ struct Problem {
     why: String,
 }
 
-pub fn problem(snapshot: &Snapshot, path: &str, why: &str) -> Result<String> {
+pub fn problem(snapshot: &Snapshot, caller: &Caller, path: &str, why: &str) -> Result<String> {
     let depth = path.matches('/').count().saturating_sub(1).min(20);
-    render(&Problem {
-        frame: Frame::new(snapshot, &Caller::ANYONE, depth, "That did not work"),
-        why: text::escape(why),
-    })
+    render(&Problem { frame: Frame::new(snapshot, caller, depth, "That did not work"), why: text::escape(why) })
 }
 
 pub async fn asset(Path(name): Path<String>) -> Reply {

@@ -1,17 +1,18 @@
 //! The site's pages. They are made of the report's templates, and all their addresses are relative.
 
 mod bot;
-mod chart;
 mod entrant;
 mod frame;
 mod home;
 mod join;
+mod knockout;
 mod play;
 mod protocol;
 mod rules;
 mod screen;
+mod versions;
 
-pub use bot::{bot, one_match};
+pub use bot::{all_games, bot, one_game, one_match};
 pub use entrant::entrant;
 pub use frame::{asset, problem};
 pub use home::home;

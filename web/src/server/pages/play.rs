@@ -5,7 +5,6 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::State;
 use referee_bots::Builtin;
-use referee_engine::describe;
 use referee_game::Touching;
 
 use super::frame::{Frame, Page, page, run_json};
@@ -17,7 +16,7 @@ use crate::server::snapshot::Snapshot;
 #[template(path = "site/play.html")]
 struct Play {
     frame: Frame,
-    rules: String,
+    has_own_bot: bool,
     opponents: Vec<String>,
     /// As `scripts/site/placing.js` reads it.
     touching: &'static str,
@@ -27,10 +26,11 @@ struct Play {
 pub async fn play(State(site): State<Arc<Site>>, caller: Caller) -> Page {
     site.work(move |_, snapshot| {
         let rules = snapshot.contest.rules();
+        let opponents = opponents(snapshot, &caller);
         page(&Play {
             frame: Frame::new(snapshot, &caller, 0, "Play"),
-            rules: describe::rules(rules),
-            opponents: opponents(snapshot, &caller),
+            has_own_bot: opponents.len() > Builtin::ALL.len(),
+            opponents,
             touching: match rules.touching {
                 Touching::Allowed => "allowed",
                 Touching::Corners => "corners",

@@ -8,12 +8,25 @@ pub static PROTOCOL_HTML: LazyLock<String> = LazyLock::new(|| to_html(include_st
 
 fn to_html(markdown: &str) -> String {
     let mut events: Vec<Event<'_>> = Parser::new_ext(markdown, Options::ENABLE_TABLES).collect();
+    drop_terminal_parts(&mut events);
     give_headings_ids(&mut events);
     lower_headings(&mut events);
     unlink_other_files(&mut events);
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());
     html
+}
+
+/// Comments mark the parts that need `referee` itself, which a reader of the site may not have.
+fn drop_terminal_parts(events: &mut Vec<Event<'_>>) {
+    let mut is_inside = false;
+    events.retain(|event| match event {
+        Event::Html(comment) => {
+            is_inside = comment.starts_with("<!-- terminal");
+            false
+        }
+        _ => !is_inside,
+    });
 }
 
 /// The links within the page lead to these.

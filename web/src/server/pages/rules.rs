@@ -8,12 +8,12 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use referee_bots::starters::Starter;
 use referee_engine::config::LadderFile;
-use referee_engine::describe;
 use referee_engine::error::Error;
 use referee_engine::prepare::intake::pack_zip;
 use referee_engine::prepare::{InstalledLanguage, Language};
 use referee_engine::spec::{Conditions, LIMITS, Limits};
 use referee_engine::text;
+use referee_game::{Announce, Touching};
 
 use super::frame::{Frame, Page, page};
 use super::protocol::PROTOCOL_HTML;
@@ -21,42 +21,42 @@ use crate::report::in_address;
 use crate::server::access::Caller;
 use crate::server::failure::{Reply, not_found};
 use crate::server::site::{Site, blocking};
-use crate::server::snapshot::Snapshot;
 
 /// A label and its value.
 type Fact = (&'static str, String);
 
-/// The conditions of play, and where to start.
-pub struct Terms {
-    pub facts: Vec<Fact>,
-    /// Each language, and its name in an address.
-    pub starters: Vec<(&'static str, String)>,
-}
-
-impl Terms {
-    pub fn new(snapshot: &Snapshot) -> Terms {
-        let conditions = snapshot.contest.conditions();
-        let mut facts = game_facts(conditions);
-        facts.extend(limit_facts(&conditions.limits));
-        // Only a ladder with a sandbox takes uploads.
-        if let Some(file) = &snapshot.ladder_file
-            && conditions.sandbox
-        {
-            facts.extend(entry_facts(file));
-        }
-        let languages = Starter::ALL.iter().map(|starter| starter.language);
-        Terms { facts, starters: languages.map(|language| (language, in_address(&language.into()))).collect() }
-    }
+/// Each language, and its name in an address.
+pub fn starters() -> Vec<(&'static str, String)> {
+    Starter::ALL.iter().map(|starter| (starter.language, in_address(&starter.language.into()))).collect()
 }
 
 fn game_facts(conditions: &Conditions) -> Vec<Fact> {
     let rules = &conditions.rules;
     let ships: Vec<String> =
         rules.ships.iter().map(|ship| format!("{} ({})", text::escape(&ship.name), ship.length)).collect();
+    let touching = match rules.touching {
+        Touching::Allowed => "yes",
+        Touching::Corners => "only at their corners",
+        Touching::Never => "no, not even at their corners",
+    };
+    let told = match rules.announce {
+        Announce::None => "only whether it hit or missed",
+        Announce::Sunk => "whether it hit or missed, and which ship it sank",
+        Announce::Wreck => "whether it hit or missed, which ship it sank, and where that ship lay",
+        Announce::Hits => "whether it hit or missed, which ship it hit, and whether that sank",
+    };
+    let turn = match (rules.salvo, rules.extra_shot_on_hit) {
+        (true, _) => "one shot for each of your ships that is afloat",
+        (false, true) => "one shot, and another after each hit",
+        (false, false) => "one shot",
+    };
     vec![
-        ("Rules", describe::rules(rules)),
         ("Board", format!("{} rows and {} columns", rules.rows, rules.columns)),
-        ("Fleet", ships.join(", ")),
+        ("Ships and their lengths", ships.join(", ")),
+        ("May ships touch?", touching.into()),
+        ("A turn is", turn.into()),
+        ("After a shot, your bot is told", told.into()),
+        ("Is it shown the other fleet after a game?", if rules.reveal_fleets { "yes" } else { "no" }.into()),
         ("Games in a match", text::thousands(conditions.games.into())),
     ]
 }
@@ -83,19 +83,17 @@ fn entry_facts(file: &LadderFile) -> Vec<Fact> {
         "{} MB each, {} an hour, and {} MB stored in all",
         site.upload_mb, site.uploads_per_hour, site.stored_mb
     );
-    let viewers = if site.shows_all_games { "everyone" } else { "its two entrants" };
-    let mut facts = vec![("Uploads", uploads), ("Who sees a game", viewers.into())];
-    if let Some(time) = file.closing_time() {
-        facts.push(("Entries close", time));
-    }
-    facts
+    let viewers = if site.shows_all_games { "everyone" } else { "its two entrants, and the staff" };
+    vec![("Uploads", uploads), ("Who sees a game", viewers.into())]
 }
 
 #[derive(Template)]
 #[template(path = "site/rules.html")]
 struct Rules<'a> {
     frame: Frame,
-    terms: Terms,
+    game: Vec<Fact>,
+    limits: Vec<Fact>,
+    starters: Vec<(&'static str, String)>,
     /// Each language's title, and its version.
     languages: Vec<Fact>,
     python_packages: Vec<String>,
@@ -112,11 +110,17 @@ pub async fn rules(State(site): State<Arc<Site>>, caller: Caller) -> Page {
     site.work(move |_, snapshot| {
         let with_title =
             |known: &InstalledLanguage| Some((Language::named(known.name.raw())?.title, known.version.to_string()));
+        let frame = Frame::new(snapshot, &caller, 0, "Rules").with_deadline(snapshot);
+        let conditions = snapshot.contest.conditions();
+        let mut limits = limit_facts(&conditions.limits);
+        limits.extend(snapshot.ladder_file.iter().filter(|_| frame.takes_entries).flat_map(entry_facts));
         page(&Rules {
             languages: installed.languages.iter().filter_map(with_title).collect(),
             python_packages: installed.python_packages,
-            frame: Frame::new(snapshot, &caller, 0, "Rules"),
-            terms: Terms::new(snapshot),
+            frame,
+            game: game_facts(conditions),
+            limits,
+            starters: starters(),
             protocol_html: &PROTOCOL_HTML,
         })
     })

@@ -1,7 +1,10 @@
 //! The results as of one moment, with all that is costly to work out from them.
 
+mod bot_pages;
 mod cached;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,15 +14,20 @@ use referee_engine::config::LadderFile;
 use referee_engine::describe::Leaderboard;
 use referee_engine::error::{Error, Result};
 use referee_engine::ladder::Serving;
-use referee_engine::results::{Contest, Results, Summary, View};
-use referee_engine::spec::{BotId, MatchId, Version};
+use referee_engine::record::MatchScore;
+use referee_engine::results::{Contest, GameWinner, Results, Summary, View};
+use referee_engine::spec::{BotId, Choice, MatchId, Version};
 use referee_engine::stats::Standings;
 use referee_engine::text::Untrusted;
 
+pub use self::bot_pages::BotPageKey;
+use self::bot_pages::BotPages;
 use self::cached::Cached;
 use crate::report::shared::Shared;
 
 pub struct Snapshot {
+    /// It tells an open page when its address has come to serve other results, such as a ladder's final.
+    pub contest_id: String,
     pub contest: Contest,
     pub summary: Summary,
     pub standings: Arc<Standings>,
@@ -31,6 +39,10 @@ pub struct Snapshot {
     /// These two are the same for every visitor.
     pub leaderboard_json: Cached<Bytes>,
     pub overview_html: Cached<String>,
+    pub bot_pages: BotPages,
+    /// For each bot of a ladder, the choices that changed which version plays.
+    pub changes: Cached<BTreeMap<Untrusted, Vec<Choice>>>,
+    faulty_games: Cached<Vec<GameWinner>>,
 }
 
 impl Snapshot {
@@ -48,7 +60,11 @@ impl Snapshot {
         let board = Leaderboard::new(Path::new(""), &contest, &summary, &view);
         let shared = Shared::new(&board);
         let standings = board.standings;
+        let mut hasher = DefaultHasher::new();
+        path.file_name().hash(&mut hasher);
+        contest.run().map(|run| run.name.raw()).hash(&mut hasher);
         Ok(Snapshot {
+            contest_id: format!("{:08x}", hasher.finish() as u32),
             contest,
             summary,
             standings,
@@ -58,6 +74,9 @@ impl Snapshot {
             results: Mutex::new(results),
             leaderboard_json: Cached::default(),
             overview_html: Cached::default(),
+            bot_pages: BotPages::default(),
+            changes: Cached::default(),
+            faulty_games: Cached::default(),
         })
     }
 
@@ -74,6 +93,29 @@ impl Snapshot {
 
     pub fn results(&self) -> MutexGuard<'_, Results> {
         self.results.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn is_knockout(&self) -> bool {
+        self.standings.bracket.is_some()
+    }
+
+    /// Whether a game is shown only to its two entrants.
+    pub fn has_private_games(&self) -> bool {
+        self.ladder_file.as_ref().is_some_and(|file| !file.site.shows_all_games)
+    }
+
+    /// Those that have a row in the standings.
+    pub fn ranked_bots(&self) -> BTreeSet<BotId> {
+        self.standings.rows.iter().map(|row| row.bot).collect()
+    }
+
+    pub fn score_of(&self, id: MatchId) -> Option<&MatchScore> {
+        let scores = &self.summary.scores;
+        scores.get(scores.binary_search_by_key(&id, |score| score.id).ok()?)
+    }
+
+    pub fn faulty_games(&self) -> Result<&[GameWinner]> {
+        Ok(self.faulty_games.get_or_make(|| self.results().winners_of_faulty_games())?)
     }
 
     /// A bot, or on a ladder a version.
