@@ -152,10 +152,12 @@ for (const [screen, options] of Object.entries(SCREENS)) {
 
 test("the projector pages through everyone, and shows entrants' games once staff have signed in", () =>
   browse(site.url, "", { viewport: { width: 1920, height: 1080 } }, async (page) => {
-    await page.clock.install();
+    await page.clock.install({ time: 0 });
     await page.goto(`${site.url}screen`);
     await page.locator("#private", { hasText: "--staff" }).waitFor();
     await look(page, "projector-private");
+    await page.clock.pauseAt(3_600_000);
+    await page.reload();
     let seen = 0;
     while (seen < 35) {
       const [first, last] = (await page.innerText("#ranking-place")).split(/\D+/).map(Number);
@@ -165,6 +167,7 @@ test("the projector pages through everyone, and shows entrants' games once staff
       seen = last;
       await page.clock.fastForward(8000);
     }
+    await page.clock.resume();
     await signIn(page, JSON.parse(site.run("ladder invite club kim --staff --format json"))[0].link);
     await page.click("text=the projector");
     await page.locator("#seas", { hasText: /ada@|bo@/ }).waitFor();

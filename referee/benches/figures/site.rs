@@ -18,8 +18,17 @@ const SIMULATED_GAMES: u64 = 10_000_000;
 
 /// These are added after the simulated versions, and play at least this many games before the load begins.
 const NEW_BOTS: usize = 20;
-const FIRST_NEW_VERSION: usize = 2_005;
+const FIRST_NEW_VERSION: usize = 2_000;
 const STORED_GAMES: usize = 20_000;
+
+const LOGS_EACH_SHOT: &str =
+    "quiet = shoot\ndef shoot(*seen):\n    print(seen, file=sys.stderr)\n    return quiet(*seen)";
+
+/// The one bot that writes a log.
+struct Entrant {
+    token: String,
+    games: Vec<u64>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Page {
@@ -42,15 +51,15 @@ impl Page {
     }
 }
 
-/// `round` counts the client's requests, which go through all the bots that have stored games, and through those games.
-fn path_for_client(client: usize, round: usize) -> String {
+/// `round` counts the client's requests, which go through all the bots that have stored games, and the entrant's games.
+fn path_for_client(client: usize, round: usize, entrant: &Entrant) -> String {
     let bot = (client + round) % NEW_BOTS;
     match Page::for_client(client) {
         Page::Leaderboard => "/api/v1/leaderboard".into(),
         Page::Front => "/".into(),
         Page::OfABot => format!("/bots/new-{bot}"),
         Page::List => format!("/replays?bot={}&result=lost", FIRST_NEW_VERSION + bot),
-        Page::Game => format!("/replays/{}", SIMULATED_GAMES as usize + 1 + round % STORED_GAMES),
+        Page::Game => format!("/replays/{}", entrant.games[round % entrant.games.len()]),
     }
 }
 
@@ -63,10 +72,15 @@ struct Load {
 
 pub fn under_load() {
     let workspace = busy_ladder();
+    let games = workspace.json("games lab --bot new-0");
+    let entrant = Entrant {
+        token: workspace.json("ladder invite lab new-0")[0]["token"].as_str().unwrap().into(),
+        games: games.as_array().unwrap().iter().map(|game| game["id"].as_u64().unwrap()).collect(),
+    };
     let mut command = workspace.command("serve lab --listen 127.0.0.1:0");
     let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let load = apply_load(url.trim_start_matches("http://").trim_end_matches('/'));
+    let load = apply_load(url.trim_start_matches("http://").trim_end_matches('/'), &entrant);
     let status = fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
     server.kill().unwrap();
     server.wait().unwrap();
@@ -75,7 +89,7 @@ pub fn under_load() {
     print_times("the front page", Page::Front, &load);
     print_times("a bot's page", Page::OfABot, &load);
     print_times("a page of games", Page::List, &load);
-    print_times("one game", Page::Game, &load);
+    print_times("one game with its log", Page::Game, &load);
     let leaderboard = workspace.json("leaderboard lab");
     let rows = leaderboard["standings"].as_array().unwrap();
     let timeouts: u64 = rows.iter().map(|row| row["faults"]["timeout"].as_u64().unwrap()).sum();
@@ -87,23 +101,26 @@ pub fn under_load() {
 /// A ladder with a tight limit, that asks for intervals so narrow that it keeps playing.
 fn busy_ladder() -> Workspace {
     let workspace = Workspace::new();
-    workspace.run("ladder new lab --move-ms 50");
+    workspace.run("ladder new lab --move-ms 50 --sandbox");
     let file = fs::read_to_string(workspace.path("lab/ladder.toml")).unwrap();
     let file = file.replace("placed_within = 50", "placed_within = 5").replace("\"own\"", "\"all\"");
     workspace.write("lab/ladder.toml", &file);
     fill(&workspace, 200);
-    for number in 0..NEW_BOTS {
+    let starter = include_str!("../../../bots/starters/python/bot.py");
+    workspace.write("bot.py", &starter.replace("def main(", &format!("{LOGS_EACH_SHOT}\n\ndef main(")));
+    workspace.run("ladder add lab bot.py --name new-0");
+    for number in 1..NEW_BOTS {
         workspace.run(&format!("ladder add lab hunt --name new-{number}"));
     }
     workspace.run(&format!("ladder run lab --games {STORED_GAMES}"));
     workspace
 }
 
-fn apply_load(address: &str) -> Load {
+fn apply_load(address: &str, entrant: &Entrant) -> Load {
     let began = Instant::now();
     thread::scope(|scope| {
         let streams: Vec<_> = (0..STREAMS).map(|_| scope.spawn(|| count_events(address, began))).collect();
-        let start_client = |client| scope.spawn(move || ask_again_and_again(address, client, began));
+        let start_client = |client| scope.spawn(move || ask_again_and_again(address, client, entrant, began));
         let clients: Vec<_> = (0..CLIENTS).map(start_client).collect();
         Load {
             fewest_events: streams.into_iter().map(|stream| stream.join().unwrap()).min().unwrap(),
@@ -129,14 +146,16 @@ fn count_events(address: &str, began: Instant) -> usize {
     lines.filter(|line| line.starts_with("data:")).count()
 }
 
-fn ask_again_and_again(address: &str, client: usize, began: Instant) -> Vec<(Duration, usize)> {
+fn ask_again_and_again(address: &str, client: usize, entrant: &Entrant, began: Instant) -> Vec<(Duration, usize)> {
     let mut stream = BufReader::new(TcpStream::connect(address).unwrap());
     let mut times = Vec::new();
     let mut body = Vec::new();
+    let needs_token = Page::for_client(client) == Page::Game;
+    let sign_in = if needs_token { format!("authorization: Bearer {}\r\n", entrant.token) } else { String::new() };
     while began.elapsed() < LENGTH {
-        let path = path_for_client(client, times.len());
+        let path = path_for_client(client, times.len(), entrant);
         let asked = Instant::now();
-        stream.get_mut().write_all(format!("GET {path} HTTP/1.1\r\nhost: bench\r\n\r\n").as_bytes()).unwrap();
+        stream.get_mut().write_all(format!("GET {path} HTTP/1.1\r\nhost: bench\r\n{sign_in}\r\n").as_bytes()).unwrap();
         let lines = stream.by_ref().lines().map(Result::unwrap);
         let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
         assert!(head[0].contains("200"), "{head:?}");
