@@ -203,7 +203,8 @@ test("on a shared computer, a tab never hands in for whoever has signed in since
 
 test("an entrant sees all their versions, the active one always, and is told of a retirement and a revoked link", () =>
   browse(site.url, "", SCREENS.phone, async (page) => {
-    site.run("ladder add club hunt --name eve");
+    writeFileSync(join(site.cwd, "eve.js"), botSource(false));
+    site.run("ladder add club eve.js --name eve");
     for (let number = 2; number <= 22; number++) {
       writeFileSync(join(site.cwd, "broken.sh"), `#!/bin/sh\nexit ${number}`);
       assert.throws(() => site.run("ladder add club broken.sh --name eve"));

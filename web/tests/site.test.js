@@ -164,6 +164,8 @@ test("a link leaves its token in no address, and asks before it signs someone el
     const { entries } = await browser.send("Page.getNavigationHistory");
     addresses.push(...entries.map(({ url }) => url));
     assert.deepEqual(addresses.filter((address) => address.includes("token")), []);
+    await page.click("header >> text=Sign out");
+    await page.waitForURL(site.url);
     await page.goto(`${site.url}join?token=${own.token}`);
     await arrivesAs("cy");
   }));
