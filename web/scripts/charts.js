@@ -79,6 +79,6 @@ export function histogram(wins, mean) {
     svg("text", { x: Math.min(Math.max(xOf(mean), 34), 266), y: top - 12 }, `mean ${mean.toFixed(1)}`),
     ...ticks,
   );
-  const caption = `${count(total, "win")} by sinking; the tallest bar is ${thousands(tallest)}`;
+  const caption = `From ${count(total, "win")}. The tallest bar stands for ${thousands(tallest)}.`;
   return [drawing, html("p", { class: "legend" }, caption)];
 }

@@ -146,7 +146,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await look(page, `class-${screen}`);
       if (options.hasTouch) await page.tap("#history-plot", { position: { x: 3, y: 50 } });
       else await page.press("#history-moment", "Home");
-      await page.locator("#history-legend", { hasText: "bo not there yet" }).waitFor();
+      await page.locator("#history-legend", { hasText: "bo had no rating yet" }).waitFor();
     }));
 }
 
@@ -159,7 +159,7 @@ test("the projector pages through everyone, and shows entrants' games once staff
     await page.clock.pauseAt(3_600_000);
     await page.reload();
     let seen = 0;
-    while (seen < 35) {
+    while (seen < (await page.locator("#ranking li").count())) {
       const [first, last] = (await page.innerText("#ranking-place")).split(/\D+/).map(Number);
       const view = await page.locator("#ranking-view").boundingBox();
       const row = await page.locator("#ranking li").nth(last - 1).boundingBox();

@@ -69,6 +69,10 @@ test("the front page hides the results until they are asked for", () =>
   browse(url, "", PROJECTOR, async (page) => {
     assert.doesNotMatch(await page.content(), /Maximiliana/);
     await look(page, "knockout-front");
+    for (const address of ["games#game-1", `bots/${longName(1)}`, "matches/33"]) {
+      await page.goto(url + address);
+      assert.doesNotMatch(await page.content(), /Maximiliana/);
+    }
     await page.click("text=Show the results");
     await page.click(".round:last-child .won b a");
     await page.getByText(/Final, game \d/).waitFor();

@@ -116,7 +116,7 @@ export async function behindNginx(cwd, url) {
 export async function browse(site, path, options, use) {
   const context = await browser.newContext({ ignoreHTTPSErrors: true, ...options });
   const page = await context.newPage();
-  page.setDefaultTimeout(Number(process.env.TT ?? 60_000));
+  page.setDefaultTimeout(60_000);
   /** @type {string[]} */
   const problems = [];
   // The tests ask for some things that are refused, and cut the connection.

@@ -135,8 +135,11 @@ fn print_times(name: &str, page: Page, load: &Load) {
     times.sort();
     let median = times[times.len() / 2].0;
     let slow = times[times.len() * 99 / 100].0;
-    let largest = times.iter().map(|(_, bytes)| bytes).max().unwrap() / 1000;
-    println!("{name}: {} answers, median {median:.1?}, 99th percentile {slow:.1?}, at most {largest} kB", times.len());
+    let largest = times.iter().map(|(_, bytes)| bytes).max().copied().unwrap() as f64 / 1e3;
+    println!(
+        "{name}: {} answers, median {median:.1?}, 99th percentile {slow:.1?}, at most {largest:.1} kB",
+        times.len()
+    );
 }
 
 fn count_events(address: &str, began: Instant) -> usize {
@@ -162,6 +165,7 @@ fn ask_again_and_again(address: &str, client: usize, entrant: &Entrant, began: I
         let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
         body.resize(length.parse().unwrap(), 0);
         stream.read_exact(&mut body).unwrap();
+        assert!(!body.starts_with(br#"{"entries":[]"#), "{path} lists no game");
         times.push((asked.elapsed(), body.len()));
     }
     times

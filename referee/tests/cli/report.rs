@@ -100,7 +100,7 @@ fn names_and_logs_stay_text() {
         let page = page(&arena, &flags);
         assert_eq!(page.matches("</script>").count(), 3);
         assert!(!page.contains("<u>") && !page.contains("<!--") && !page.contains(['\u{1b}', '\u{202e}']));
-        assert_eq!(embedded(&page, "run-data")["names"][0], r"</script><!-- <u>\x1b\u{202e}");
+        assert_eq!(embedded(&page, "run-data")["names"]["0"], r"</script><!-- <u>\x1b\u{202e}");
     }
 }
 

@@ -66,7 +66,7 @@ async function send(files) {
     if (!isTrial.checked) await ask("POST", `api/v1/versions?${query}`, file.slice(0, limit + 1)).catch(() => {});
     say(`${file.name} is over the limit of ${limit / 2 ** 20} MB.`, "notice");
   } else if (isTrial.checked) {
-    const isTaken = await change(`api/v1/trials?${query}`, file, () => [`${file.name} is being tried. It is not handed in.`, isAt("trial", BEING_CHECKED)]);
+    const isTaken = await change(`api/v1/trials?${query}`, file, () => [`${file.name} is being tried. It is not handed in. The next file will be, unless you tick the box again.`, isAt("trial", BEING_CHECKED)]);
     // So that the next file is not taken for a trial by mistake.
     if (isTaken) isTrial.checked = false;
   } else if (await change(`api/v1/versions?${query}`, file, describeUpload)) {

@@ -70,7 +70,7 @@ function draw() {
   slider.ariaValueText = [when, ...legend.map((item) => item.firstChild?.textContent)].join("; ");
   updateChildren(byId("history-when"), [new Text(when)]);
   updateChildren(byId("history-legend"), legend);
-  updateChildren(byId("history-dates"), [...new Set([all[0], all[all.length - 1]])].filter(Boolean).map((time) => html("span", {}, momentFormat.format(time))));
+  updateChildren(byId("history-dates"), [...new Set([all[0], all[all.length - 1]].filter(Boolean).map((time) => momentFormat.format(time)))].map((date) => html("span", {}, date)));
   // Replacing the plot under a finger would end its touch, so it is updated too.
   updateChildren(byId("history-plot"), all.length > 0 ? drawPlot(moment) : []);
 }
@@ -96,7 +96,7 @@ function drawPlot(moment) {
 /** @type {(line: Line, index: number, moment: number) => HTMLElement} */
 function drawLegend({ address, name, points }, index, moment) {
   const point = points.findLast(({ time }) => time <= moment);
-  const value = point ? `version ${point.version}${point.isRestored ? " again" : ""}, ${signed(point.elo)}` : "not there yet";
+  const value = point ? `version ${point.version}${point.isRestored ? " again" : ""}, ${signed(point.elo)}` : "had no rating yet";
   const text = html("span", {}, html("a", { href: `bots/${address}` }, name), ` ${value}`);
   return html("li", { class: `series-${index + 1}` }, text, html("button", { "data-remove": address, "aria-label": `Take ${name} off the chart` }, "×"));
 }

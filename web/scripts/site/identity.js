@@ -14,9 +14,14 @@ let isOutdated = false;
 export function checkSignIn(now) {
   if (isOutdated || now === signedInAs) return !isOutdated;
   isOutdated = true;
-  if (now === "" || signedInAs === "" || !document.getElementById("account")) location.reload();
+  if (now === "" || signedInAs === "" || !document.getElementById("account")) loadAgain();
   else replacePage(now);
   return false;
+}
+
+function loadAgain() {
+  document.querySelector("main")?.replaceChildren();
+  location.reload();
 }
 
 /**

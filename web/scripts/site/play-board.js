@@ -81,8 +81,8 @@ export function describe({ phase, opponent, error, ending, results, incoming, ne
   /** @type {(who: string, reports: Report[], fresh: number) => string} */
   const tell = (who, reports, fresh) => {
     const shots = reports.slice(reports.length - fresh);
-    const words = shots.map(({ cell, result, ship }) => `${cell} ${result}${ship ? ` (${ship})` : ""}`);
-    return fresh > 0 ? `${who}: ${words.join(", ")}.` : "";
+    const words = shots.map(({ cell, result, ship }) => `${cell} ${result}${ship ? `, ${ship}` : ""}`);
+    return fresh > 0 ? `${who}: ${words.join("; ")}.` : "";
   };
   const shots = `${tell("You", results, news[0])} ${tell(opponent, incoming, news[1])}`;
   if (error) return `That is not allowed: ${error}.`;

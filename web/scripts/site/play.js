@@ -249,7 +249,7 @@ byId("shuffle").addEventListener("click", () => act({ shuffle: true }));
 byId("ready").addEventListener("click", () => act({ ships: view?.fleet }));
 byId("rematch").addEventListener("click", () => act({ rematch: true }));
 window.addEventListener("hashchange", comeBack);
-window.addEventListener("beforeunload", (event) => isUnfinished() && event.preventDefault());
+window.addEventListener("beforeunload", (event) => isUnfinished() && document.getElementById("duel") && event.preventDefault());
 window.setInterval(() => {
   if (wasTouched && view?.phase === "placing") ask("GET", `play/${id}`).catch(() => {});
   wasTouched = false;

@@ -8,7 +8,7 @@ import { ask, parse } from "./requests.js";
 /** @import { Game } from "../data.js" */
 
 /**
- * As screen.rs and knockout.rs write it.
+ * As screen_step.rs writes it.
  * @typedef {object} Step
  * @property {string} caption
  * @property {Game} [game]

@@ -160,7 +160,7 @@ fn find(site: &Site, caller: &Caller, id: &str) -> Reply<Arc<BrowserMatch>> {
     let may_play = |found: &Arc<BrowserMatch>| found.owner.is_none() || found.owner.as_ref() == caller.name();
     found.filter(may_play).ok_or(Failure::Refused(
         StatusCode::NOT_FOUND,
-        "this game has ended, as it was left alone too long; start a new one".into(),
+        "this game has ended; a game does when it is left alone for long, or when you sign out".into(),
     ))
 }
 

@@ -71,6 +71,9 @@ async fn answer(site: &Site, request: Request, next: Next) -> Response {
         let why = "a request from another site may not change anything here";
         return Failure::Refused(StatusCode::FORBIDDEN, why.into()).into_response();
     }
+    if let Some(front_page) = pages::instead_of_results(&site.snapshot(), request.uri().path(), request.headers()) {
+        return front_page.into_response();
+    }
     if matches!(request.uri().path(), "/api/v1/versions" | "/api/v1/trials") {
         return next.run(request).await;
     }

@@ -37,6 +37,12 @@ fn a_run_places_every_version_and_says_whether_the_new_one_is_better() {
     assert_has(&arena.ok("replay lab --match 2"), "@1");
     arena.ok("report lab --out lab.html");
     assert_has(&fs::read_to_string(arena.path("lab.html")).unwrap(), "ada@2 is better than ada@1");
+    // The games between two versions that no longer play count too.
+    for name in ["hunt", "parity"] {
+        arena.ok(&format!("ladder retire lab {name}"));
+    }
+    let all = referee_engine::text::thousands(games.len() as u64);
+    arena.run("report lab --out lab.html").exits(0).says(&format!("all {all} games"));
     arena.run("resume lab").exits(2).says("referee ladder run");
 }
 

@@ -113,7 +113,7 @@ pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller, Query(wanted
             older: some.and_then(|some| some.older),
             shows_newest: wanted.before.is_none(),
             upload_bytes: snapshot.ladder_file.as_ref().map_or(0, |file| file.site.upload_mb << 20),
-            starters: starters(),
+            starters: starters(&site.installed()?),
             standing: own_row.map(|row| standing(snapshot, row)),
             rivals: own_row.map(|row| rivals(snapshot, row, &address)).unwrap_or_default(),
             address,
@@ -132,7 +132,7 @@ fn standing(snapshot: &Snapshot, own_row: RowId) -> String {
     let row = &rows[own_row];
     let name = describe::bot_name(&snapshot.contest, row.bot);
     let Some(rating) = row.rating else { return format!("{name} is waiting for its first games.") };
-    let more = if row.is_settled { "" } else { " It has played few games so far, so this will change." };
+    let more = if row.is_settled { "" } else { " It needs more games, so this may change." };
     format!(
         "{name} is number {} of {}, at {} Elo, give or take {:.0}.{more}",
         row.rank,

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Query, State};
+use axum::http::HeaderMap;
+use axum::http::header::{ACCEPT, COOKIE, SET_COOKIE};
+use axum::response::{IntoResponse, Redirect};
 use referee_engine::error::Result;
 use serde::Deserialize;
 
@@ -12,6 +15,7 @@ use crate::report::layout::Layout;
 use crate::report::overview::{self, Overview};
 use crate::report::{in_address, render};
 use crate::server::access::Caller;
+use crate::server::failure::Reply;
 use crate::server::history;
 use crate::server::site::{Site, blocking};
 use crate::server::snapshot::Snapshot;
@@ -49,8 +53,30 @@ pub struct Wanted {
     results: Option<String>,
 }
 
-pub async fn home(State(site): State<Arc<Site>>, caller: Caller, Query(wanted): Query<Wanted>) -> Page {
+pub async fn home(State(site): State<Arc<Site>>, caller: Caller, Query(wanted): Query<Wanted>) -> Reply {
     let snapshot = site.snapshot();
+    let cookie =
+        wanted.results.as_ref().map(|_| [(SET_COOKIE, format!("{}; SameSite=Lax", results_cookie(&snapshot)))]);
+    Ok((cookie, front_page(site, snapshot, caller, wanted).await?).into_response())
+}
+
+/// The reader has this cookie once they have asked for a knockout's results.
+fn results_cookie(snapshot: &Snapshot) -> String {
+    format!("referee-results={}", snapshot.contest_id)
+}
+
+/// Until then, the pages that would tell who won lead to the front page. An old link or tab may ask for one.
+pub fn instead_of_results(snapshot: &Snapshot, path: &str, headers: &HeaderMap) -> Option<Redirect> {
+    let has = |name, words: &str| {
+        headers.get_all(name).iter().any(|value| value.to_str().is_ok_and(|value| value.contains(words)))
+    };
+    let tells_results = ["/games", "/bots/", "/matches/"].iter().any(|start| path.starts_with(start));
+    let is_hidden =
+        snapshot.is_knockout() && tells_results && has(ACCEPT, "text/html") && !has(COOKIE, &results_cookie(snapshot));
+    is_hidden.then(|| Redirect::to(if path == "/games" { "./" } else { "../" }))
+}
+
+async fn front_page(site: Arc<Site>, snapshot: Arc<Snapshot>, caller: Caller, wanted: Wanted) -> Page {
     let frame = Frame::new(&snapshot, &caller, 0, &snapshot.contest.name().to_string()).with_deadline(&snapshot);
     if snapshot.is_knockout() && wanted.results.is_none() {
         return page(&Home { frame, overview_html: None });

@@ -8,9 +8,8 @@ use referee_engine::results::Games;
 use referee_engine::schedule;
 use referee_engine::schedule::knockout::Bracket;
 use referee_engine::spec::MatchId;
-use serde::Serialize;
 
-use super::screen::{Step, named_game};
+use super::screen_step::{Ending, KnockoutStep, Step, named_game};
 use crate::report::bracket::{Round, Rounds};
 use crate::report::layout::Layout;
 use crate::report::render;
@@ -31,25 +30,6 @@ struct ScreenBracket {
     /// Whether each round leads straight to the next.
     is_tree: bool,
     current: MatchId,
-}
-
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct KnockoutStep {
-    /// The bracket before this match, as HTML.
-    bracket: String,
-    /// What to show once its game is over.
-    ending: Option<Ending>,
-    /// The winner of the whole knockout, at the step after the final.
-    winner: Option<String>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Ending {
-    bracket: String,
-    score: String,
-    ends_round: bool,
 }
 
 /// The bracket has only the first `step` results, and the game is from the next match.
@@ -92,6 +72,8 @@ fn score_in_words(snapshot: &Snapshot, score: &MatchScore, winner: usize) -> Str
     let lost = score.wins[1 - winner];
     if won == lost {
         format!("The match ends {won}–{lost}. {name} goes on, as the higher seed.")
+    } else if score.games > snapshot.contest.conditions().games {
+        format!("{name} wins the match {won}–{lost}, after extra games to break a tie.")
     } else {
         format!("{name} wins the match {won}–{lost}.")
     }
@@ -111,8 +93,13 @@ fn draw(snapshot: &Snapshot, bracket: &Bracket, current: MatchId) -> Result<Stri
     };
     early.ties.retain(|pair| pair.match_id.is_some());
     let place = early.ties.iter().position(|pair| pair.match_id == Some(current)).unwrap_or(0);
-    early.ties.drain(..place - place % MAX_TIES);
+    let total = early.ties.len();
+    let first = place - place % MAX_TIES;
+    early.ties.drain(..first);
     early.ties.truncate(MAX_TIES);
+    if total > MAX_TIES {
+        early.name += &format!(": matches {} to {} of {total}", first + 1, first + early.ties.len());
+    }
     render(&ScreenBracket { rounds: [early].into_iter().chain(tree.pop()).collect(), is_tree: false, current })
 }
 

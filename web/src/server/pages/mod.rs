@@ -10,12 +10,13 @@ mod play;
 mod protocol;
 mod rules;
 mod screen;
+mod screen_step;
 mod versions;
 
 pub use bot::{all_games, bot, one_game, one_match};
 pub use entrant::entrant;
 pub use frame::{asset, problem};
-pub use home::home;
+pub use home::{home, instead_of_results};
 pub use join::join;
 pub use play::play;
 pub use rules::{rules, starter};

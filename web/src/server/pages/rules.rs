@@ -10,7 +10,7 @@ use referee_bots::starters::Starter;
 use referee_engine::config::LadderFile;
 use referee_engine::error::Error;
 use referee_engine::prepare::intake::pack_zip;
-use referee_engine::prepare::{InstalledLanguage, Language};
+use referee_engine::prepare::{Installed, InstalledLanguage, Language};
 use referee_engine::spec::{Conditions, LIMITS, Limits};
 use referee_engine::text;
 use referee_game::{Announce, Touching};
@@ -25,9 +25,18 @@ use crate::server::site::{Site, blocking};
 /// A label and its value.
 type Fact = (&'static str, String);
 
-/// Each language, and its name in an address.
-pub fn starters() -> Vec<(&'static str, String)> {
-    Starter::ALL.iter().map(|starter| (starter.language, in_address(&starter.language.into()))).collect()
+/// The languages that can be built here, each with its name in an address. A site that builds nothing offers all.
+pub fn starters(installed: &Installed) -> Vec<(&'static str, String)> {
+    let title = |name: &str| Language::named(name).map(|language| language.title);
+    let is_here = |starter: &&Starter| {
+        installed.languages.is_empty()
+            || installed.languages.iter().any(|here| title(here.name.raw()) == title(starter.language))
+    };
+    Starter::ALL
+        .iter()
+        .filter(is_here)
+        .map(|starter| (starter.language, in_address(&starter.language.into())))
+        .collect()
 }
 
 fn game_facts(conditions: &Conditions) -> Vec<Fact> {
@@ -72,7 +81,15 @@ fn limit_facts(limits: &Limits) -> Vec<Fact> {
             "MB" => " MB",
             _ => "",
         };
-        facts.push((limit.help, text::thousands(value) + unit));
+        let label = match limit.key {
+            "strikes" if value == 0 => continue,
+            "strikes" => "Timeouts or failed starts in a row that lose the rest of a match",
+            "bank_ms" => "Spare time in each game, for slow moves",
+            "retries" => "Second tries in each game, after an illegal move",
+            "memory_mb" => "Memory",
+            _ => limit.help,
+        };
+        facts.push((label, text::thousands(value) + unit));
     }
     facts
 }
@@ -115,12 +132,12 @@ pub async fn rules(State(site): State<Arc<Site>>, caller: Caller) -> Page {
         let mut limits = limit_facts(&conditions.limits);
         limits.extend(snapshot.ladder_file.iter().filter(|_| frame.takes_entries).flat_map(entry_facts));
         page(&Rules {
+            starters: starters(&installed),
             languages: installed.languages.iter().filter_map(with_title).collect(),
             python_packages: installed.python_packages,
             frame,
             game: game_facts(conditions),
             limits,
-            starters: starters(),
             protocol_html: &PROTOCOL_HTML,
         })
     })

@@ -6,16 +6,14 @@ use std::sync::Arc;
 use askama::Template;
 use axum::Json;
 use axum::extract::{Path, State};
-use referee_engine::record::{GameRecord, MatchScore};
+use referee_engine::record::MatchScore;
 use referee_engine::spec::BotId;
 use referee_engine::text;
-use referee_game::BySide;
-use serde::Serialize;
 
 use super::frame::{Frame, Page, page, run_json};
-use super::knockout::{self, KnockoutStep};
+use super::knockout;
+use super::screen_step::{Step, named_game};
 use crate::report::layout::Layout;
-use crate::report::replay::{self, Replay};
 use crate::report::tables::Table;
 use crate::server::access::Caller;
 use crate::server::failure::Reply;
@@ -32,23 +30,6 @@ struct Screen {
     names: Vec<String>,
     hides_games: bool,
     run_json: String,
-}
-
-/// What the projector shows at one step. `scripts/site/screen.js` reads it.
-#[derive(Default, Serialize)]
-pub struct Step {
-    pub(super) caption: String,
-    #[serde(flatten)]
-    pub(super) game: Option<NamedGame>,
-    #[serde(flatten)]
-    pub(super) knockout: Option<KnockoutStep>,
-}
-
-#[derive(Serialize)]
-pub(super) struct NamedGame {
-    game: Replay,
-    /// The page may be older than these two versions, and then it does not have their names.
-    names: BySide<String>,
 }
 
 fn room(caller: &Caller) -> Caller {
@@ -122,12 +103,4 @@ fn newest_match_of_each<'a>(snapshot: &'a Snapshot, room: &Caller) -> Vec<&'a Ma
     turns.sort_by_key(|&(bot, _)| bot);
     let mut seen = BTreeSet::new();
     turns.into_iter().map(|(_, score)| score).filter(|score| seen.insert(score.id)).collect()
-}
-
-pub(super) fn named_game(snapshot: &Snapshot, room: &Caller, game: GameRecord) -> Reply<NamedGame> {
-    let names = game.bots.map(|bot| snapshot.shared.names.in_bracket[bot].clone());
-    let visible = room.require_game(snapshot, game)?;
-    let mut game = Replay::new(&snapshot.contest, &visible);
-    game.heat = replay::heat_maps(snapshot.contest.rules(), &visible);
-    Ok(NamedGame { game, names })
 }
