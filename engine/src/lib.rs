@@ -27,3 +27,5 @@ pub mod system;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;
+
+pub use jiff::Timestamp;

@@ -70,7 +70,7 @@ import { byId } from "./dom.js";
  */
 
 /** @typedef {{ by: number, reason: string, description: string, evidence?: [label: string, quote: string][] }} Fault */
-/** @typedef {{ step: number, moment: string, stream: string, text: string }} Passage */
+/** @typedef {{ by: number, step: number, moment: string, stream: string, text: string }} Passage */
 /** @typedef {{ by: number, cell: number, result: string }} Shot */
 /** @typedef {{ name: string, length: number, cell: number, isVertical: boolean, sunkAt: number }} Ship */
 

@@ -135,15 +135,18 @@ function showStep(wanted) {
 }
 
 /** @param {Game} game */
-function describeLog({ log, logLeftOut }) {
+function describeLog({ log, logLeftOut, bots }) {
   if (logLeftOut)
     return [html("p", { class: "note" }, "This game's log did not fit on the page. The organiser has it.")];
   if (!log) return [];
-  const passages = log.flatMap(({ moment, stream, text }) => [
-    html("dt", {}, stream === "stderr" ? moment : `${moment}, ${stream}`),
+  // Staff can read both bots' logs.
+  const hasBoth = new Set(log.map(({ by }) => by)).size > 1;
+  const title = hasBoth ? "Both logs" : `The log of ${run.names[bots[log[0].by]]}`;
+  const passages = log.flatMap(({ by, moment, stream, text }) => [
+    html("dt", {}, hasBoth ? `${run.shortNames[bots[by]]}, ` : "", stream === "stderr" ? moment : `${moment}, ${stream}`),
     html("dd", {}, text),
   ]);
-  return [html("h4", {}, "Your log"), html("dl", { class: "quotes", id: "passages", tabindex: 0, "aria-label": "Your log" }, ...passages)];
+  return [html("h4", {}, title), html("dl", { class: "quotes", id: "passages", tabindex: 0, "aria-label": title }, ...passages)];
 }
 
 /**

@@ -41,6 +41,7 @@ const SITE_MODULES: &[(&str, &str)] = scripts![
     "site/ranking.js",
     "site/requests.js",
     "site/screen.js",
+    "site/staff.js",
     "site/update.js",
 ];
 const SITE_STYLE: &str = concat!(

@@ -246,9 +246,9 @@ test("a deadline, a closing and an extension reach an open page, in the reader's
     await look(page, "deadline");
     configure(site.cwd, "closes", "2020-01-15T09:00:00Z");
     await page.locator("#closes", { hasText: /closed on Wednesday,? 15 January 2020 at 18:00/ }).waitFor();
-    await page.locator("#drop-zone").waitFor({ state: "detached" });
+    await page.locator("#closed").waitFor();
     configure(site.cwd, "closes", "2099-02-01T09:00:00Z");
-    await page.locator("#drop-zone").waitFor();
+    await page.locator("#closed").waitFor({ state: "detached" });
     await upload(page, "bot.js", `${botSource(true)} // more`);
     await becomes(page, 3, "active");
   }));

@@ -31,10 +31,9 @@ assert(executablePath, "chromium is not on PATH");
 
 export const browser = await chromium.launch({ executablePath });
 export const scratch = mkdtempSync(join(tmpdir(), "referee-report-"));
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
+after(() => browser.close());
+// Not before, as a server may still be writing there.
+process.on("exit", () => rmSync(scratch, { recursive: true }));
 
 /** @type {(name: string, builtin?: string) => string} */
 export const builtin = (name, kind = name) => `[[bot]]\nname = ${JSON.stringify(name)}\nbuiltin = "${kind}"\n`;

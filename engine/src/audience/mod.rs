@@ -1,8 +1,8 @@
 //! Who may see what. The report and the site both ask here, and decide nothing themselves.
 //!
-//! Nobody gets the seed, a path, a source, or more of a roster than the public names. Logs, findings, notes, reasons
-//! and the evidence of a fault go only to the bot's own entrant. A game goes to its two entrants and to staff,
-//! unless it is public.
+//! Nobody gets the seed or a path. Only staff get sources, and more of a roster than the public names. Logs, findings,
+//! notes, reasons and the evidence of a fault go only to the bot's own entrant and to staff. A game goes to its two
+//! entrants and to staff, unless it is public.
 
 mod game;
 mod recipient;

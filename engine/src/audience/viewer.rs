@@ -51,6 +51,11 @@ impl<'a> Audience<'a> {
         self.viewer.name() == Some(self.contest.plain_name(bot))
     }
 
+    /// Whether the viewer may read what this bot, its build and its entrant have written.
+    pub fn may_read(&self, bot: BotId) -> bool {
+        self.owns(bot) || matches!(self.viewer, Viewer::Staff(_))
+    }
+
     /// Whether the viewer may see the games between these two bots.
     pub fn may_see_games(&self, bots: [BotId; 2]) -> bool {
         let is_builtin = |&bot: &BotId| self.contest.bots()[bot].command().is_none();
@@ -65,7 +70,7 @@ impl<'a> Audience<'a> {
         if !self.may_see_games(game.bots.0) {
             return None;
         }
-        let is_own = game.bots.map(|bot| self.owns(bot));
+        let is_own = game.bots.map(|bot| self.may_read(bot));
         Some(VisibleGame::new(self.contest, game, is_own))
     }
 
@@ -83,7 +88,7 @@ impl<'a> Audience<'a> {
     /// What the entrant wrote about a version. These are their own words, so nothing is hidden.
     pub fn note(&self, version: VersionId) -> Option<&'a Untrusted> {
         let note = &self.contest.version(version.as_bot())?.note;
-        self.owns(version.as_bot()).then_some(note)
+        self.may_read(version.as_bot()).then_some(note)
     }
 
     /// Why a version was rejected.
@@ -100,7 +105,7 @@ impl<'a> Audience<'a> {
 
     fn own_redactor(&self, version: VersionId) -> Option<Redactor<'a>> {
         let bot = version.as_bot();
-        self.owns(bot).then(|| Redactor::of_bot(self.contest, bot, true))
+        self.may_read(bot).then(|| Redactor::of_bot(self.contest, bot, true))
     }
 }
 

@@ -12,7 +12,7 @@ use super::ladder_file::LadderFile;
 use super::roster::RosterFile;
 use super::search::{Found, classify_all};
 use super::variant::Variant;
-use super::{bots, matching, roster};
+use super::{bots, matching};
 use crate::error::{Error, Result, cause};
 use crate::prepare::Language;
 use crate::prepare::intake::{self, Ignored, Original, Submission};
@@ -96,7 +96,7 @@ impl Content {
     }
 }
 
-/// The bots that the arguments stand for.
+/// The bots that the arguments stand for, and whether they are a whole class.
 ///
 /// With a `name`, there must be just one, and a folder is never taken for a whole class.
 /// `skip` is called with each path that is no submission, and the reason.
@@ -104,8 +104,9 @@ pub fn candidates(
     arguments: &[String],
     name: Option<&str>,
     file: &LadderFile,
+    roster: Option<&RosterFile>,
     skip: &dyn Fn(&Path, &str),
-) -> Result<Vec<Candidate>> {
+) -> Result<(Vec<Candidate>, bool)> {
     let mut all = Vec::new();
     let mut named_paths = Vec::new();
     let mut found = Vec::new();
@@ -127,16 +128,18 @@ pub fn candidates(
             named_paths.push(path);
         }
     }
+    let has_folder_of_many = !found.is_empty() || is_listing_of_folder(arguments);
     found.extend(classify_named(&named_paths, arguments.len() == 1));
+    let is_class = has_folder_of_many || found.iter().any(|found| found.platform().is_some());
     for submission in &mut found {
-        if let Some(student) = submission.canvas_student() {
-            submission.name = student;
+        if let Some(platform) = submission.platform() {
+            submission.name = platform.lasting_name;
         }
     }
     if name.is_none()
-        && let Some(path) = &file.roster
+        && let Some((roster, setting)) = roster.zip(file.roster.as_ref())
     {
-        all.extend(apply_roster(&roster::read(path, &[])?, &mut found));
+        all.extend(apply_roster(roster, &setting.file, &mut found));
     }
     for Found { path, name, original } in found {
         match original {
@@ -157,7 +160,7 @@ pub fn candidates(
         return Err(Error::Input("none of these is a submission\nName a bot's folder, archive or source file.".into()));
     }
     refuse_bad_names(&mut all);
-    Ok(all)
+    Ok((all, is_class))
 }
 
 /// An argument as a path. A `bot.toml` stands for its folder.
@@ -169,13 +172,21 @@ fn path_of(argument: &str) -> PathBuf {
     }
 }
 
+/// Whether the arguments are what a shell makes of `submissions/*`.
+fn is_listing_of_folder(arguments: &[String]) -> bool {
+    const FEWEST: usize = 3;
+    let folder_of = |argument| Path::new(argument).parent().filter(|folder| folder.file_name().is_some());
+    let first = arguments.first().and_then(folder_of);
+    arguments.len() >= FEWEST && first.is_some() && arguments.iter().all(|argument| folder_of(argument) == first)
+}
+
 /// Classifies paths that were named one by one. A file among them brings along what it uses from its folder.
 fn classify_named(paths: &[PathBuf], is_only_argument: bool) -> Vec<Found> {
     let mut found = classify_all(paths);
     for named in &mut found {
         let is_read_in_context = match named.original {
-            // A Canvas file lies among the files of other students.
-            Ok(Original::Alone(_)) => named.canvas_student().is_none(),
+            // A platform's file lies among the files of other students.
+            Ok(Original::Alone(_)) => named.platform().is_none(),
             Ok(_) => false,
             // The only argument is tried, whatever it looks like.
             Err(_) => is_only_argument,
@@ -188,18 +199,22 @@ fn classify_named(paths: &[PathBuf], is_only_argument: bool) -> Vec<Found> {
 }
 
 /// Gives the submissions their public names. Those that the roster leaves in doubt are taken out, and returned.
-fn apply_roster(roster: &RosterFile, found: &mut Vec<Found>) -> Vec<Candidate> {
+fn apply_roster(roster: &RosterFile, path: &Path, found: &mut Vec<Found>) -> Vec<Candidate> {
     let mut doubtful = Vec::new();
     for Member { bot, values, problem } in matching::apply(roster, found).members {
         let Some(problem) = problem else { continue };
         let own: Vec<Found> = found.extract_if(.., |found| found.name == bot && found.original.is_ok()).collect();
-        let why = || format!("{problem}\nAdd the right file alone, with --name.").into();
         let has_no_row = values.is_empty();
+        let add_row =
+            if has_no_row { format!("Put the row right in {}, or add", text::path(path)) } else { "Add".into() };
+        let why = || format!("{problem}\n{add_row} the right file alone, with --name.").into();
         if has_no_row {
             for submission in own {
                 doubtful.push(Candidate { name: intake::name_of(&submission.path), content: Content::Refused(why()) });
             }
-        } else if roster.rows.iter().any(|row| row.name == bot) {
+        } else if roster.rows.iter().any(|row| row.name == bot)
+            && doubtful.iter().all(|other: &Candidate| other.name != bot)
+        {
             doubtful.push(Candidate { name: bot, content: Content::Unusable(why()) });
         }
     }
@@ -240,7 +255,7 @@ fn submissions_inside(folder: &Path) -> Option<Vec<Found>> {
         return None;
     }
     let has_two_bots = || inside.iter().filter(|found| is_whole_bot(found)).nth(1).is_some();
-    let is_class = inside.iter().any(Found::is_from_course) || has_two_bots();
+    let is_class = inside.iter().any(|found| found.platform().is_some()) || has_two_bots();
     is_class.then_some(inside)
 }
 

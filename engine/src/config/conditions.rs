@@ -48,7 +48,9 @@ impl ConditionChoices {
             self.sandbox_read.push(path.map_err(|why| field.error(&why, "paths are relative to the tournament file"))?);
         }
         self.python_packages = top.read("python_packages", read_packages)?.unwrap_or_default();
-        self.sandbox = self.sandbox.or(top.flag("sandbox")?);
+        // A class's code is strangers' code.
+        let has_class = top.get("entries").is_some() || top.get("roster").is_some();
+        self.sandbox = self.sandbox.or(top.flag("sandbox")?).or(has_class.then_some(true));
         Ok(self)
     }
 

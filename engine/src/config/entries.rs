@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::bots::{self, ListedBot};
 use super::command::{Intake, read_entry};
+use super::matching;
+use super::roster::{RosterFile, Row};
+use super::roster_sheet::RosterSetting;
 use super::search::{Found, search};
 use super::table::Table;
-use super::{matching, roster};
 use crate::error::Result;
 use crate::spec::{BOT_FILE, BotSpec, Command, Exclusion, Kind, Lineup, MAX_BOTS, Skipped};
 use crate::system::RealPath;
@@ -20,7 +22,13 @@ pub(super) fn read(top: &Table<'_>, folder: &Path, is_sandboxed: bool, mut liste
     // The roster gives the entries their public names, so the names of their files are noted first.
     let own_names: Vec<Untrusted> = found.iter().map(|found| found.name.clone()).collect();
     let mut roster = top.read("roster", |field| {
-        let file = roster::read(&folder.join(field.text()?.trim()), &listed)?;
+        let setting = RosterSetting::read(field, folder)?;
+        let file = RosterFile::read(&setting, None)?;
+        let is_builtin =
+            |row: &&Row| listed.iter().any(|bot| bot.spec.command().is_none() && bot.spec.name == row.name);
+        if let Some(Row { line, name, .. }) = file.rows.iter().find(is_builtin) {
+            return Err(setting.refusal(&format!("line {line}: a builtin is named {name}\nChoose another name.")));
+        }
         Ok(matching::apply(&file, &mut found))
     })?;
 
@@ -65,7 +73,7 @@ pub(super) fn read(top: &Table<'_>, folder: &Path, is_sandboxed: bool, mut liste
         }
     }
     let bots = listed.into_iter().map(|bot| bot.spec).chain(entries).collect();
-    Ok(Lineup { bots, excluded, skipped, roster })
+    Ok(Lineup { bots, excluded, skipped, roster, handed_in: Vec::new() })
 }
 
 fn read_entry_table(top: &Table<'_>) -> Result<Option<Command>> {

@@ -11,13 +11,15 @@ pub(super) const TOP: &[&str] = &[
 #[rustfmt::skip]
 pub(super) const LADDER: &[&str] = &[
     "name", "games", "anchor", "closes", "placed_within", "keep_mb", "sandbox", "sandbox_read", "roster", "rules",
-    "limits", "entry", "replays", "url", "upload_mb", "uploads_per_hour", "stored_mb", "python_packages",
+    "limits", "entry", "replays", "url", "upload_mb", "uploads_per_hour", "stored_mb", "python_packages", "about",
+    "milestone",
 ];
 pub(super) const RULES: &[&str] =
     &["preset", "rows", "columns", "ships", "touching", "announce", "extra_shot_on_hit", "salvo", "reveal_fleets"];
 pub(super) const BOT: &[&str] = &["name", "builtin", "command", "dir", "root", "build", "env", "params"];
 pub(super) const ENTRY: &[&str] = &["command", "build", "env", "params"];
 pub(super) const IN_BOT_FILE: &[&str] = &["command", "build", "env", "params", "include"];
+pub(super) const MILESTONE: &[&str] = &["name", "by", "against", "share", "games", "points"];
 pub(super) const PARAM: &[&str] = &["default", "min", "max", "log"];
 
 pub(super) fn of_limits() -> Vec<&'static str> {
@@ -28,7 +30,7 @@ pub(super) fn advice(key: &str, known: &[&str]) -> String {
     if known == IN_BOT_FILE && key == "python_packages" {
         return "remove it: only the organiser can list packages, and a site's Rules page shows which there are".into();
     }
-    if (known == IN_BOT_FILE || known == ENTRY) && text::closest(key, known.iter().copied()).is_none() {
+    if [IN_BOT_FILE, ENTRY, MILESTONE].contains(&known) && text::closest(key, known.iter().copied()).is_none() {
         return format!("remove it: the keys here are {}", text::list(known.iter().copied(), "and"));
     }
     if known == LADDER && TOP.contains(&key) {

@@ -3,19 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use jiff::civil::Time;
-use jiff::fmt::temporal::{Pieces, PiecesOffset};
-use jiff::tz::TimeZone;
 
 use super::command::{absolute_folder, read_entry};
 use super::conditions::ConditionChoices;
+use super::roster_sheet::RosterSetting;
 use super::source::Source;
 use super::table::{Field, Table};
+use super::time::read_time;
 use super::tournament_file::MAX_FILE_KIB;
-use super::{bots, keys, roster};
+use super::{bots, keys, milestones};
 use crate::error::{Error, Result, cause};
 use crate::prepare::intake::MAX_ARCHIVE_BYTES;
-use crate::spec::{Command, Conditions, LADDER_FILE, Member, Roster};
+use crate::spec::{Command, Conditions, LADDER_FILE, Milestone};
 use crate::text::{self, Untrusted};
 
 /// A match is held in memory until it is stored.
@@ -32,7 +31,9 @@ pub struct LadderFile {
     pub settled_within: u32,
     pub keep_mb: u64,
     pub entry: Option<Command>,
-    pub roster: Option<PathBuf>,
+    pub roster: Option<RosterSetting>,
+    pub about: Option<PathBuf>,
+    pub milestones: Vec<Milestone>,
     pub site: SiteSettings,
 }
 
@@ -90,6 +91,8 @@ impl LadderFile {
             keep_mb: 100,
             entry: None,
             roster: None,
+            about: None,
+            milestones: Vec::new(),
             site: SiteSettings::default(),
         }
     }
@@ -102,10 +105,17 @@ impl LadderFile {
     pub fn from_template(path: &Path, flags: ConditionChoices) -> Result<LadderFile> {
         let mut file = LadderFile::read_keys(path, &[keys::LADDER, keys::TOP].concat(), flags)?;
         file.anchor.get_or_insert_with(|| USUAL_ANCHOR.into());
-        file.closes = None;
-        // A new season is named after its own folder.
+        file.closes = file.closes.filter(|closes| *closes > Timestamp::now());
+        // A new season is named after its own folder, and has its own students and dates.
         if path.ends_with(LADDER_FILE) {
+            if file.roster.take().is_some() || !file.milestones.is_empty() {
+                log::info!(
+                    "The roster and the milestones are not taken along. Add this season's to the new {LADDER_FILE}."
+                );
+            }
             file.name = None;
+            file.closes = None;
+            file.milestones.clear();
         }
         Ok(file)
     }
@@ -124,7 +134,9 @@ impl LadderFile {
             settled_within: top.number("placed_within", 5..=1000)?.unwrap_or(usual.settled_within),
             keep_mb: top.number("keep_mb", 1..=1 << 30)?.unwrap_or(usual.keep_mb),
             entry: top.read("entry", read_entry)?,
-            roster: top.read("roster", |field| Ok(folder.join(field.text()?.trim())))?,
+            roster: top.read("roster", |field| RosterSetting::read(field, &folder))?,
+            about: top.read("about", |field| Ok(folder.join(field.text()?.trim())))?,
+            milestones: top.read("milestone", milestones::read_all)?.unwrap_or_default(),
             site: SiteSettings::read(&top)?,
             choices: usual.choices,
         })
@@ -140,32 +152,28 @@ impl LadderFile {
     /// Whether a ladder that is being played can go on under these settings in place of the others.
     pub fn plays_like(&self, other: &LadderFile) -> bool {
         self.conditions().ok() == other.conditions().ok()
+            && self.milestones == other.milestones
             && self.choices.sandbox_read == other.choices.sandbox_read
             && (&self.anchor, self.settled_within, self.keep_mb) == (&other.anchor, other.settled_within, other.keep_mb)
     }
 
-    /// Midnight is written as 24:00 of the day before, as people misread 00:00 as the end of the day that it begins.
-    pub fn closing_time(&self) -> Option<String> {
-        let closes = self.closes?.to_zoned_datetime(TimeZone::system());
-        match closes.date().yesterday() {
-            Ok(day) if closes.time() == Time::midnight() => Some(format!("{day} 24:00 {}", closes.strftime("%Z"))),
-            _ => Some(closes.strftime("%Y-%m-%d %H:%M %Z").to_string()),
-        }
+    /// When entries closed, if they have. An entrant may have been given longer.
+    pub fn closed_since(&self) -> Option<Timestamp> {
+        self.closes.filter(|closes| *closes <= Timestamp::now())
     }
 
-    /// When entries closed, if they have.
-    pub fn closed_since(&self) -> Option<String> {
-        self.closes.filter(|closes| *closes <= Timestamp::now()).and_then(|_| self.closing_time())
-    }
-
-    /// Sets `closes` in the file to now, and leaves the rest of it as it is. Returns the text that it had.
+    /// Sets `closes` in the file to now. Returns the text that the file had.
     pub fn close(path: &Path) -> Result<String> {
+        LadderFile::set(path, "closes", &Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string())
+    }
+
+    /// Sets one key at the top of the file, and leaves the rest of it as it is. Returns the text that it had.
+    pub fn set(path: &Path, key: &str, value: &str) -> Result<String> {
         let source = Source::read(path, MAX_FILE_KIB)?;
         let document = source.parse()?;
-        let now = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
-        let edited = match Table::new(&source, &document, keys::LADDER)?.get("closes") {
-            Some(field) => source.edited(vec![(field.span(), now)]),
-            None => source.edited(vec![(0..0, format!("closes = {now}\n"))]),
+        let edited = match Table::new(&source, &document, keys::LADDER)?.get(key) {
+            Some(field) => source.edited(vec![(field.span(), value.to_owned())]),
+            None => source.edited(vec![(0..0, format!("{key} = {value}\n"))]),
         };
         LadderFile::write(path, &edited)?;
         Ok(source.edited(Vec::new()))
@@ -176,35 +184,13 @@ impl LadderFile {
         written.map_err(|error| Error::Input(format!("cannot write {}: {}", text::path(path), cause(&error))))
     }
 
-    /// Everyone on the roster, for the marks.
-    pub fn read_roster(&self) -> Result<Option<Roster>> {
-        let Some(path) = &self.roster else { return Ok(None) };
-        let file = roster::read(path, &[])?;
-        let members = file.rows.into_iter().map(|row| Member { bot: row.name, values: row.values, problem: None });
-        Ok(Some(Roster { columns: file.columns, members: members.collect() }))
-    }
-}
-
-/// A time with no offset and no zone is local, and a date alone means the end of that day.
-fn read_time(field: Field<'_>) -> Result<Timestamp> {
-    let written = field.date()?;
-    let advice = "write it like 2027-01-31T18:00:00+01:00, or \"2027-01-31T18:00[Europe/Paris]\"";
-    let pieces = Pieces::parse(&written).map_err(|_| field.error("this is no date and time", advice))?;
-    let named_zone = pieces.to_time_zone().map_err(|_| field.error("this machine knows no such time zone", advice))?;
-    let clock_time = match pieces.time() {
-        Some(time) => Ok(pieces.date().to_datetime(time)),
-        None => pieces.date().tomorrow().map(Into::into),
-    };
-    let time = clock_time.and_then(|clock_time| match (pieces.to_numeric_offset(), &named_zone) {
-        (Some(offset), _) => offset.to_timestamp(clock_time),
-        (None, Some(zone)) => zone.to_timestamp(clock_time),
-        (None, None) => TimeZone::system().to_timestamp(clock_time),
-    });
-    let time = time.map_err(|_| field.error("this is no date and time", advice))?;
-    match (pieces.offset(), named_zone) {
-        (Some(PiecesOffset::Numeric(written)), Some(zone)) if zone.to_offset(time) != written.offset() => {
-            Err(field.error("this time zone has another offset at that time", "leave out one of the two"))
-        }
-        _ => Ok(time),
+    /// The organiser's own words for the Rules page, in Markdown.
+    pub fn read_about(&self) -> Result<Option<String>> {
+        let read = |path: &PathBuf| {
+            let advice = "It must be a text file of at most 1 MiB. Its path is relative to the file that names it.";
+            text::read_file(path, 1 << 20)
+                .map_err(|_| Error::Input(format!("cannot read `about`, {}\n{advice}", text::path(path))))
+        };
+        self.about.as_ref().map(read).transpose()
     }
 }

@@ -1,108 +1,76 @@
-//! Reading a roster: a CSV file as a spreadsheet saves it.
+//! Who is on a roster, and which bot is theirs. Rows that share a name are a team.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
 
-use super::bots::{ListedBot, check_name};
-use crate::error::{Error, Result, cause};
-use crate::text::{self, ReadError, Untrusted};
+use super::bots::check_name;
+use super::roster_sheet::{RosterSetting, Sheet};
+use crate::error::Result;
+use crate::spec::{Member, Roster};
+use crate::text::{self, Untrusted};
 
-const MAX_BYTES: u64 = 4 << 20;
 const MAX_ROWS: usize = 10_000;
 const MAX_COLUMNS: usize = 200;
-/// A spreadsheet may have a title above the row with the columns' names.
-const MAX_ROWS_ABOVE_HEADER: usize = 20;
+#[rustfmt::skip]
+const COLOURS: [&str; 16] = [
+    "amber", "azure", "black", "blue", "brown", "coral", "golden", "green", "grey", "ivory", "jade", "olive", "red",
+    "silver", "violet", "white",
+];
+#[rustfmt::skip]
+const BIRDS: [&str; 16] = [
+    "crane", "dove", "eagle", "falcon", "finch", "heron", "ibis", "kite", "lark", "owl", "puffin", "raven", "robin",
+    "swan", "tern", "wren",
+];
 
-pub(super) struct RosterFile {
-    pub(super) columns: Vec<Untrusted>,
-    pub(super) rows: Vec<Row>,
+pub struct RosterFile {
+    pub columns: Vec<Untrusted>,
+    pub rows: Vec<Row>,
 }
 
-pub(super) struct Row {
-    pub(super) line: u64,
-    /// The text that picks an entry, in lower case.
-    pub(super) pattern: String,
-    pub(super) name: Untrusted,
-    pub(super) values: Vec<Untrusted>,
+pub struct Row {
+    pub line: u64,
+    /// Its `match`, which tells it from the other rows, and picks its submission.
+    pub key: Untrusted,
+    pub name: Untrusted,
+    pub values: Vec<Untrusted>,
 }
 
-pub(super) fn read(path: &Path, listed: &[ListedBot]) -> Result<RosterFile> {
-    let refuse = |why: &str| Error::Input(format!("cannot use the roster {}: {why}", text::path(path)));
-    let text = text::read_file(path, MAX_BYTES).map_err(|error| match error {
-        ReadError::Io(error) => refuse(&format!("{}\nIts path is relative to the file that names it.", cause(&error))),
-        ReadError::TooLarge => refuse("it is over the limit of 4 MiB\nIs it the right file?"),
-        ReadError::NotText(why) => refuse(&format!("{why} In a spreadsheet, that is \"CSV UTF-8\".")),
-    })?;
-    let roster = parse(&text).map_err(|why| refuse(&why))?;
-    let is_builtin = |row: &&Row| listed.iter().any(|bot| bot.spec.command().is_none() && bot.spec.name == row.name);
-    if let Some(Row { line, name, .. }) = roster.rows.iter().find(is_builtin) {
-        return Err(refuse(&format!("line {line}: a builtin is named {name}\nChoose another name.")));
+impl RosterFile {
+    /// Made-up names follow from `secret`, so that they stay the same and no classmate can work them out.
+    /// Without one, they follow from the whole file.
+    pub fn read(setting: &RosterSetting, secret: Option<&Untrusted>) -> Result<RosterFile> {
+        let sheet = Sheet::read(setting)?;
+        let secret = secret.map_or_else(|| sheet.to_csv(), |secret| secret.raw().to_owned());
+        parse(&sheet, setting, &secret).map_err(|why| setting.refusal(&why))
     }
-    Ok(roster)
-}
 
-type Record = (u64, Vec<Untrusted>);
-
-/// The rows that are not empty, each with its line number.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
-    let reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    // Reading cannot fail: the text is in memory, and rows may have any length.
-    reader.into_records().flatten().filter_map(|record| {
-        let mut values: Vec<Untrusted> = record.iter().map(Untrusted::name).collect();
-        let last_filled = values.iter().rposition(|value| !value.is_empty())?;
-        values.truncate(last_filled + 1);
-        Some((record.position()?.line(), values))
-    })
-}
-
-/// The row that names the columns.
-struct Header {
-    columns: Vec<Untrusted>,
-    /// The index of the column `match`.
-    pattern_at: usize,
-    /// The index of the column `name`.
-    name_at: usize,
-}
-
-impl Header {
-    /// `None` unless the row has both required columns.
-    fn of(columns: Vec<Untrusted>) -> Option<Header> {
-        let position = |name| columns.iter().position(|column| column.raw().eq_ignore_ascii_case(name));
-        let pattern_at = position("match")?;
-        let name_at = position("name")?;
-        Some(Header { columns, pattern_at, name_at })
+    pub fn into_roster(self) -> Roster {
+        let members = self.rows.into_iter().map(|row| Member { bot: row.name, values: row.values, problem: None });
+        Roster { columns: self.columns, members: members.collect() }
     }
 }
 
-/// The header, and the records below it. The delimiter is the first one that gives a header.
-fn find_header(text: &str) -> Option<(Header, impl Iterator<Item = Record>)> {
-    for delimiter in [b',', b';', b'\t'] {
-        let mut records = records(text, delimiter);
-        let header = records.by_ref().take(MAX_ROWS_ABOVE_HEADER).find_map(|(_, values)| Header::of(values));
-        if let Some(header) = header {
-            return Some((header, records));
-        }
+fn parse(sheet: &Sheet, setting: &RosterSetting, secret: &str) -> Result<RosterFile, String> {
+    let mut columns = sheet.records[sheet.header].values();
+    if let Some(name_at) = sheet.name_at.filter(|_| setting.is_usual()) {
+        columns[sheet.match_at] = "match".into();
+        columns[name_at] = "name".into();
     }
-    None
-}
-
-fn parse(text: &str) -> Result<RosterFile, String> {
-    let Some((Header { mut columns, pattern_at, name_at }, records)) = find_header(text) else {
-        let first = text.trim_start().lines().next().unwrap_or_default();
-        let first = text::shorten(&text::escape(first), 76);
-        return Err(format!("it has no row that names the columns `match` and `name`\nIts first line is: {first}"));
-    };
-    columns[pattern_at] = "match".into();
-    columns[name_at] = "name".into();
     if columns.len() > MAX_COLUMNS {
         return Err(format!("it is over the limit of {MAX_COLUMNS} columns\nRemove those that the marks do not need."));
     }
+    let match_column = text::escape(&setting.match_column);
+    let secret = blake3::derive_key("referee made-up names, version 1", secret.as_bytes());
     let mut rows = Vec::new();
-    let mut lines_by_pattern = HashMap::new();
-    let mut lines_by_name = HashMap::new();
-    for (line, mut values) in records {
+    let mut lines_by_key = HashMap::new();
+    let mut names_by_folded = HashMap::new();
+    let mut made_up = BTreeSet::new();
+    for record in &sheet.records[sheet.header + 1..] {
+        let line = record.line;
         let refuse = |why: &str| format!("line {line}: {why}");
+        let mut values = record.values();
+        if is_no_student(&values, sheet.match_at) {
+            continue;
+        }
         if rows.len() == MAX_ROWS {
             return Err(refuse("it is over the limit of 10,000 rows\nIs it the right file?"));
         }
@@ -110,34 +78,90 @@ fn parse(text: &str) -> Result<RosterFile, String> {
             return Err(refuse("it has more values than there are columns\nPut quotes around a value with a comma."));
         }
         values.resize(columns.len(), Untrusted::default());
-        let pattern = values[pattern_at].raw().to_lowercase();
-        let name = values[name_at].clone();
-        if pattern.is_empty() || pattern.contains('\n') {
-            return Err(refuse(
-                "`match` is empty, or has an unclosed quote\nGive it a part of that entry's file name.",
-            ));
+        let key = values[sheet.match_at].clone();
+        if key.is_empty() || key.raw().contains('\n') {
+            return Err(refuse(&format!(
+                "`{match_column}` is empty, or has an unclosed quote\nFill it in, or remove the row."
+            )));
         }
+        if let Some(earlier) = lines_by_key.insert(key.raw().to_lowercase(), line) {
+            return Err(refuse(&format!(
+                "its `{match_column}` is the same as on line {earlier}\nGive each row its own, or set `match` to a column of ids."
+            )));
+        }
+        let name = match sheet.name_at.map(|at| &values[at]) {
+            Some(name) if !name.is_empty() || setting.is_usual() => name.clone(),
+            _ => made_up_name(&secret, &key, &mut made_up),
+        };
         if name.raw().contains('\n') {
             return Err(refuse("`name` runs over several lines\nIs a quote left unclosed?"));
         }
-        check_name(&name).map_err(|rule| refuse(&format!("{rule}\nFill in `name` with the entry's public name.")))?;
-        let repeated = |column: &str, earlier: u64| {
-            refuse(&format!("its `{column}` is the same as on line {earlier}\nGive each row its own."))
-        };
-        if let Some(earlier) = lines_by_pattern.insert(pattern.clone(), line) {
-            return Err(repeated("match", earlier));
+        check_name(&name).map_err(|rule| refuse(&format!("{rule}\nFill in the entry's public name.")))?;
+        let (earlier, first) = names_by_folded.entry(text::folded(name.raw())).or_insert((line, name.clone()));
+        if *first != name {
+            return Err(refuse(&format!(
+                "{name} is nearly {first} on line {earlier}\nWrite them alike if they are one team."
+            )));
         }
-        if let Some(earlier) = lines_by_name.insert(name.clone(), line) {
-            return Err(repeated("name", earlier));
-        }
-        rows.push(Row { line, pattern, name, values });
+        rows.push(Row { line, key, name, values });
     }
     Ok(RosterFile { columns, rows })
+}
+
+/// An empty row, or one of those in which Canvas describes the assignments.
+fn is_no_student(values: &[Untrusted], match_at: usize) -> bool {
+    let is_of_canvas = |value: &Untrusted| ["Points Possible", "Manual Posting", "Muted"].contains(&value.raw());
+    values.is_empty()
+        || (values.get(match_at).is_none_or(|key| key.is_empty() || is_of_canvas(key))
+            && values.iter().any(is_of_canvas))
+}
+
+/// Such as `amber-heron-48213`. The number is long so that a row that is added later hardly ever takes another's name.
+fn made_up_name(secret: &[u8; 32], key: &Untrusted, taken: &mut BTreeSet<Untrusted>) -> Untrusted {
+    // A spreadsheet drops a number's leading zeroes when the roster is saved again.
+    let mut hash = blake3::keyed_hash(secret, text::folded(key.raw()).trim_start_matches('0').as_bytes());
+    loop {
+        let [colour, bird, a, b, c, d, ..] = *hash.as_bytes();
+        let number = 10_000 + u32::from_le_bytes([a, b, c, d]) % 90_000;
+        let name = Untrusted::from(format!(
+            "{}-{}-{number}",
+            COLOURS[usize::from(colour % 16)],
+            BIRDS[usize::from(bird % 16)]
+        ));
+        if taken.insert(name.clone()) {
+            return name;
+        }
+        hash = blake3::hash(hash.as_bytes());
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse_with(text: &str, match_column: &str, name_column: Option<&str>) -> Result<RosterFile, String> {
+        let setting = RosterSetting {
+            file: "".into(),
+            match_column: match_column.into(),
+            name_column: name_column.map(Into::into),
+        };
+        super::parse(&Sheet::parse(text, &setting)?, &setting, "secret")
+    }
+
+    fn parse(text: &str) -> Result<RosterFile, String> {
+        parse_with(text, "match", Some("name"))
+    }
+
+    #[test]
+    fn a_gradebook_is_a_roster_and_made_up_names_do_not_depend_on_the_other_rows() {
+        let names = |rows: &str| {
+            let text = format!("Student,ID,Team,Bots (7)\n,,,Manual Posting\n  Points Possible,,,20\n{rows}");
+            Vec::from_iter(parse_with(&text, "ID", Some("Team")).unwrap().rows.into_iter().map(|row| row.name))
+        };
+        let all = names("Ada,1,Owls,\nBo,2,Owls,\nCy,3,,\nDi,004,,");
+        assert!(all[0] == all[1] && all[2] != all[3] && all.len() == 4);
+        assert_eq!(names("Di,4,,"), all[3..]);
+    }
 
     fn values(text: &str) -> Vec<Vec<Untrusted>> {
         parse(text).unwrap().rows.into_iter().map(|row| row.values).collect()
@@ -161,7 +185,7 @@ mod tests {
     fn a_wrong_roster_is_refused_with_its_line() {
         for (text, problem) in [
             ("id,name\n1,a", "no row that names the columns"),
-            ("match,name\n1,a\n2,a", "line 3: its `name` is the same as on line 2"),
+            ("match,name\n1,é\n2,E", "line 3: E is nearly é on line 2"),
             ("match,name\nx,a\nX,b", "line 3: its `match` is the same"),
             ("match,name\n1,Lovelace, Ada", "line 2: it has more values"),
             ("match,name\n,a", "line 2: `match` is empty"),

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::pattern::matching_paths;
+use super::platforms::{PlatformName, without_canvas_ending};
 use super::table::Field;
 use crate::error::Result;
+use crate::prepare::Language;
 use crate::prepare::intake::{self, COPIES_FOLDER, Original};
 use crate::spec::BOT_FILE;
-use crate::text::Untrusted;
+use crate::text::{self, Untrusted};
 
 /// The endings of documents, which no bot needs.
 const DOCUMENTS: [&str; 5] = [".pdf", ".doc", ".docx", ".odt", ".pptx"];
@@ -24,14 +26,9 @@ pub(super) struct Found {
 }
 
 impl Found {
-    /// The student, if it is a file from Canvas. Unlike the file's name, that stays the same from week to week.
-    pub(super) fn canvas_student(&self) -> Option<Untrusted> {
-        let (student, _) = split_canvas_name(self.file_name().raw())?;
-        self.path.is_file().then(|| student.into())
-    }
-
-    pub(super) fn is_from_course(&self) -> bool {
-        self.canvas_student().is_some() || self.file_name().raw().contains(MOODLE)
+    /// What its name says, if it is from a learning platform's download.
+    pub(super) fn platform(&self) -> Option<PlatformName> {
+        PlatformName::of(self.file_name().raw(), self.path.is_dir())
     }
 
     pub(super) fn file_name(&self) -> Untrusted {
@@ -67,7 +64,7 @@ fn holds_several(found: &Found) -> bool {
 pub(super) fn classify_all(paths: &[PathBuf]) -> Vec<Found> {
     let folders: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).filter(|path| path.is_dir()).collect();
     let mut found: Vec<Found> = paths.iter().map(|path| classify(path, &folders)).collect();
-    group_canvas_files(&mut found);
+    group_students_files(&mut found);
     found
 }
 
@@ -95,25 +92,25 @@ fn classify(path: &Path, folders: &BTreeSet<&Path>) -> Found {
     Found { path: path.to_owned(), name, original }
 }
 
-/// Canvas puts every uploaded file into one folder. A student's files belong together, apart from documents.
-fn group_canvas_files(found: &mut Vec<Found>) {
+/// A platform may put every uploaded file into one folder. A student's files belong together, apart from documents.
+fn group_students_files(found: &mut Vec<Found>) {
     let mut by_student: BTreeMap<PathBuf, Vec<(usize, String)>> = BTreeMap::new();
-    for (index, item) in found.iter().enumerate() {
-        if item.path.is_file()
-            && !item.path.is_symlink()
-            && let Some((student, name)) = split_canvas_name(item.file_name().raw())
-            && !is_document(&name)
+    for (index, item) in found.iter().enumerate().filter(|(_, item)| item.path.is_file() && !item.path.is_symlink()) {
+        if let Some(platform) = item.platform()
+            && let Some(name) = platform.file.clone().filter(|name| !is_document(name))
         {
-            by_student.entry(item.path.with_file_name(student)).or_default().push((index, name));
+            by_student.entry(item.path.with_file_name(platform.group())).or_default().push((index, name));
         }
     }
     let mut joined = BTreeSet::new();
-    for (student, files) in by_student {
-        let names: BTreeSet<&String> = files.iter().map(|(_, name)| name).collect();
-        let names_differ = names.len() == files.len();
-        let has_submission = files.iter().any(|(index, _)| found[*index].original.is_ok());
-        if files.len() > 1 && names_differ && has_submission {
-            let parts = files.iter().map(|(index, name)| (name.clone(), found[*index].path.clone())).collect();
+    for (student, files) in by_student.into_iter().filter(|(_, files)| files.len() > 1) {
+        let mut parts: Vec<(String, PathBuf)> =
+            files.iter().map(|(index, name)| (name.clone(), found[*index].path.clone())).collect();
+        if found[files[0].0].platform().is_some_and(|platform| platform.is_canvas) {
+            restore_canvas_names(&mut parts);
+        }
+        let names_differ = BTreeSet::from_iter(parts.iter().map(|(name, _)| name)).len() == parts.len();
+        if names_differ && files.iter().any(|(index, _)| found[*index].original.is_ok()) {
             let first = &mut found[files[0].0];
             first.name = Untrusted::name(&student.file_name().unwrap_or_default().to_string_lossy());
             first.original = Ok(Original::Loose(parts));
@@ -125,24 +122,20 @@ fn group_canvas_files(found: &mut Vec<Found>) {
     }
 }
 
-fn is_document(name: &str) -> bool {
-    DOCUMENTS.iter().any(|suffix| name.to_lowercase().ends_with(suffix))
+/// A student's own `weights-1.json` looks as if Canvas had numbered it. So a name stays if their code has it.
+fn restore_canvas_names(parts: &mut [(String, PathBuf)]) {
+    const MAX_FILES: usize = 20;
+    const MAX_BYTES: u64 = 256 * 1024;
+    let code = parts.iter().filter(|(name, _)| Language::of_file(Path::new(name)).is_some() || name.ends_with(".toml"));
+    let texts: Vec<String> =
+        code.take(MAX_FILES).filter_map(|(_, path)| text::read_file(path, MAX_BYTES).ok()).collect();
+    for (name, _) in parts {
+        if let Some(plain) = without_canvas_ending(name).filter(|_| !texts.iter().any(|text| text.contains(&*name))) {
+            *name = plain;
+        }
+    }
 }
 
-/// Splits `ada_LATE_123_4567_bot-1.py` into the student, `ada_123`, and the name that she gave the file, `bot.py`.
-fn split_canvas_name(name: &str) -> Option<(String, String)> {
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    let name = name.replacen("_LATE_", "_", 1).replacen("_late_", "_", 1);
-    let parts: Vec<&str> = name.splitn(4, '_').collect();
-    let [student, user, upload, file] = parts[..] else { return None };
-    if !is_number(user) || !is_number(upload) {
-        return None;
-    }
-    let (stem, suffix) = file.split_at(file.rfind('.').unwrap_or(file.len()));
-    // Canvas numbers a file that is handed in again.
-    let stem = match stem.rsplit_once('-') {
-        Some((unnumbered, number)) if is_number(number) => unnumbered,
-        _ => stem,
-    };
-    Some((format!("{student}_{user}"), format!("{stem}{suffix}")))
+fn is_document(name: &str) -> bool {
+    DOCUMENTS.iter().any(|suffix| name.to_lowercase().ends_with(suffix))
 }

@@ -7,8 +7,9 @@ use serde::Serialize;
 use toml::Value;
 
 use super::ladder_file::{LadderFile, SiteSettings};
+use super::roster_sheet::RosterSetting;
 use crate::error::Result;
-use crate::spec::{BotSpec, Command, Conditions, Kind, Values};
+use crate::spec::{BotSpec, Command, Conditions, Kind, Milestone, Values};
 
 pub fn ladder_file(file: &LadderFile) -> Result<String> {
     let conditions = file.conditions()?;
@@ -17,7 +18,9 @@ pub fn ladder_file(file: &LadderFile) -> Result<String> {
     line(&mut out, "anchor", &file.anchor, "this bot's Elo is 0");
     line(&mut out, "placed_within", &file.settled_within, "`run` plays until every rating is known to this many Elo");
     line(&mut out, "keep_mb", &file.keep_mb, "older moves and logs are pruned; every score is kept");
-    line(&mut out, "roster", &file.roster, "");
+    line(&mut out, "roster", &file.roster.as_ref().map(RosterSetting::to_toml), "");
+    line(&mut out, "about", &file.about, "");
+    line(&mut out, "closes", &file.closes.map(|time| time.to_string()), "");
     out += "# Entries end at `closes`, which takes a time such as 2027-01-31T18:00:00+01:00.\n";
     out += "\n# For `referee serve`. Behind a proxy, also set `url` to the site's public address.\n";
     let SiteSettings { shows_all_games, url, upload_mb, uploads_per_hour, stored_mb } = &file.site;
@@ -28,10 +31,19 @@ pub fn ladder_file(file: &LadderFile) -> Result<String> {
     line(&mut out, "uploads_per_hour", uploads_per_hour, "");
     line(&mut out, "stored_mb", stored_mb, "for all the versions of one entrant");
     out += "\n# What follows cannot be changed once there are games.\n";
-    write_conditions(&mut out, &conditions, &file.choices.sandbox_read);
+    write_conditions(&mut out, &conditions, file.choices.sandbox, &file.choices.sandbox_read);
     if let Some(entry) = &file.entry {
         out += "\n[entry]\n";
         write_command(&mut out, entry);
+    }
+    for Milestone { name, by, against, share, games, points } in &file.milestones {
+        out += "\n[[milestone]]\n";
+        line(&mut out, "name", name, "");
+        line(&mut out, "by", &by.to_string(), "");
+        line(&mut out, "against", against, "");
+        line(&mut out, "share", share, "of the games, to pass");
+        line(&mut out, "games", games, "");
+        line(&mut out, "points", points, "");
     }
     Ok(out)
 }
@@ -48,7 +60,7 @@ pub fn tournament_file(
     for (key, value) in top {
         line(&mut out, key, value, "");
     }
-    write_conditions(&mut out, conditions, readable);
+    write_conditions(&mut out, conditions, Some(conditions.sandbox), readable);
     for bot in bots {
         out += "\n[[bot]]\n";
         line(&mut out, "name", &bot.name, "");
@@ -62,9 +74,12 @@ pub fn tournament_file(
 }
 
 /// Every value is written out, so that a later change of a default cannot change the games.
-fn write_conditions(out: &mut String, conditions: &Conditions, readable: &[PathBuf]) {
+fn write_conditions(out: &mut String, conditions: &Conditions, sandbox: Option<bool>, readable: &[PathBuf]) {
     line(out, "games", &conditions.games, "in each match");
-    line(out, "sandbox", &conditions.sandbox, "");
+    line(out, "sandbox", &sandbox, "");
+    if sandbox.is_none() {
+        *out += "# `sandbox` is off, but is turned on for a roster or a whole class, unless it is set to false here.\n";
+    }
     line(out, "sandbox_read", &Some(readable).filter(|paths| !paths.is_empty()), "");
     line(out, "python_packages", &conditions.python_packages, "installed for every bot, as in [\"numpy==2.4.6\"]");
     for (name, table) in [("rules", Value::try_from(&conditions.rules)), ("limits", Value::try_from(conditions.limits))]

@@ -4,32 +4,34 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::evidence::{EntrantRecord, Evidence, Verdict};
 use crate::describe::{self, Leaderboard};
 use crate::record::Fault;
-use crate::results::Contest;
-use crate::spec::{BotId, Exclusion, Member};
+use crate::spec::{Exclusion, MARK_COLUMNS, Member};
 use crate::stats::Standing;
 use crate::text::{self, Untrusted, rounded};
 
-/// The names of the fields of a [`Mark`], in their order.
-const OWN_COLUMNS: [&str; 8] = ["bot", "status", "rank", "elo", "games", "wins", "faults", "reason"];
+/// The roster's columns come after this many of the marks' own, as scripts may count the columns.
+const BEFORE_ROSTER: usize = 8;
 
 pub struct Marks {
-    /// The marks' own columns, and then the roster's.
-    pub columns: Vec<Untrusted>,
+    /// Those of the roster, each under a name that no other column has.
+    pub roster_columns: Vec<Untrusted>,
+    pub milestones: Vec<Untrusted>,
     pub rows: Vec<Mark>,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Participation {
     Played,
     Excluded,
+    /// Nothing was sent.
     #[default]
     Missing,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Mark {
     pub bot: Untrusted,
     pub status: Participation,
@@ -43,54 +45,169 @@ pub struct Mark {
     /// The values of the roster's columns.
     #[serde(flatten)]
     pub roster: BTreeMap<Untrusted, Untrusted>,
+    pub version: Option<u32>,
+    /// In UTC, as in RFC 3339.
+    pub handed_in: Option<String>,
+    pub late: bool,
+    pub elo_low: Option<f64>,
+    pub elo_high: Option<f64>,
+    pub entrant_rank: Option<usize>,
+    pub same_as: Vec<String>,
+    pub points: Option<f64>,
+    #[serde(flatten)]
+    pub milestones: BTreeMap<Untrusted, Verdict>,
+}
+
+/// One cell of the marks as a table. Its text is escaped.
+pub enum MarkValue {
+    Text(String),
+    /// It is empty if there is none.
+    Figure(String),
 }
 
 impl Marks {
     /// The roster's rows come first, in its order. Then come the other bots, best first, and the other exclusions.
-    pub fn new(board: &Leaderboard<'_>) -> Marks {
+    pub fn new(board: &Leaderboard<'_>, evidence: &Evidence) -> Marks {
         let roster = board.contest.lineup().roster.clone().unwrap_or_default();
-        let columns = distinct_columns(&roster.columns);
-        let roster_columns = &columns[OWN_COLUMNS.len()..];
+        let milestones: Vec<Untrusted> =
+            evidence.of_nobody.milestones.iter().map(|result| result.milestone.name.clone()).collect();
+        let own = MARK_COLUMNS.into_iter().chain(milestones.iter().map(Untrusted::raw));
+        let roster_columns = distinct_columns(own, &roster.columns);
 
-        let entrants = entrants(board);
-        let row_of: BTreeMap<Untrusted, usize> =
-            entrants.iter().enumerate().map(|(row, mark)| (mark.bot.clone(), row)).collect();
-        let mut unclaimed: Vec<Option<Mark>> = entrants.into_iter().map(Some).collect();
-
+        let entrants = entrants(board, evidence);
+        let mark_of: BTreeMap<&Untrusted, &Mark> = entrants.iter().map(|mark| (&mark.bot, mark)).collect();
+        let on_roster: BTreeSet<Untrusted> = roster.members.iter().map(|member| member.bot.clone()).collect();
+        let is_of_ladder = board.contest.ladder().is_some() || !evidence.records.is_empty();
         let mut rows = Vec::new();
-        for Member { bot, values, problem } in roster.members {
-            let claimed = row_of.get(&bot).and_then(|&row| unclaimed[row].take());
-            let mut mark = claimed.unwrap_or_else(|| Mark { bot, ..Mark::default() });
-            mark.reason = match (problem, mark.status) {
-                (Some(problem), _) if mark.reason.is_empty() => problem.summary,
-                (Some(problem), _) => format!("{}; {}", problem.summary, mark.reason),
-                (None, Participation::Missing) => "no entry matches this row of the roster".into(),
-                (None, _) => mark.reason,
-            };
-            mark.roster = roster_columns.iter().cloned().zip(values).collect();
+        for member in roster.members {
+            let mut mark = mark_of
+                .get(&member.bot)
+                .map_or_else(|| Mark { bot: member.bot.clone(), ..Mark::default() }, |&mark| mark.clone());
+            mark.add_problem_of(&member, is_of_ladder);
+            mark.roster = roster_columns.iter().cloned().zip(member.values).collect();
             rows.push(mark);
         }
-        rows.extend(unclaimed.into_iter().flatten());
-        for row in rows.iter_mut().filter(|row| row.roster.is_empty()) {
-            row.roster = roster_columns.iter().map(|column| (column.clone(), "".into())).collect();
+        for mut mark in entrants.into_iter().filter(|mark| !on_roster.contains(&mark.bot)) {
+            if is_of_ladder && !on_roster.is_empty() {
+                mark.put_first("no row of the roster has this name".into());
+            }
+            rows.push(mark);
         }
-        Marks { columns, rows }
+        for row in &mut rows {
+            if row.roster.is_empty() {
+                row.roster = roster_columns.iter().map(|column| (column.clone(), "".into())).collect();
+            }
+            row.add_record(evidence.of(&row.bot));
+        }
+        Marks { roster_columns, milestones, rows }
     }
 
-    pub fn roster_columns(&self) -> &[Untrusted] {
-        &self.columns[OWN_COLUMNS.len()..]
+    pub fn columns(&self) -> Vec<&str> {
+        let (before, after) = MARK_COLUMNS.split_at(BEFORE_ROSTER);
+        let mut columns = before.to_vec();
+        columns.extend(self.roster_columns.iter().map(Untrusted::raw));
+        columns.extend(after);
+        columns.extend(self.milestones.iter().map(Untrusted::raw));
+        columns
+    }
+
+    /// In the order of the columns.
+    pub fn values(&self, mark: &Mark) -> Vec<MarkValue> {
+        fn text(value: impl ToString) -> MarkValue {
+            MarkValue::Text(value.to_string())
+        }
+        fn figure(value: Option<impl ToString>) -> MarkValue {
+            MarkValue::Figure(value.map(|value| value.to_string()).unwrap_or_default())
+        }
+        let mut values = vec![text(&mark.bot), text(mark.status), figure(mark.rank), figure(mark.elo)];
+        values.extend([mark.games, mark.wins, mark.faults].map(|count| figure(Some(count))));
+        values.push(text(text::escape(&mark.reason)));
+        values.extend(self.roster_columns.iter().map(|column| text(&mark.roster[column])));
+        values.extend([figure(mark.version), text(mark.handed_in.clone().unwrap_or_default()), text(mark.late)]);
+        values.extend([figure(mark.elo_low), figure(mark.elo_high), figure(mark.entrant_rank)]);
+        values.extend([text(mark.same_as.join("; ")), figure(mark.points)]);
+        values.extend(self.milestones.iter().map(|name| text(mark.milestones[name])));
+        values
+    }
+
+    pub fn to_csv(&self) -> String {
+        let cell = |value| match value {
+            MarkValue::Text(text) => text::not_a_formula(&text),
+            MarkValue::Figure(figure) => figure,
+        };
+        let mut rows = vec![self.columns().into_iter().map(|name| text::not_a_formula(&text::escape(name))).collect()];
+        rows.extend(self.rows.iter().map(|mark| self.values(mark).into_iter().map(cell).collect()));
+        text::csv(rows.iter(), b',')
     }
 }
 
-/// A mark for everyone who handed in a bot: those who played, best first, and then those who did not.
-fn entrants(board: &Leaderboard<'_>) -> Vec<Mark> {
-    let lineup = board.contest.lineup();
+impl std::fmt::Display for Participation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl Mark {
+    fn add_problem_of(&mut self, member: &Member, is_ladder: bool) {
+        match (&member.problem, self.status) {
+            (Some(problem), Participation::Missing) => {
+                // They sent something, although it was no program.
+                self.status = Participation::Excluded;
+                self.reason = problem.summary.clone();
+            }
+            (Some(problem), _) => self.put_first(problem.summary.clone()),
+            (None, Participation::Missing) if is_ladder => self.reason = "nothing was handed in".into(),
+            (None, Participation::Missing) => self.reason = "no entry matches this row of the roster".into(),
+            (None, _) => {}
+        }
+    }
+
+    fn put_first(&mut self, reason: String) {
+        self.reason = if self.reason.is_empty() { reason } else { format!("{reason}; {}", self.reason) };
+    }
+
+    fn add_record(&mut self, record: &EntrantRecord) {
+        self.version = record.version;
+        self.handed_in = record.handed_in.map(|time| format!("{time:.0}"));
+        self.late = record.is_late;
+        self.same_as = record.same_as.clone();
+        self.points = record.points();
+        self.milestones =
+            record.milestones.iter().map(|result| (result.milestone.name.clone(), result.verdict)).collect();
+        if let Some((number, why)) = record.rejected.as_ref().filter(|_| self.status == Participation::Played) {
+            self.put_first(format!("its newest version, {number}, was rejected: {}", why.brief()));
+        }
+        if let Some(number) = record.waiting {
+            self.put_first(format!("version {number} is waiting for its check"));
+        }
+    }
+}
+
+/// A mark for every entrant: those who played, best first, and then those who did not.
+fn entrants(board: &Leaderboard<'_>, evidence: &Evidence) -> Vec<Mark> {
+    let contest = board.contest;
+    let lineup = contest.lineup();
     // In a class, a builtin is a yardstick and not a student.
     let is_class = lineup.bots.iter().any(|bot| bot.command().is_some()) || lineup.roster.is_some();
+    let is_entrant = |name: &Untrusted| !is_class || !evidence.others.contains(name);
     let rows = board.standings.rows.iter().filter(|row| !is_class || lineup.bots[row.bot].command().is_some());
-    let mut marks: Vec<Mark> = rows.map(|row| played(board, row)).collect();
-    marks.extend(lineup.excluded.iter().map(excluded));
-    marks.extend(board.contest.retired().iter().map(excluded));
+    let mut marks: Vec<Mark> = rows.map(|row| played(board, row)).filter(|mark| is_entrant(&mark.bot)).collect();
+    let ranks: Vec<usize> = marks.iter().filter_map(|mark| mark.rank).collect();
+    for mark in &mut marks {
+        mark.entrant_rank = mark.rank.map(|rank| 1 + ranks.partition_point(|&other| other < rank));
+    }
+    let left_out = lineup.excluded.iter().cloned().chain(contest.retired());
+    marks.extend(left_out.filter(|entry| is_entrant(&entry.name)).map(|entry| excluded(&entry)));
+    if lineup.roster.is_none() {
+        // They were invited, and have sent nothing.
+        let listed: BTreeSet<Untrusted> = marks.iter().map(|mark| mark.bot.clone()).collect();
+        let invited = evidence.records.keys().filter(|bot| !listed.contains(bot));
+        marks.extend(invited.map(|bot| Mark {
+            bot: bot.clone(),
+            reason: "nothing was handed in".into(),
+            ..Mark::default()
+        }));
+    }
     marks
 }
 
@@ -102,30 +219,23 @@ fn played(board: &Leaderboard<'_>, row: &Standing) -> Mark {
     if !row.is_settled {
         reasons.push("it is not placed yet".to_owned());
     }
-    if let Some(rejection) = newest_rejection(board.contest, row.bot) {
-        reasons.push(rejection);
-    }
     if let Some((game, fault)) = &board.summary.first_faults[row.bot] {
         reasons.push(describe_first_fault(*game, fault));
     }
+    let elo = |margins: f64| row.rating.map(|rating| rounded(rating.elo + margins * rating.margin, 2));
     Mark {
         bot: board.contest.plain_name(row.bot).clone(),
         status: Participation::Played,
-        rank: Some(row.rank),
-        elo: row.rating.map(|rating| rounded(rating.elo, 2)),
+        rank: (row.games > 0).then_some(row.rank),
+        elo: elo(0.0),
+        elo_low: elo(-1.0),
+        elo_high: elo(1.0),
         games: row.games,
         wins: row.wins,
         faults: row.faults(),
         reason: reasons.join("; "),
-        roster: BTreeMap::new(),
+        ..Mark::default()
     }
-}
-
-/// On a ladder, says so if the bot's newest version was rejected.
-fn newest_rejection(contest: &Contest, bot: BotId) -> Option<String> {
-    let newest = contest.ladder()?.versions.of_bot(contest.plain_name(bot)).next_back()?;
-    let reason = newest.reason.as_ref()?;
-    Some(format!("its newest version, {}, was rejected: {}", newest.number, reason.brief()))
 }
 
 fn describe_first_fault(game: u64, fault: &Fault) -> String {
@@ -141,11 +251,11 @@ fn excluded(entry: &Exclusion) -> Mark {
 }
 
 /// A roster's column whose name is taken gets `roster_` in front, so that no value hides another.
-fn distinct_columns(of_roster: &[Untrusted]) -> Vec<Untrusted> {
-    let mut taken = BTreeSet::new();
+pub fn distinct_columns<'a>(own: impl Iterator<Item = &'a str>, of_roster: &[Untrusted]) -> Vec<Untrusted> {
+    let mut taken: BTreeSet<String> = own.map(str::to_lowercase).collect();
     let mut columns = Vec::new();
-    for wanted in OWN_COLUMNS.into_iter().chain(of_roster.iter().map(Untrusted::raw)) {
-        let mut name = wanted.to_owned();
+    for wanted in of_roster {
+        let mut name = wanted.raw().to_owned();
         while !taken.insert(name.to_lowercase()) {
             name = format!("roster_{name}");
         }

@@ -1,5 +1,6 @@
 //! Results as JSON for scripts, and reading exported games back.
 
+mod evidence;
 mod game;
 mod history;
 pub mod import;
@@ -11,6 +12,7 @@ mod pulled;
 mod rules;
 mod schedule;
 
+pub use evidence::{EntrantRecord, Evidence, MilestoneResult, Verdict};
 pub use game::ExportedGame;
 pub use history::{Change, ChangeVerdict, History, OpponentChange, VersionHistory};
 pub use leaderboard::{
@@ -18,7 +20,7 @@ pub use leaderboard::{
     exclusions_json,
 };
 pub use lines::GameLines;
-pub use marks::{Mark, Marks, Participation};
+pub use marks::{Mark, MarkValue, Marks, Participation, distinct_columns};
 pub use pulled::{ListedMatch, ListedVersion, PullIndex, PulledGame, PulledMatch};
 pub use rules::RulesJson;
 pub use schedule::{ScheduleJson, ScheduleName};

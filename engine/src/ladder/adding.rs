@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::folder::{Ladder, add_builtin, builtin_of};
+use super::folder::{ENTRIES_LOCK, Ladder, add_builtin, builtin_of};
 use super::queue::Scope;
 use super::refusal::{LadderResult, Refusal};
 use crate::config::{Candidate, Content};
@@ -76,22 +76,30 @@ impl Ladder {
         prepare::warn_of_seed(&host, &self.store.seed()?);
         let mut names = Names::new(&self.store.versions()?);
         let origin = if candidates.len() > 1 { Origin::AddedAmongOthers } else { Origin::Added };
-        let in_time = self.keep_entries_open()?;
+        let mut known = self.known_names()?;
+        let renames = self.store.renames()?;
+        // So that a final has all of the class or none.
+        let entries_lock = self.lock(ENTRIES_LOCK).share()?;
         let mut outcomes = Vec::new();
+        let mut bots = BTreeSet::new();
         for Candidate { name, content } in candidates {
             Cancel::default().check().map_err(Error::from)?;
-            let admitted = in_time
-                .as_ref()
-                .map_err(Refusal::clone)
-                .and_then(|_| names.admit(name, matches!(content, Content::Builtin(_))));
-            outcomes.push(match admitted {
+            let name = renames.get(name).unwrap_or(name);
+            let is_builtin = matches!(content, Content::Builtin(_));
+            let is_entrant = !matches!(content, Content::Builtin(_) | Content::Refused(_))
+                && self.file.milestones.iter().all(|milestone| milestone.against != *name);
+            let admitted = self
+                .keep_entries_open(name)?
+                .and_then(|_| if is_entrant { known.admit(name) } else { Ok(()) })
+                .and_then(|()| names.admit(name, is_builtin));
+            let outcome = match admitted {
                 Ok(()) => self.add_one(name, content, note, origin)?,
                 Err(refusal) => Err(refusal),
-            });
+            };
+            bots.extend(outcome.is_ok().then(|| name.clone()));
+            outcomes.push(outcome);
         }
-        drop(in_time);
-        let added = candidates.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
-        let bots = added.map(|(candidate, _)| candidate.name.clone()).collect();
+        drop(entries_lock);
         self.finish_checks(&Scope { bots: Some(bots), only_deciding: false }, workers, observer)?;
 
         let stored = self.store.versions()?;

@@ -38,7 +38,7 @@ impl Ladder {
         // Windows does not rename a folder over an empty one.
         let _ = fs::remove_dir(&absolute);
         fs::rename(draft.path(), &absolute).map_err(unwritable)?;
-        if let Some(roster) = &self.file.roster
+        if let Some(roster) = self.file.roster.as_ref().map(|roster| &roster.file)
             && !roster.real_path().is_ok_and(|roster| roster.starts_with(&self.dir))
         {
             log::warn!("the roster, {}, is outside the ladder's folder, and is not copied", text::path(roster));

@@ -17,7 +17,7 @@ impl Ladder {
         if version.bot != Untrusted::name(name) && !version.is_active() {
             return Err(Refusal::NotActive { version: version.name(), bot: version.bot }.into());
         }
-        self.store.record(Event::new(&version.bot, Act::Retired, None, Actor::Organiser))?;
+        self.store.record(self.store.organisers_event(&version.bot, Act::Retired))?;
         Ok(version.is_active().then_some(version))
     }
 
@@ -36,7 +36,8 @@ impl Ladder {
 
     /// For an entrant, who may choose among their own versions unless they have been taken out.
     pub fn restore_own(&self, name: &str, entrant: &Untrusted) -> LadderResult<Version> {
-        self.check_takes_uploads()?;
+        self.check_has_sandbox()?;
+        self.check_open(entrant)??;
         self.begin_change()?;
         let stored = self.find(name)?;
         if stored.version.bot != *entrant {
@@ -50,9 +51,10 @@ impl Ladder {
 
     /// Returns the version as it stands afterwards.
     fn choose(&self, stored: StoredVersion, by: Actor) -> LadderResult<Version> {
-        let _in_time = self.keep_entries_open()??;
+        let _in_time = self.keep_entries_open(&stored.version.bot)??;
         let version = &stored.version;
-        if !version.has_passed {
+        // One that has been forgotten has no files.
+        if !version.has_passed || (stored.source.is_none() && builtin_of(&stored).is_none()) {
             return Err(Refusal::NotPassed { version: version.name() }.into());
         }
         if builtin_of(&stored).is_some_and(|builtin| builtin_hash(builtin) != stored.hash) {

@@ -7,7 +7,7 @@ use toml::Value;
 
 use super::folder::Ladder;
 use super::preparing::spec_of;
-use crate::config::{self, NewRun, RunChoices, ScheduleChoices, writing};
+use crate::config::{self, NewRun, RosterFile, RunChoices, ScheduleChoices, writing};
 use crate::error::{Error, Result, cause};
 use crate::prepare::{Host, copy_folder};
 use crate::spec::{BOT_FILE, BotSpec, Kind};
@@ -15,6 +15,7 @@ use crate::store::ladder::StoredVersion;
 use crate::text::{self, Untrusted};
 
 pub(super) const FINAL_FILE: &str = "final.toml";
+pub(super) const FINAL_FOLDER: &str = "final";
 
 /// A final that has been found to be playable, and of which nothing has been written yet.
 pub(super) struct CheckedFinal {
@@ -41,7 +42,7 @@ impl Ladder {
         let mut readable = self.file.choices.sandbox_read.clone();
         for Finalist { stored, host } in &finalists {
             let folder = format!("{}-{}", stored.version.id, text::file_stem(&stored.version.name()));
-            let copy = Path::new("final").join(folder);
+            let copy = Path::new(FINAL_FOLDER).join(folder);
             let mut bot = finalist_spec(stored, &copy);
             if let Kind::Command(command) = &mut bot.kind {
                 // A tournament has one host, so what this bot's had differently is written into the file.
@@ -63,7 +64,10 @@ impl Ladder {
         let ScheduleChoices { kind, rounds, stages, panel, .. } = schedule;
         let panel: Vec<&str> = panel.iter().map(Untrusted::raw).collect();
         let anchor = self.file.anchor.as_ref().filter(|anchor| bots.iter().any(|bot| bot.name == **anchor));
-        let roster = self.file.roster.as_deref().map(|path| path.strip_prefix(&self.dir).unwrap_or(path));
+        // Only the ladder knows the names that it has made up or changed.
+        let has_renames = !self.store.renames()?.is_empty();
+        let roster = self.file.roster.as_ref().filter(|roster| roster.is_usual() && !has_renames);
+        let roster = roster.map(|roster| roster.file.strip_prefix(&self.dir).unwrap_or(&roster.file));
         let top = [
             ("name", Some(new.run.name.raw().into())),
             ("schedule", Some(kind.unwrap_or_default().to_string().into())),
@@ -83,6 +87,8 @@ impl Ladder {
         let choices = RunChoices { no_pin: new.run.no_pin, ..RunChoices::default() };
         let mut written = config::load(&path, choices, Default::default())?;
         written.run.lineup.excluded = new.run.lineup.excluded;
+        written.run.lineup.roster = self.roster_file()?.map(RosterFile::into_roster);
+        written.run.lineup.handed_in = self.evidence(None)?.into_handed_in();
         Ok(written)
     }
 }

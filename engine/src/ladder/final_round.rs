@@ -2,18 +2,20 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::final_files::{CheckedFinal, FINAL_FILE, Finalist, finalist_spec};
 use super::folder::{ENTRIES_LOCK, Ladder, builtin_of};
 use super::hosts::Hosts;
 use super::queue::{CheckRules, Scope};
 use super::refusal::{LadderResult, Refusal};
-use crate::config::{ConditionChoices, LadderFile, NewRun, RunChoices, ScheduleChoices};
+use crate::config::{ConditionChoices, LadderFile, NewRun, RunChoices, ScheduleChoices, describe_time};
 use crate::error::Result;
 use crate::pool::{GO_ON, Update, Workers};
 use crate::prepare::Builds;
 use crate::results::View;
 use crate::run::{ReadyRun, Start};
-use crate::spec::{BotSpec, Conditions, LADDER_FILE, Lineup, Mode};
+use crate::spec::{BotSpec, Conditions, Exclusion, LADDER_FILE, Lineup, Mode};
 use crate::stats::Standings;
 use crate::store::ladder::StoredVersion;
 use crate::system::Cancel;
@@ -25,6 +27,9 @@ const TRIES: usize = 3;
 /// What the final does differently from the ladder, or from a tournament's defaults.
 pub struct FinalPlan {
     pub schedule: ScheduleChoices,
+    /// Only this many of the best play.
+    pub top: Option<usize>,
+    pub without_builtins: bool,
     pub games: Option<u32>,
     pub seed: Option<Untrusted>,
     /// The results file, which must not exist.
@@ -33,6 +38,12 @@ pub struct FinalPlan {
 }
 
 impl FinalPlan {
+    /// Keeps those who play, and returns those who are not among the best. `versions` are best first.
+    fn choose<'a>(&self, versions: &mut Vec<&'a StoredVersion>) -> Vec<&'a StoredVersion> {
+        versions.retain(|stored| !self.without_builtins || builtin_of(stored).is_none());
+        versions.split_off(self.top.unwrap_or(usize::MAX).min(versions.len()))
+    }
+
     fn start(&self) -> Start<'_> {
         Start { out: self.out.as_deref(), builds: Builds::None, workers: self.workers }
     }
@@ -44,7 +55,7 @@ impl Ladder {
     pub fn write_final(&self, plan: &FinalPlan) -> LadderResult<NewRun> {
         let conditions = self.begin_change()?;
         plan.start().check_results_hidden(&self.likely_final(plan)?)?;
-        if self.check_open().is_err() {
+        if !self.is_open_to_all() {
             self.wait_for_uploads()?;
         }
         let checked = self.check_final(plan, &conditions)?;
@@ -57,7 +68,7 @@ impl Ladder {
         let conditions = self.begin_change()?;
         let destination = plan.start().reserve_results(&self.likely_final(plan)?)?;
         let settings = self.path.join(LADDER_FILE);
-        let open_settings = if self.check_open().is_ok() { Some(LadderFile::close(&settings)?) } else { None };
+        let open_settings = if self.is_open_to_all() { Some(LadderFile::close(&settings)?) } else { None };
         let begin = || -> LadderResult<ReadyRun> {
             self.wait_for_uploads()?;
             let checked = self.check_final(plan, &conditions)?;
@@ -84,7 +95,10 @@ impl Ladder {
     fn likely_final(&self, plan: &FinalPlan) -> LadderResult<NewRun> {
         let entries = self.store.entries()?;
         let likely = entries.bots.values().filter_map(|state| state.active().or(state.deciding()));
-        self.final_of(plan, &likely.map(|id| &entries.versions[id]).collect::<Vec<_>>())
+        let mut likely = likely.map(|id| &entries.versions[id]).collect();
+        let others = plan.choose(&mut likely);
+        // It is not known yet who the best are, and a panel may name any of them.
+        self.final_of(plan, &[likely, others].concat())
     }
 
     fn check_final(&self, plan: &FinalPlan, conditions: &Conditions) -> LadderResult<CheckedFinal> {
@@ -97,9 +111,27 @@ impl Ladder {
         let results = self.results()?;
         let standings = Standings::new(results.contest(), &results.summary()?, &View::usual(results.contest()));
         let stored = self.store.versions()?;
-        let ranked: Vec<&StoredVersion> = standings.rows.iter().map(|row| &stored[row.bot.as_version()]).collect();
+        let mut ranked: Vec<&StoredVersion> = standings.rows.iter().map(|row| &stored[row.bot.as_version()]).collect();
+        let not_among_best = plan.choose(&mut ranked);
+        if !not_among_best.is_empty() && standings.rows.iter().any(|row| !row.is_settled) {
+            return Err(Refusal::NotPlaced.into());
+        }
         let mut new = self.final_of(plan, &ranked)?;
         new.run.lineup.excluded = [results.contest().lineup().excluded.clone(), results.contest().retired()].concat();
+        for stored in not_among_best.into_iter().filter(|stored| builtin_of(stored).is_none()) {
+            let reason = format!("it was not among the best {} on the ladder", ranked.len()).into();
+            new.run.lineup.excluded.push(Exclusion { name: stored.version.bot.clone(), reason });
+        }
+        let evidence = self.evidence(None)?;
+        new.run.lineup.excluded.retain(|entry| !evidence.others.contains(&entry.name));
+        for (bot, record) in evidence.records.iter().filter(|(_, record)| record.closes > self.file.closes) {
+            if let Some(time) = record.closes.filter(|&time| time > Timestamp::now()) {
+                log::warn!(
+                    "{bot} may hand in until {}, but this final has only what they have sent so far",
+                    describe_time(time)
+                );
+            }
+        }
         new.run.lineup.excluded.sort_by(|a, b| a.name.cmp(&b.name));
         let mut hosts = Hosts::new(self, conditions);
         let finalists =

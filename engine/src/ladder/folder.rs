@@ -1,13 +1,13 @@
 //! A ladder's folder, which holds all of it and may be moved or copied.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use referee_bots::Builtin;
 
 use super::locks::{LOCKS_FOLDER, Lock};
 use super::refusal::{LadderResult, Refusal};
-use crate::config::{self, LadderFile, writing};
+use crate::config::{self, LadderFile, RosterFile, writing};
 use crate::describe;
 use crate::error::{Error, Result, cause};
 use crate::prepare::{self, Host, remove_folder};
@@ -39,7 +39,8 @@ impl Ladder {
         }
         prepare::check_layout(&file.choices.host_without_packages()?, &PerBot::new(), None)?;
         file.conditions()?;
-        file.read_roster()?;
+        file.roster.as_ref().map(|setting| RosterFile::read(setting, None)).transpose()?;
+        file.read_about()?;
         let is_new = |folder: &&Path| *folder != Path::new("") && folder.symlink_metadata().is_err();
         let new_folders: Vec<&Path> = path.ancestors().take_while(is_new).collect();
         let created = fill_folder(path, file, seed).and_then(|()| Ladder::open(path));
@@ -119,19 +120,6 @@ impl Ladder {
         }
     }
 
-    pub(super) fn check_open(&self) -> Result<(), Refusal> {
-        check_open(&self.file)
-    }
-
-    /// Refuses if entries have closed. Otherwise no final chooses its field until the file is dropped.
-    pub(super) fn keep_entries_open(&self) -> Result<Result<File, Refusal>> {
-        let lock = self.lock(ENTRIES_LOCK).share()?;
-        // A final may have closed them since the settings were read, and found this lock free.
-        let now = LadderFile::read(&self.path.join(LADDER_FILE));
-        let is_open = self.check_open().and_then(|()| now.as_ref().map_or(Ok(()), check_open));
-        Ok(is_open.map(|()| lock))
-    }
-
     /// This machine, with the sandbox and the packages that the ladder's file asks for.
     pub(super) fn host(&self) -> Result<Host> {
         let packages = &self.file.choices.python_packages;
@@ -177,8 +165,16 @@ fn fill_folder(path: &Path, mut file: LadderFile, seed: Option<Untrusted>) -> Re
     let dir = fs::create_dir_all(path).and_then(|()| path.real_path()).map_err(unwritable)?;
     file.name.get_or_insert_with(|| Untrusted::name(&dir.file_name().unwrap_or_default().to_string_lossy()));
     if let Some(roster) = &mut file.roster {
-        fs::copy(&roster, dir.join("roster.csv")).map_err(unwritable)?;
-        *roster = "roster.csv".into();
+        fs::copy(&roster.file, dir.join("roster.csv")).map_err(unwritable)?;
+        roster.file = "roster.csv".into();
+        log::info!(
+            "The ladder has its own copy of the roster. To enrol a student later, add a row to {}.",
+            text::path(&path.join("roster.csv"))
+        );
+    }
+    if let Some(about) = &mut file.about {
+        fs::copy(&about, dir.join("about.md")).map_err(unwritable)?;
+        *about = "about.md".into();
     }
     let store = LadderStore::create(&dir, &seed.unwrap_or_else(config::random_seed))?;
     let anchor = file.anchor.as_ref().map(Untrusted::raw);
@@ -190,13 +186,6 @@ fn fill_folder(path: &Path, mut file: LadderFile, seed: Option<Untrusted>) -> Re
 
 fn cannot_create(path: &Path, why: &str) -> Error {
     Error::Input(format!("cannot make a ladder in {}: {why}", text::path(path)))
-}
-
-fn check_open(file: &LadderFile) -> Result<(), Refusal> {
-    match file.closed_since() {
-        Some(since) => Err(Refusal::Closed { since }),
-        None => Ok(()),
-    }
 }
 
 /// A bot's name as a file's name, which no other bot has.

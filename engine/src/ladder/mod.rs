@@ -4,9 +4,14 @@
 //! What is done goes into a log, and [`crate::spec::BotState`] works out from that log which versions count.
 
 mod adding;
+mod assessing;
 mod backup;
 mod builds;
 mod choosing;
+mod class;
+mod deadlines;
+mod evidence;
+mod extensions;
 mod final_files;
 mod final_round;
 mod folder;
@@ -18,7 +23,9 @@ mod queue;
 mod reading;
 mod refusal;
 mod rejudging;
+mod renaming;
 mod serving;
+mod sources;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -26,7 +33,7 @@ mod trial_uploads;
 mod upload_log;
 mod uploads;
 
-pub use crate::store::ladder::{Role, TokenState};
+pub use crate::store::ladder::{Link, Role, TokenState};
 pub use adding::Addition;
 pub use final_round::FinalPlan;
 pub use folder::Ladder;

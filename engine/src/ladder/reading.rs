@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::folder::{Ladder, folder_of};
 use super::preparing::spec_of;
 use super::refusal::LadderResult;
+use crate::config::RosterFile;
 use crate::error::Result;
 use crate::record::Finding;
 use crate::results::Results;
 use crate::spec::{
-    Act, Actor, Choice, Event, Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Status, VersionId, Versions,
+    Act, Actor, BotState, Event, Exclusion, LADDER_FILE, LadderState, Lineup, PerVersion, Status, VersionId, Versions,
 };
 use crate::store::ladder::{Entries, LADDER_DATABASE, LadderStore, StoredVersion};
 use crate::text::{Explanation, Untrusted};
@@ -26,8 +28,29 @@ pub struct LogLine {
     pub event: Act,
     pub version: Option<u32>,
     pub by: Actor,
+    pub who: Option<Untrusted>,
+    /// Of an extension, or the one that a late upload missed.
+    pub deadline: Option<String>,
+    pub milestone: Option<Untrusted>,
     pub reason: Option<Explanation>,
     pub file: Option<Untrusted>,
+}
+
+impl LogLine {
+    /// What happened and who did it, to follow the name of the bot or the version. It is escaped.
+    pub fn in_words(&self) -> String {
+        let by = self.who.as_ref().map_or(format!("the {}", self.by), |name| format!("{name}, of the staff"));
+        let deadline = self.deadline.as_deref().unwrap_or_default();
+        match (self.event, &self.milestone) {
+            (Act::HandedIn, _) => format!("handed in by {by}"),
+            (Act::Passed, _) => "passed its check".into(),
+            (Act::Refused, _) if self.deadline.is_some() => "refused as late".into(),
+            (Act::Refused | Act::Rejected, _) => self.event.to_string(),
+            (Act::Extended, Some(milestone)) => format!("given until {deadline} for {milestone} by {by}"),
+            (Act::Extended, None) => format!("given until {deadline} by {by}"),
+            _ => format!("{} by {by}", self.event),
+        }
+    }
 }
 
 pub fn is_ladder(path: &Path) -> bool {
@@ -43,14 +66,24 @@ pub fn open_results(path: &Path) -> Result<Results> {
 impl Ladder {
     /// The ladder as it stands now, with each version as one bot.
     pub fn results(&self) -> Result<Results> {
+        self.results_at(None)
+    }
+
+    /// With a time, the versions that counted then are the active ones. They have all the games that they have now.
+    pub fn results_at(&self, time: Option<Timestamp>) -> Result<Results> {
         Results::of_ladder(&self.path, LadderStore::open(&self.path)?, |store| {
-            let entries = store.entries()?;
+            let entries = time.map_or_else(|| store.entries(), |time| store.entries_at(time))?;
             let stored = &entries.versions;
             let lineup = Lineup {
                 bots: stored.iter().map(|stored| spec_of(stored).inside(&self.files_of(stored))).collect(),
                 excluded: not_playing(&entries),
                 skipped: Vec::new(),
-                roster: if self.roster.is_some() { self.roster.clone() } else { self.file.read_roster()? },
+                handed_in: Vec::new(),
+                roster: if self.roster.is_some() {
+                    self.roster.clone()
+                } else {
+                    self.roster_file()?.map(RosterFile::into_roster)
+                },
             };
             Ok(LadderState {
                 name: self.file.name.clone().unwrap_or_else(|| "ladder".into()),
@@ -72,7 +105,7 @@ impl Ladder {
             let mut bot = Untrusted::name(name);
             // Someone who was only invited or refused has no version.
             if events.iter().all(|event| event.bot != bot) {
-                bot = self.find(name)?.version.bot;
+                bot = self.entrant_named(name).or_else(|_| self.find(name).map(|stored| stored.version.bot))?;
             }
             events.retain(|event| event.bot == bot);
         }
@@ -84,6 +117,9 @@ impl Ladder {
             event: event.act,
             version: event.version.and_then(|id| stored.get(id)).map(|stored| stored.version.number),
             by: event.by,
+            who: event.who,
+            deadline: event.deadline.map(|time| time.to_string()),
+            milestone: event.milestone,
             reason: event.reason,
             file: event.file.map(Untrusted::from),
         });
@@ -97,9 +133,9 @@ impl Ladder {
         Ok(last.filter(|event| event.act == Act::Refused && event.version.is_none()).and_then(|event| event.reason))
     }
 
-    /// For each bot, the choices that changed which of its versions plays.
-    pub fn changes(&self) -> Result<BTreeMap<Untrusted, Vec<Choice>>> {
-        Ok(self.store.entries()?.bots.into_iter().map(|(bot, state)| (bot, state.changes())).collect())
+    /// For each bot, what follows from its log.
+    pub fn states(&self) -> Result<BTreeMap<Untrusted, BotState>> {
+        Ok(self.store.entries()?.bots)
     }
 
     /// The steps of a version's last check.

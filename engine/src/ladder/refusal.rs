@@ -1,5 +1,8 @@
 //! The ways in which a ladder says no. The command line adds advice and an exit code, and the server a status.
 
+use jiff::Timestamp;
+
+use crate::config::describe_time;
 use crate::error::Error;
 use crate::text::{self, Explanation, Untrusted};
 
@@ -20,8 +23,22 @@ pub enum LadderError {
 pub enum Refusal {
     #[error("this ladder has no sandbox")]
     NoSandbox,
-    #[error("entries closed at {since}")]
-    Closed { since: String },
+    #[error(
+        "a class's code would run with all your rights, as this ladder has games that were played without the sandbox"
+    )]
+    ClassNeedsSandbox,
+    #[error("entries closed at {}", describe_time(*.since))]
+    Closed { since: Timestamp },
+    #[error("entries on this ladder never close")]
+    NoDeadline,
+    #[error("that is before the deadline for everyone, {}", describe_time(*.usual))]
+    NotLater { usual: Timestamp },
+    #[error("this ladder has no milestone named {name}")]
+    NoSuchMilestone { name: Untrusted, known: Vec<String> },
+    #[error("it is not known yet who the best are, as some versions are not placed")]
+    NotPlaced,
+    #[error("this ladder has no roster")]
+    NoRoster,
     #[error("the ladder's settings have changed since its games were played: {changes}")]
     ConditionsChanged { changes: String },
     #[error("another referee is already running this ladder")]
@@ -70,6 +87,14 @@ pub enum Refusal {
     #[error("{version} is not active")]
     NotActive { version: Untrusted, bot: Untrusted },
 
+    #[error("{name} would be a second entrant beside {known}")]
+    LooksLike { name: Untrusted, known: Untrusted },
+    #[error("{old} has been renamed to {new}")]
+    Renamed { old: Untrusted, new: Untrusted },
+    #[error("no bot can be renamed to {new}: {problem}")]
+    CannotRename { new: Untrusted, problem: String },
+    #[error("{bot} is a builtin, or is named in the ladder's settings")]
+    NoEntrant { bot: Untrusted },
     #[error("cannot invite {bot}: {problem}")]
     CannotInvite { bot: Untrusted, problem: String },
     #[error("{bot} has no invitation")]

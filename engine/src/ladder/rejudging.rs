@@ -10,7 +10,7 @@ use crate::play::Observer;
 use crate::pool::Workers;
 use crate::spec::{Act, VersionId};
 use crate::store::ladder::Added;
-use crate::text;
+use crate::text::{self, Untrusted};
 
 impl Ladder {
     /// With no names it takes every bot, and also the rules and limits that the ladder's file now has.
@@ -21,20 +21,8 @@ impl Ladder {
         workers: Workers,
         observer: &mut dyn Observer,
     ) -> LadderResult<Vec<Addition>> {
-        let mut bots = None;
-        if names.is_empty() {
-            self.check_uploads_keep_sandbox()?;
-        } else {
-            self.begin_change()?;
-            let named = names.iter().map(|name| Ok(self.find(name)?.version.bot));
-            bots = Some(named.collect::<LadderResult<BTreeSet<_>>>()?);
-        }
-        // No game is given up unless this machine can play the ladder.
-        self.host()?;
         let events_before = self.store.events()?.len();
-        let void_games = self.store.rejudge(bots.as_ref())?;
-        log::info!("Made {} void. Checking again.", text::count(void_games, "game"));
-        let scope = Scope { bots, only_deciding: true };
+        let scope = Scope { bots: self.void_games(names)?, only_deciding: true };
         self.finish_checks(&scope, workers, observer)?;
 
         let mut checked: BTreeSet<(_, VersionId)> = BTreeSet::new();
@@ -47,6 +35,23 @@ impl Ladder {
         let stored = self.store.versions()?;
         let checked = checked.into_iter().map(|(_, id)| self.addition(Added::New(id), &stored[id]));
         Ok(checked.collect::<Result<_, _>>()?)
+    }
+
+    /// The first half of a rejudge, after which any referee that runs the ladder does the checks. Returns the named bots.
+    pub fn void_games(&self, names: &[String]) -> LadderResult<Option<BTreeSet<Untrusted>>> {
+        let mut bots = None;
+        if names.is_empty() {
+            self.check_uploads_keep_sandbox()?;
+        } else {
+            self.begin_change()?;
+            let named = names.iter().map(|name| Ok(self.find(name)?.version.bot));
+            bots = Some(named.collect::<LadderResult<BTreeSet<_>>>()?);
+        }
+        // No game is given up unless this machine can play the ladder.
+        self.host()?;
+        let void_games = self.store.rejudge(bots.as_ref())?;
+        log::info!("Made {} void. Checking again.", text::count(void_games, "game"));
+        Ok(bots)
     }
 
     fn check_uploads_keep_sandbox(&self) -> LadderResult<()> {

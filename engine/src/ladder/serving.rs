@@ -10,7 +10,7 @@ use super::hosts::Hosts;
 use super::queue::{Purpose, Scope};
 use super::refusal::{LadderError, LadderResult, Refusal};
 use super::trial_uploads::TrialUploads;
-use crate::config::LadderFile;
+use crate::config::{LadderFile, RosterFile};
 use crate::error::{Error, Result, cause};
 use crate::play::Observer;
 use crate::pool::Workers;
@@ -44,7 +44,11 @@ impl Ladder {
     pub fn begin_serving(&self) -> LadderResult<Serving> {
         self.begin_change()?;
         self.host()?;
-        let settings = GoodSettings { file: self.file.clone(), roster: self.file.read_roster()?, problem: None };
+        let settings = GoodSettings {
+            file: self.file.clone(),
+            roster: self.roster_file()?.map(RosterFile::into_roster),
+            problem: None,
+        };
         let lock = self.lock("serve").take_soon()?.ok_or(Refusal::AlreadyServed)?;
         for unfinished in ["uploads", "trials"] {
             let _ = remove_folder(&self.work(unfinished));
@@ -74,7 +78,7 @@ impl Serving {
         let mut ladder =
             Ladder { path: self.path.clone(), dir: self.dir.clone(), file: good.file.clone(), roster: None, store };
         let file_problem = read_file_into(&mut ladder).err().map(|error| error.to_string());
-        let roster_problem = ladder.file.read_roster().map(|roster| good.roster = roster).err();
+        let roster_problem = ladder.roster_file().map(|roster| good.roster = roster.map(RosterFile::into_roster)).err();
         if roster_problem.is_some() {
             ladder.file.roster = good.file.roster.clone();
         }
@@ -111,7 +115,8 @@ impl Serving {
 
     /// When `ladder.toml` and the roster were last saved.
     pub fn settings_saved(&self) -> [Option<SystemTime>; 2] {
-        let files = [Some(self.path.join(LADDER_FILE)), lock(&self.settings).file.roster.clone()];
+        let roster = lock(&self.settings).file.roster.as_ref().map(|roster| roster.file.clone());
+        let files = [Some(self.path.join(LADDER_FILE)), roster];
         files.map(|file| file?.metadata().and_then(|about| about.modified()).ok())
     }
 

@@ -14,7 +14,7 @@ use crate::spec::Status;
 use crate::store::ladder::StoredVersion;
 use crate::text::Untrusted;
 
-const REFUSED_FOLDER: &str = "refused";
+pub(super) const REFUSED_FOLDER: &str = "refused";
 
 impl Ladder {
     /// Removes builds that do not play, oldest first, until this many more bytes fit. They can be made again.

@@ -57,21 +57,18 @@ impl Upload {
 }
 
 impl Ladder {
-    /// Refuses unless entrants may change their bots now.
-    pub fn check_takes_uploads(&self) -> LadderResult<()> {
-        self.check_has_sandbox()?;
-        Ok(self.check_open()?)
-    }
-
-    pub(super) fn check_has_sandbox(&self) -> LadderResult<()> {
+    pub fn check_has_sandbox(&self) -> LadderResult<()> {
         if self.file.conditions()?.sandbox { Ok(()) } else { Err(Refusal::NoSandbox.into()) }
     }
 
     /// Refuses what can be refused before any byte has come. This is the upload's time.
     pub fn begin_upload(&self, log: &UploadLog, bot: &Untrusted, details: UploadDetails) -> LadderResult<Upload> {
         self.check_has_sandbox()?;
-        let in_time =
-            if details.is_trial { Ok(self.check_open().map(|()| None)?) } else { self.keep_entries_open()?.map(Some) };
+        let in_time = if details.is_trial {
+            Ok(self.check_open(bot)?.map(|()| None)?)
+        } else {
+            self.keep_entries_open(bot)?.map(Some)
+        };
         let began = self.store.time_for(bot)?;
         let limits = &self.file.site;
         let slot = match log.take_slot(bot, limits.uploads_per_hour) {
@@ -167,7 +164,8 @@ impl Ladder {
             Refusal::Unreadable(why) => why.clone().bounded(),
             other => Explanation::from(other.to_string()),
         };
-        let event = Event::new(&upload.bot, Act::Refused, None, Actor::Entrant);
+        let deadline = if let Refusal::Closed { since } = refusal { Some(since) } else { None };
+        let event = Event { deadline, ..Event::new(&upload.bot, Act::Refused, None, Actor::Entrant) };
         match self.store.record_begun(&Event { time: upload.began, reason: Some(reason), file, ..event }) {
             Ok(()) => refusal.into(),
             Err(error) => error.into(),

@@ -127,6 +127,7 @@ fn put_first_on_path(variables: &mut BTreeMap<String, String>, packages: &Python
 
 /// The kernel's Landlock version, or an error if the kernel cannot enforce the sandbox.
 pub(super) fn landlock_abi() -> Result<u32> {
-    let outcome = "No bot was run. The sandbox is never weakened to fit.";
+    let outcome = "No bot was run. The sandbox is never weakened to fit. To run the bots with all your rights instead, \
+                   write this line in the settings: sandbox = false";
     sys::sandbox_support().map_err(|why| Error::Input(format!("the sandbox cannot be enforced: {why}\n{outcome}")))
 }

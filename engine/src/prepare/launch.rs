@@ -14,6 +14,16 @@ const BUILD_MEMORY_BYTES: u64 = 4096 << 20;
 const BUILD_TASKS: u64 = 2048;
 const BUILD_DISK_BYTES: u64 = 2048 << 20;
 
+/// In the sandbox, only a builtin that the referee has started may read this file.
+const ONLY_FOR_BUILTINS: &str = "/proc/version";
+
+/// Whether this referee was started by a bot in the sandbox, which would then pass a builtin off as its own work.
+pub fn is_started_by_confined_bot() -> bool {
+    let is_closed =
+        |path| std::fs::File::open(path).is_err_and(|error| error.kind() == std::io::ErrorKind::PermissionDenied);
+    is_closed(ONLY_FOR_BUILTINS) && is_closed("/")
+}
+
 pub(super) fn of_bot(bot: &BotSpec, host: &Host, limits: &Limits) -> Result<Launch, String> {
     let mut launch = match &bot.kind {
         Kind::Command(command) => {
@@ -25,7 +35,11 @@ pub(super) fn of_bot(bot: &BotSpec, host: &Host, limits: &Limits) -> Result<Laun
         Kind::OnSite(_) => return Err("its program is on the site that these games were pulled from".into()),
         Kind::Builtin(name) => {
             let builtin = Builtin::named(name).ok_or("this version has no such builtin")?;
-            Launch { policy: policy(host, limits), ..builtin_launch(builtin.name) }
+            let mut policy = policy(host, limits);
+            if let Some(policy) = &mut policy {
+                policy.readable.push(ONLY_FOR_BUILTINS.into());
+            }
+            Launch { policy, ..builtin_launch(builtin.name) }
         }
     };
     match &mut launch.policy {

@@ -33,6 +33,7 @@ pub(crate) use heap::ran_out_of_heap;
 pub use host::Host;
 pub use installed::{Installed, InstalledLanguage};
 pub use languages::{Language, current_languages};
+pub use launch::is_started_by_confined_bot;
 pub use moved::{Move, follow_moves};
 pub use preparation::{Builds, Preparation, too_few_bots};
 pub use prepared::{Instance, NotReady, PreparedBot, Readiness};

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::events::{Act, Actor, Event};
 use super::ids::VersionId;
 use super::ladder::Status;
-use crate::text::Explanation;
+use crate::text::{Explanation, Untrusted};
 
 /// A version was handed in or restored.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +33,8 @@ enum Verdict {
 pub struct BotState {
     /// In the order in which they were made.
     choices: Vec<Choice>,
-    /// How many of the choices came before the bot was last retired, if it ever was.
-    retired_after: Option<usize>,
+    /// When the bot was retired, each time with how many of the choices came before that.
+    retirements: Vec<(Timestamp, usize)>,
     /// A version that has none waits for its check.
     verdicts: BTreeMap<VersionId, Verdict>,
     /// The versions whose verdicts are from before a rejudge.
@@ -43,7 +43,13 @@ pub struct BotState {
     deciding: Option<VersionId>,
     is_retired: bool,
     played_before: BTreeMap<VersionId, Option<VersionId>>,
-    last_refusal: Option<Explanation>,
+    /// The uploads that did not become versions, in the order in which they were stored.
+    refusals: Vec<(Timestamp, Option<Explanation>)>,
+    /// When those began that were refused as late, and have not been taken in since.
+    late_uploads: Vec<Timestamp>,
+    /// The entrant's own deadlines, each for a milestone or else for the closing of entries.
+    extensions: BTreeMap<Option<Untrusted>, Timestamp>,
+    is_forgotten: bool,
 }
 
 impl BotState {
@@ -59,8 +65,42 @@ impl BotState {
         for event in by_time {
             state.read_choice(event);
         }
+        // One that was taken in after all has the time at which it was sent.
+        state.late_uploads.retain(|&late| state.choices.iter().all(|choice| choice.time != late));
         state.decide();
         state
+    }
+
+    /// As it was at this time, but with the verdicts that its versions have now.
+    pub fn at(&self, time: Timestamp) -> BotState {
+        let mut then = self.clone();
+        then.choices.retain(|choice| choice.time < time);
+        then.retirements.retain(|&(retired, _)| retired < time);
+        then.refusals.retain(|(began, _)| *began < time);
+        then.late_uploads.retain(|&began| began < time);
+        // A rejudge checks only the version that plays, so an earlier one keeps its verdict.
+        then.outdated.retain(|&version| self.deciding == Some(version));
+        then.active = None;
+        then.deciding = None;
+        then.decide();
+        then
+    }
+
+    /// `usual` is everyone else's deadline, for this milestone or else for entries.
+    pub fn own_deadline(&self, usual: Timestamp, milestone: Option<&Untrusted>) -> Timestamp {
+        self.extensions.get(&milestone.cloned()).map_or(usual, |&own| own.max(usual))
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = Timestamp> {
+        self.extensions.values().copied()
+    }
+
+    pub fn late_uploads(&self) -> &[Timestamp] {
+        &self.late_uploads
+    }
+
+    pub fn is_forgotten(&self) -> bool {
+        self.is_forgotten
     }
 
     fn read_verdict(&mut self, event: &Event) {
@@ -71,7 +111,12 @@ impl BotState {
                         self.verdicts.iter().filter(|(_, verdict)| !matches!(verdict, Verdict::Unreadable(_)));
                     self.outdated.extend(checked.map(|(version, _)| version));
                 }
-                Act::Refused => self.last_refusal = event.reason.clone(),
+                Act::Refused => {
+                    self.refusals.push((event.time, event.reason.clone()));
+                    self.late_uploads.extend(event.deadline.map(|_| event.time));
+                }
+                Act::Extended => self.extensions.extend(event.deadline.map(|time| (event.milestone.clone(), time))),
+                Act::Forgotten => self.is_forgotten = true,
                 _ => {}
             }
             return;
@@ -93,7 +138,7 @@ impl BotState {
             (Act::HandedIn | Act::Restored, Some(version)) => {
                 self.choices.push(Choice { version, act: event.act, by: event.by, time: event.time });
             }
-            (Act::Retired, _) => self.retired_after = Some(self.choices.len()),
+            (Act::Retired, _) => self.retirements.push((event.time, self.choices.len())),
             _ => {}
         }
     }
@@ -108,7 +153,7 @@ impl BotState {
                 break;
             }
         }
-        self.is_retired = self.retired_after.is_some() && !standing.iter().any(|&version| self.has_passed(version));
+        self.is_retired = !self.retirements.is_empty() && !standing.iter().any(|&version| self.has_passed(version));
 
         let mut playing = None;
         for choice in &self.choices {
@@ -134,7 +179,7 @@ impl BotState {
 
     /// The choices that were made since the bot was last retired.
     pub fn standing_choices(&self) -> &[Choice] {
-        &self.choices[self.retired_after.unwrap_or(0)..]
+        &self.choices[self.retirements.last().map_or(0, |&(_, before)| before)..]
     }
 
     /// The version that plays now.
@@ -194,6 +239,6 @@ impl BotState {
 
     /// Why the last upload that did not become a version was refused.
     pub fn last_refusal(&self) -> Option<&Explanation> {
-        self.last_refusal.as_ref()
+        self.refusals.last()?.1.as_ref()
     }
 }

@@ -1,4 +1,4 @@
-//! A ladder's log: everything that was done to its bots, in entries that never change.
+//! A ladder's log: everything that was done to its bots, in entries that only `rename` and `forget` change.
 
 use std::fmt;
 
@@ -16,6 +16,12 @@ pub struct Event {
     pub act: Act,
     pub version: Option<VersionId>,
     pub by: Actor,
+    /// The name of the member of staff who did it.
+    pub who: Option<Untrusted>,
+    /// For an extension, the new one. For a late upload, the one that it missed.
+    pub deadline: Option<Timestamp>,
+    /// The milestone that an extension is for. Without one, it is for the closing of entries.
+    pub milestone: Option<Untrusted>,
     pub reason: Option<Explanation>,
     /// Where a refused upload is kept, from the top of the ladder's folder.
     pub file: Option<String>,
@@ -38,6 +44,10 @@ pub enum Act {
     Rejudged,
     Invited,
     Revoked,
+    Extended,
+    Renamed,
+    /// All that its entrant wrote has been erased.
+    Forgotten,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,12 +56,31 @@ pub enum Actor {
     Organiser,
     Entrant,
     Referee,
+    /// Someone with a staff link, on the site.
+    Staff,
 }
 
 impl Event {
     /// Something that happens now.
     pub fn new(bot: &Untrusted, act: Act, version: Option<VersionId>, by: Actor) -> Event {
-        Event { time: Timestamp::now(), bot: bot.clone(), act, version, by, reason: None, file: None }
+        Event {
+            time: Timestamp::now(),
+            bot: bot.clone(),
+            act,
+            version,
+            by,
+            who: None,
+            deadline: None,
+            milestone: None,
+            reason: None,
+            file: None,
+        }
+    }
+
+    /// An act of the organiser, or else of this member of staff.
+    pub fn of_organiser(bot: &Untrusted, act: Act, staff: Option<&Untrusted>) -> Event {
+        let by = if staff.is_some() { Actor::Staff } else { Actor::Organiser };
+        Event { who: staff.cloned(), ..Event::new(bot, act, None, by) }
     }
 }
 

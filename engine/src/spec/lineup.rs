@@ -1,5 +1,6 @@
 //! Who plays, and who was left out.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::bot::{BotSpec, Kind};
@@ -17,6 +18,18 @@ pub struct Lineup {
     /// What matched `entries` and is no submission.
     pub skipped: Vec<Skipped>,
     pub roster: Option<Roster>,
+    /// Only a ladder's final has these.
+    pub handed_in: Vec<HandedIn>,
+}
+
+/// What a ladder's record said of an entrant when its final began.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HandedIn {
+    pub bot: Untrusted,
+    pub version: Option<u32>,
+    pub time: Option<Timestamp>,
+    pub is_late: bool,
+    pub same_as: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +48,7 @@ pub struct Skipped {
 impl Lineup {
     /// These bots, and nobody left out.
     pub fn of(bots: Vec<BotSpec>) -> Lineup {
-        Lineup { bots: bots.into(), excluded: Vec::new(), skipped: Vec::new(), roster: None }
+        Lineup { bots: bots.into(), excluded: Vec::new(), skipped: Vec::new(), roster: None, handed_in: Vec::new() }
     }
 
     pub fn find(&self, name: &Untrusted) -> Option<BotId> {

@@ -69,10 +69,13 @@ pub(super) fn read_log_entry(row: &Row<'_>, column: usize) -> rusqlite::Result<L
 
 /// Adds to a ladder's log.
 pub(super) fn insert_event(connection: &Connection, event: &Event) -> rusqlite::Result<()> {
-    let Event { time, bot, act, version, by, reason, file } = event;
+    let Event { time, bot, act, version, by, who, deadline, milestone, reason, file } = event;
     let reason = reason.clone().map(|why| to_json(&StoredExplanation::from(why))).transpose()?;
-    let sql = "INSERT INTO events (time, bot, event, version, actor, reason, file) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    let row = (time.as_microsecond(), bot, act.to_string(), version, by.to_string(), reason, file);
+    let sql = "INSERT INTO events (time, bot, event, version, actor, reason, file, who, deadline, milestone)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let deadline = deadline.map(|time| time.as_microsecond());
+    let row =
+        (time.as_microsecond(), bot, act.to_string(), version, by.to_string(), reason, file, who, deadline, milestone);
     connection.prepare_cached(sql)?.execute(row)?;
     Ok(())
 }

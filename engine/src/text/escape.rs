@@ -87,6 +87,14 @@ pub fn path(path: &Path) -> String {
     escape(&path.to_string_lossy())
 }
 
+/// Without letter case or accents, to find the names that people would take for the same.
+pub fn folded(name: &str) -> String {
+    name.nfkd()
+        .filter(|&character| !unicode_normalization::char::is_combining_mark(character))
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
 /// The start of a name, made fit to be a part of a file's name.
 pub fn file_stem(name: &Untrusted) -> String {
     let plain = |character: char| if character.is_alphanumeric() || character == '_' { character } else { '-' };

@@ -47,6 +47,6 @@ fn class(students: u32) -> Workspace {
         archive.finish().unwrap();
     }
     workspace.write("class.csv", &roster);
-    workspace.write("class.toml", "entries = 'in/*'\nroster = 'class.csv'");
+    workspace.write("class.toml", "entries = 'in/*'\nroster = 'class.csv'\nsandbox = false");
     workspace
 }

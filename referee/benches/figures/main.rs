@@ -3,6 +3,7 @@
 
 mod against;
 mod clock;
+mod course;
 mod floor;
 mod intake;
 mod ladder;
@@ -33,6 +34,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("ladder-tenth", || ladder::at_scale(20)),
     ("ladder-full", || ladder::at_scale(200)),
     ("ladder-simulation", ladder_simulation::run),
+    ("course-tenth", || course::marks_and_staff_page(100)),
+    ("course-full", || course::marks_and_staff_page(1000)),
     ("site", site::under_load),
     #[cfg(target_os = "linux")]
     ("rush-tenth", || rush::Rush { entrants: 20, seconds: 12, build_ms: 4000 }.compare()),

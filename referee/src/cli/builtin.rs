@@ -6,6 +6,7 @@ use clap::Args;
 use referee_bots::Builtin;
 use referee_engine::config::choose;
 use referee_engine::error::{Error, Result};
+use referee_engine::prepare::is_started_by_confined_bot;
 use referee_engine::text;
 
 use crate::print::console;
@@ -26,6 +27,11 @@ impl Bot {
     }
 
     pub fn run(self) -> Result<()> {
+        if is_started_by_confined_bot() {
+            return Err(Error::Input(
+                "a bot in the sandbox may not run the referee's own bots\nHand in a program of your own.".into(),
+            ));
+        }
         if io::stdin().is_terminal() {
             console::note("Waiting for protocol messages on stdin, one a line. Ctrl-D ends.");
         }

@@ -8,6 +8,7 @@ mod flags;
 mod games;
 mod ladder;
 mod like;
+mod marks;
 mod merge;
 mod new;
 mod options;
@@ -100,8 +101,8 @@ enum Command {
     #[command(after_help = "Example:\n  referee leaderboard --format json")]
     Leaderboard(results::Leaderboard),
     /// Print a row for everyone on the roster or among the entries
-    #[command(after_help = "Example:\n  referee marks --anchor parity > marks.csv")]
-    Marks(results::MarkList),
+    #[command(after_help = "Example:\n  referee marks club --out marks.csv")]
+    Marks(marks::MarkList),
     /// List a run's games with their ids
     #[command(after_help = "Example:\n  referee games --bot mine --lost --sort margin")]
     Games(games::GameList),

@@ -4,15 +4,14 @@ use std::io::{self, BufWriter, Write};
 
 use clap::Args;
 use referee_engine::error::{Error, Result};
-use referee_engine::export::{ExportedGame, GameLines, Marks};
+use referee_engine::export::{ExportedGame, GameLines};
 use referee_engine::results::{Games, View};
-use referee_engine::spec::{Kind, MatchId, Mode};
-use referee_engine::{describe, text};
+use referee_engine::spec::{Kind, MatchId};
+use referee_engine::text;
 
 use super::options::{Anchor, Output, ResultsFile};
 use super::outcome::print_leaderboard;
-use crate::print::table::Format;
-use crate::print::{console, logs, marks};
+use crate::print::{console, logs};
 
 #[derive(Args)]
 pub struct Leaderboard {
@@ -35,38 +34,6 @@ impl Leaderboard {
             return Err(Error::Input("--all-versions applies only to a ladder".into()));
         }
         print_leaderboard(&results, &view, self.output.format)
-    }
-}
-
-#[derive(Args)]
-pub struct MarkList {
-    #[command(flatten)]
-    results: ResultsFile,
-    #[command(flatten)]
-    anchor: Anchor,
-    /// How to print the marks
-    #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
-    format: Format,
-}
-
-impl MarkList {
-    pub fn run(self) -> Result<()> {
-        let results = self.results.open()?;
-        let contest = results.contest();
-        let view = self.anchor.view_of(contest)?;
-        results.require_ranking()?;
-        let summary = results.summary()?;
-        let board = describe::Leaderboard::new(results.path(), contest, &summary, &view);
-        if !summary.is_complete || contest.mode().and_then(Mode::shard).is_some() {
-            console::warn(format_args!("these marks are from only a part of the run: {}", board.description()));
-        }
-        for problem in describe::roster_problems(contest.lineup()) {
-            console::warn(problem);
-        }
-        for warning in board.warnings() {
-            console::note(warning);
-        }
-        console::print(|out| marks::write(out, &Marks::new(&board), self.format))
     }
 }
 

@@ -2,45 +2,43 @@
 
 use std::io::{self, Write};
 
-use referee_engine::export::{Marks, json};
-use referee_engine::text::Untrusted;
+use referee_engine::export::{MarkValue, Marks, json};
 
 use super::console::{self, CAUTION, paint};
-use super::table::{Cell, Format, Table, json_name};
+use super::table::{Cell, Format, Table};
+
+/// These would leave no room for the others on a screen. The reasons and the copies follow the table.
+const NOT_ON_SCREEN: [&str; 5] = ["reason", "same_as", "handed_in", "elo_low", "elo_high"];
 
 pub fn write(out: &mut dyn Write, marks: &Marks, format: Format) -> io::Result<()> {
     match format {
         Format::Json => json::write_line(out, &marks.rows),
-        Format::Csv | Format::Markdown => table(marks, true).write(out, format),
-        // On a screen, the reasons are too long for a column, and follow the table.
+        Format::Csv => out.write_all(marks.to_csv().as_bytes()),
+        Format::Markdown => table(marks, &[]).write(out, format),
         Format::Table => {
-            table(marks, false).write(out, format)?;
-            for mark in marks.rows.iter().filter(|mark| !mark.reason.is_empty()) {
-                console::next_paragraph(out, &format!("{}: {}", paint(CAUTION, &mark.bot), mark.reason))?;
+            table(marks, &NOT_ON_SCREEN).write(out, format)?;
+            for mark in &marks.rows {
+                let copies =
+                    (!mark.same_as.is_empty()).then(|| format!("it is the same as {}", mark.same_as.join(", ")));
+                for words in Some(mark.reason.clone()).filter(|reason| !reason.is_empty()).into_iter().chain(copies) {
+                    console::next_paragraph(out, &format!("{}: {words}", paint(CAUTION, &mark.bot)))?;
+                }
             }
             Ok(())
         }
     }
 }
 
-fn table(marks: &Marks, with_reasons: bool) -> Table {
-    let titles = marks.columns.iter().map(Untrusted::raw).filter(|&title| with_reasons || title != "reason");
-    let mut table = Table::new(titles);
+fn table(marks: &Marks, left_out: &[&str]) -> Table {
+    let columns = marks.columns();
+    let mut table = Table::new(columns.iter().filter(|column| !left_out.contains(column)));
+    let cell = |value| match value {
+        MarkValue::Text(text) => Cell::text(text),
+        MarkValue::Figure(figure) => Cell::figure(figure),
+    };
     for mark in &marks.rows {
-        let mut cells = vec![
-            Cell::text(&mark.bot),
-            Cell::text(json_name(mark.status)),
-            Cell::maybe(mark.rank, ""),
-            Cell::maybe(mark.elo, ""),
-            Cell::figure(mark.games),
-            Cell::figure(mark.wins),
-            Cell::figure(mark.faults),
-        ];
-        if with_reasons {
-            cells.push(Cell::text(&mark.reason));
-        }
-        cells.extend(marks.roster_columns().iter().map(|column| Cell::text(&mark.roster[column])));
-        table.rows.push(cells);
+        let values = columns.iter().zip(marks.values(mark)).filter(|(column, _)| !left_out.contains(column));
+        table.rows.push(values.map(|(_, value)| cell(value)).collect());
     }
     table
 }

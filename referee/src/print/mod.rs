@@ -10,6 +10,7 @@ mod first_faults;
 pub mod games;
 mod histogram;
 pub mod history;
+pub mod invitations;
 pub mod ladder_log;
 pub mod leaderboard;
 pub mod logger;

@@ -58,9 +58,7 @@ impl Cell {
     }
 
     fn csv(&self) -> String {
-        // Without the quote, a spreadsheet would run such text as a formula.
-        let is_formula = self.is_text && self.content.trim_start().starts_with(['=', '+', '-', '@']);
-        if is_formula { format!("'{}", self.content) } else { self.content.clone() }
+        if self.is_text { text::not_a_formula(&self.content) } else { self.content.clone() }
     }
 
     fn markdown(&self) -> String {

@@ -86,7 +86,7 @@ fn students() -> Vec<Student> {
         (with("command = 'python3 src/Bot.py'"), "excluded", "there is `src/bot.py`. Letter case"),
         (with("command = 'python3 src\\bot.py'"), "excluded", "not with a backslash"),
         (with("command = 'py src/bot.py'"), "excluded", "but `python3` is"),
-        (vec![("Cessay.pdf", text(""))], "missing", "handed in no program"),
+        (vec![("Cessay.pdf", text(""))], "excluded", "handed in no program"),
         (vec![], "missing", "no entry matches"),
     ]
 }
@@ -129,7 +129,7 @@ fn every_student_gets_the_right_row() {
     let sheet = arena.ok("marks");
     let rows: Vec<BTreeMap<String, String>> =
         csv::Reader::from_reader(sheet.as_bytes()).deserialize().flatten().collect();
-    assert!(sheet.starts_with("bot,status,rank,elo,games,wins,faults,reason,match,name,Student\n"), "{sheet}");
+    assert!(sheet.starts_with("bot,status,rank,elo,games,wins,faults,reason,match,name,Student,version,"), "{sheet}");
     assert_eq!(rows.len(), students.len() + 1);
     for ((number, row), (_, status, reason)) in (1..).zip(&rows).zip(&students) {
         assert_eq!([&row["bot"], &row["status"]], [&format!("team-{number}"), *status], "{row:?}");
@@ -155,9 +155,10 @@ fn small_class(head: &str) -> Arena {
     let arena = Arena::new();
     for name in ["ada_1", "ada_2", "bo"] {
         arena.write(&format!("in/{name}/bot.toml"), format!("command = {}", Value::from(scripted(""))));
+        arena.write(&format!("in/{name}/author.txt"), name);
     }
     arena.write("in/cy/essay.pdf", "");
-    arena.write("class.toml", format!("entries = 'in/*'\ngames = 2\n{head}"));
+    arena.write("class.toml", format!("entries = 'in/*'\nsandbox = false\ngames = 2\n{head}"));
     arena
 }
 

@@ -7,7 +7,10 @@ use crate::support::*;
 fn submissions(head: &str) -> Arena {
     let arena = Arena::new();
     let command = format!("command = {}", Value::from(scripted("")));
-    arena.write("cup.toml", format!("entries = ['handed in/*']\ngames = 2\n{head}\n[[bot]]\nbuiltin = 'hunt'"));
+    arena.write(
+        "cup.toml",
+        format!("entries = ['handed in/*']\nsandbox = false\ngames = 2\n{head}\n[[bot]]\nbuiltin = 'hunt'"),
+    );
     for (name, file) in [
         ("zoë", command.clone()),
         ("ada", format!("{command}\nbuild = {}", one_off("--touch built"))),

@@ -179,7 +179,7 @@ fn an_entry_whose_name_is_not_utf_8_plays() {
         arena.write(&format!("in/{name}/bot.toml"), format!("command = {}", serde_json::json!(scripted(""))));
     }
     fs::rename(arena.path("in/other"), arena.path("in").join(std::ffi::OsStr::from_bytes(b"J\xfcrgen"))).unwrap();
-    arena.write("cup.toml", "entries = ['in/*']\ngames = 2");
+    arena.write("cup.toml", "entries = ['in/*']\nsandbox = false\ngames = 2");
     assert_eq!(standing(&arena.json("tournament cup.toml"), "J\u{fffd}rgen")["games"], 2);
 }
 

@@ -4,6 +4,8 @@ use std::fs;
 
 use crate::support::*;
 
+const COURSE: &str = "docs/contests.md";
+
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let page = fs::read_to_string(repository().join(page)).unwrap();
     let fenced = page.split("```").skip(1).step_by(2);
@@ -78,25 +80,47 @@ fn the_tutorials_last_bot_needs_fewer_shots_than_parity() {
     assert!(bench["bots"][1]["faults"] == 0 && bench["bots"][1]["difference_high"].as_f64() < Some(0.0), "{bench}");
 }
 
-#[test]
-fn a_teacher_gets_from_the_submissions_to_the_marks() {
+/// The files of the manual's class, after these commands of its page.
+fn manuals_class(settings: &str, commands: &str) -> Option<Arena> {
     if !has_program("python3") || !has_sandbox() {
-        return;
+        return None;
     }
     let arena = Arena::new();
-    let page = "docs/contests.md";
-    for path in ["Ada Lovelace_1815_assignsubmission_file_/mine.py", "turingalan_1912_77_bot.py"] {
-        arena.write(&format!("submissions/{path}"), &blocks("protocol.md", "python")[0]);
+    for path in ["Ada Lovelace_15_assignsubmission_file_/mine.py", "turingalan_1912_77_bot.py"] {
+        arena.write(&format!("week1/{path}"), &blocks("protocol.md", "python")[0]);
     }
-    arena.write("class.csv", &blocks(page, "csv")[0]);
-    arena.write("class.toml", format!("games = 2\nlimits.move_ms = 30000\n{}", blocks(page, "toml")[0]));
-    let commands = blocks(page, "sh")[1].replace("bench", "bench --games 2");
+    arena.write("grades.csv", &blocks(COURSE, "csv")[0]);
+    arena.write(
+        "class.toml",
+        format!("games = 2\nrules = {{ rows = 6, columns = 6, ships = [3, 2] }}\nlimits.move_ms = 30000\n{settings}"),
+    );
     arena.shell(&format!("set -e; referee() {{ \"$REFEREE\" \"$@\"; }}\n{commands}")).exits(0);
     let marks = fs::read_to_string(arena.path("marks.csv")).unwrap();
     for row in ["Falcon,played", "Heron,played", "Kestrel,missing"] {
         assert_has(&marks, row);
     }
+    Some(arena)
+}
+
+#[test]
+fn a_teacher_gets_from_the_submissions_to_the_marks() {
+    let commands = blocks(COURSE, "sh")[4].replace("bench", "bench --games 2");
+    let Some(arena) = manuals_class(&blocks(COURSE, "toml")[2], &commands) else { return };
     assert!(arena.path("pages/Heron.html").exists());
+}
+
+#[test]
+fn a_teacher_gets_through_a_term() {
+    let toml = blocks(COURSE, "toml");
+    let sh = blocks(COURSE, "sh");
+    let add_milestone = format!("echo '{}' >>club/ladder.toml\n", toml[1]);
+    let commands = [&sh[0], &add_milestone, &sh[1], &sh[2], &sh[3]].map(String::as_str).concat();
+    // The download is unpacked already, and other tests serve and play a ladder.
+    let is_left_out =
+        |line: &&str| ["unzip", "referee serve", "referee ladder run"].iter().any(|it| line.starts_with(it));
+    let commands = Vec::from_iter(commands.lines().filter(|line| !is_left_out(line))).join("\n");
+    let Some(arena) = manuals_class(&toml[0], &commands.replace("2027-02-05", "2099-02-05")) else { return };
+    assert_has(&fs::read_to_string(arena.path("import.csv")).unwrap(), "1906,Kestrel,0");
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_build_that_fails_on_a_full_disk_is_charged_to_no_entry() {
     if !has(arena.shell(&format!("{private} true")).code == Some(0), "user namespaces") {
         return;
     }
-    arena.tournament("entries = ['small/*']\ngames = 1", &[("a", "hunt"), ("b", "parity")]);
+    arena.tournament("entries = ['small/*']\nsandbox = false\ngames = 1", &[("a", "hunt"), ("b", "parity")]);
     arena.write("mine/bot.toml", "command = 'true'\nbuild = 'sh build.sh'");
     let run = r#"mount -t tmpfs -o size=8m tmpfs small && cp -r mine small && "$REFEREE" tournament cup.toml"#;
     let with_build = |script: &str| {

@@ -146,7 +146,7 @@ fn shards_that_build_nothing_leave_out_an_entry_whose_build_failed() {
     for name in ["a", "b"] {
         arena.write(&format!("entries/{name}/source"), "");
     }
-    arena.write("cup.toml", "entries = ['entries/*']\ngames = 2\nrounds = 2\nseed = 1");
+    arena.write("cup.toml", "entries = ['entries/*']\nsandbox = false\ngames = 2\nrounds = 2\nseed = 1");
     arena.ok("tournament cup.toml --dry-run");
     for shard in 1..=2 {
         arena.ok(&format!("tournament cup.toml --no-build --shard {shard}/2 --out {shard}.db"));

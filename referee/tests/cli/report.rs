@@ -113,7 +113,10 @@ fn an_excluded_entry_is_named_and_only_its_own_page_says_why() {
         "command = './bot'\nbuild = ['sh', '-c', 'echo \"<u>\" no semicolon in $PWD/bot.c; exit 1']",
     );
     arena.write("in/empty/notes.txt", "");
-    arena.tournament("games = 1\nseed = 1\nentries = ['in/*']", &[("hunt", "hunt"), ("parity", "parity")]);
+    arena.tournament(
+        "games = 1\nseed = 1\nentries = ['in/*']\nsandbox = false",
+        &[("hunt", "hunt"), ("parity", "parity")],
+    );
     arena.ok("tournament cup.toml");
     for flags in ["", "--bot hunt", "--bot empty", "--bot broken"] {
         let page = page(&arena, flags);

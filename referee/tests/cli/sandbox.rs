@@ -320,9 +320,10 @@ fn what_was_enforced_is_stored_and_risky_choices_get_a_warning() {
     }
     let arena = Arena::new();
     contest(&arena, "games = 2\n[[bot]]\nbuiltin = 'hunt'", "");
-    arena.run("tournament cup.toml").exits(2).says("`sandbox_read` applies only in the sandbox");
+    arena.write("open.toml", "sandbox_read = ['.']\nbot = [{ builtin = 'hunt' }, { builtin = 'parity' }]");
+    arena.run("tournament open.toml").exits(2).says("`sandbox_read` applies only in the sandbox");
     arena.run("tournament cup.toml --sandbox=false --seed 42 --out open.db").exits(0).says("all your rights");
-    arena.run("tournament cup.toml --sandbox --seed 42 --out closed.db").exits(0).says("guesses this seed");
+    arena.run("tournament cup.toml --seed 42 --out closed.db").exits(0).says("guesses this seed");
     assert!(!arena.run("tournament cup.toml --sandbox").exits(0).stderr.contains("warning"));
     assert_eq!(arena.games("open.db"), arena.games("closed.db"));
     assert_eq!(

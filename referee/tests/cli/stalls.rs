@@ -18,7 +18,7 @@ fn what_an_entry_can_make_the_referee_read_and_print_is_bounded() {
     ] {
         arena.write(&format!("entries/{name}/bot.toml"), bot_file);
     }
-    arena.tournament("entries = ['entries/*']\ngames = 1", &[("a", "hunt"), ("b", "parity")]);
+    arena.tournament("entries = ['entries/*']\nsandbox = false\ngames = 1", &[("a", "hunt"), ("b", "parity")]);
     let board = arena.json("tournament cup.toml");
     let reasons: Vec<&str> = column(board["excluded"].as_array().unwrap(), "reason");
     assert!(reasons.len() == 5 && reasons.iter().all(|reason| reason.len() < 70_000));

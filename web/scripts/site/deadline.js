@@ -24,6 +24,10 @@ function describeTimeLeft(left) {
 }
 
 export function drawDeadline() {
+  for (const time of document.querySelectorAll(".time")) {
+    const words = describeTime(new Date(Number(time.getAttribute("data-time"))));
+    if (time.textContent !== words) time.textContent = words;
+  }
   const place = document.getElementById("closes");
   if (!place) return;
   const closes = new Date(Number(place.dataset.time));

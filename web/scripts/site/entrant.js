@@ -37,8 +37,8 @@ async function change(address, file, describe) {
     await refresh();
     // The page itself says why an upload could not be read, for as long as that is so.
     const isShown = document.getElementById("refusal")?.textContent.toLowerCase().includes(explain(error).slice(0, 30).toLowerCase());
-    const wasOpen = Boolean(document.getElementById("drop-zone"));
-    say(isShown ? "" : explain(error), isShown ? "" : "notice", () => wasOpen === Boolean(document.getElementById("drop-zone")));
+    const wasClosed = Boolean(document.getElementById("closed"));
+    say(isShown ? "" : explain(error), isShown ? "" : "notice", () => wasClosed === Boolean(document.getElementById("closed")));
     return false;
   }
 }
@@ -58,6 +58,7 @@ async function send(files) {
   const note = typed("note", HTMLInputElement);
   const isTrial = typed("is-trial", HTMLInputElement);
   const [file] = files;
+  isTrial.checked &&= !document.getElementById("closed");
   if (files.length !== 1) return say("Send one file. If your bot has several, zip their folder.", "notice");
   const query = `bot=${bot}&${new URLSearchParams({ filename: file.name, note: note.value })}`;
   say(`Sending ${file.name}…`, "");
@@ -87,7 +88,6 @@ function takeDrag(event) {
   else send([...(event.dataTransfer?.files ?? [])]);
 }
 
-// The drop zone comes and goes with the deadline, so the document listens for it.
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) document.addEventListener(type, takeDrag);
 document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement) || target.id !== "file") return;

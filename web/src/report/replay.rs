@@ -130,6 +130,8 @@ pub fn evidence(fault: &Fault) -> Vec<(&'static str, String)> {
 /// One log entry, as the page shows it.
 #[derive(Serialize)]
 pub struct Passage {
+    /// The side that wrote it.
+    by: usize,
     /// The step of the replay by which it had been written.
     step: usize,
     moment: String,
@@ -153,7 +155,13 @@ impl Passage {
                 (shot.min(last_step), format!("shot {shot}"))
             }
         };
-        Passage { step, moment, stream: entry.stream, text: entry.text.lines().collect::<Vec<_>>().join("\n") }
+        Passage {
+            by: entry.by.index(),
+            step,
+            moment,
+            stream: entry.stream,
+            text: entry.text.lines().collect::<Vec<_>>().join("\n"),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
+use referee_engine::Timestamp;
 use referee_engine::error::{Error, Result};
 use referee_engine::ladder::{Ladder, LadderError, LadderResult, Serving};
 use referee_engine::play::Observer;
@@ -20,12 +21,11 @@ const MIN_PAUSE: Duration = Duration::from_millis(500);
 const VERDICT_PAUSE: u32 = 2;
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(3);
 
-/// It differs whenever the results, the ladder's settings, or whether its entries are open have changed.
+/// It differs whenever the results or the ladder's settings have changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Stamp {
     ladder_changes: i64,
     files_saved: [Option<SystemTime>; 2],
-    is_closed: bool,
 }
 
 fn stamp(site: &Site) -> Result<Stamp> {
@@ -35,7 +35,6 @@ fn stamp(site: &Site) -> Result<Stamp> {
             Some(serving) => serving.settings_saved(),
             None => [site.path.metadata().and_then(|file| file.modified()).ok(), None],
         },
-        is_closed: site.snapshot().ladder_file.as_ref().is_some_and(|file| file.closed_since().is_some()),
     })
 }
 
@@ -66,7 +65,8 @@ pub fn read_results(site: &Site) {
         let now = Some(stamp(site)?);
         let has_verdicts = !site.ended_checks().is_empty();
         let pause = if has_verdicts { last_took * VERDICT_PAUSE } else { (last_took * READING_PAUSE).max(MIN_PAUSE) };
-        if (has_verdicts || now != seen) && last_ended.elapsed() >= pause {
+        let is_past_deadline = site.snapshot().next_deadline.is_some_and(|time| time <= Timestamp::now());
+        if (has_verdicts || is_past_deadline || now != seen) && last_ended.elapsed() >= pause {
             let began = Instant::now();
             site.refresh()?;
             seen = now;

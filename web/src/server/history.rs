@@ -5,8 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use axum::Json;
 use axum::extract::{Path, State};
-use referee_engine::error::Result;
-use referee_engine::spec::{Act, Choice};
+use referee_engine::spec::{Act, BotState, Choice};
 use referee_engine::stats::Standing;
 use referee_engine::text::{Untrusted, rounded};
 use serde::Serialize;
@@ -32,18 +31,18 @@ pub struct Point {
 }
 
 /// Oldest first. Choices that are newer than the snapshot are left out.
-fn changes_of<'a>(site: &Site, snapshot: &'a Snapshot, bot: &Untrusted) -> Result<Vec<&'a Choice>> {
-    let all = snapshot.changes.get_or_make(|| site.read_ladder(|ladder| ladder.changes()))?;
-    let is_known = |choice: &&Choice| snapshot.contest.version(choice.version.as_bot()).is_some();
-    Ok(all.get(bot).into_iter().flatten().filter(is_known).collect())
+fn changes_of(snapshot: &Snapshot, bot: &Untrusted) -> Vec<Choice> {
+    let mut changes = snapshot.states.get(bot).map(BotState::changes).unwrap_or_default();
+    changes.retain(|choice| snapshot.contest.version(choice.version.as_bot()).is_some());
+    changes
 }
 
 pub async fn of_bot(State(site): State<Arc<Site>>, Path(name): Path<String>) -> Reply<Json<Vec<Point>>> {
-    site.work(move |site, snapshot| {
+    site.work(move |_, snapshot| {
         let ratings = snapshot.standings.ladder().ok_or(not_found("ladder"))?;
         let bot = snapshot.find(&name).ok_or(not_found("bot"))?;
-        let changes = changes_of(site, snapshot, snapshot.contest.plain_name(bot))?;
-        let point = |choice: &&Choice| {
+        let changes = changes_of(snapshot, snapshot.contest.plain_name(bot));
+        let point = |choice: &Choice| {
             Some(Point {
                 time: choice.time.as_millisecond(),
                 version: snapshot.contest.version(choice.version.as_bot())?.number,
@@ -57,14 +56,15 @@ pub async fn of_bot(State(site): State<Arc<Site>>, Path(name): Path<String>) -> 
 }
 
 /// From the version that played a week ago, or else the first with a rating, to the one in this row.
-pub fn change_lately(site: &Site, snapshot: &Snapshot, row: &Standing) -> Result<Option<RatingChange>> {
-    let (Some(ratings), Some(now)) = (snapshot.standings.ladder(), row.rating) else { return Ok(None) };
-    let changes = changes_of(site, snapshot, snapshot.contest.plain_name(row.bot))?;
+pub fn change_lately(snapshot: &Snapshot, row: &Standing) -> Option<RatingChange> {
+    let ratings = snapshot.standings.ladder()?;
+    let now = row.rating?;
+    let changes = changes_of(snapshot, snapshot.contest.plain_name(row.bot));
     let week_ago = UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(LATELY).as_secs();
     let older = changes.partition_point(|choice| choice.time.as_second().unsigned_abs() <= week_ago);
     let mut since = changes[older.saturating_sub(1)..].iter();
     let earlier = since.find_map(|choice| Some((choice.version.as_bot(), ratings.elo(choice.version)?)));
-    let Some((version, elo)) = earlier.filter(|&(version, _)| version != row.bot) else { return Ok(None) };
+    let (version, elo) = earlier.filter(|&(version, _)| version != row.bot)?;
     let change = now.elo - elo;
     // The earlier version's margin is slow to find, so it is taken to be like this one's.
     let is_small = change.abs() <= now.margin * std::f64::consts::SQRT_2;
@@ -73,5 +73,5 @@ pub fn change_lately(site: &Site, snapshot: &Snapshot, row: &Standing) -> Result
         0.0.. => "good",
         _ => "bad",
     };
-    Ok(Some(RatingChange { elo: signed(change), class, since: snapshot.shared.names.full[version].clone() }))
+    Some(RatingChange { elo: signed(change), class, since: snapshot.shared.names.full[version].clone() })
 }

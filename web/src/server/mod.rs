@@ -21,6 +21,7 @@ mod routes;
 mod sign_in;
 mod site;
 mod snapshot;
+mod staff;
 mod start;
 mod uploads;
 

@@ -19,7 +19,7 @@ pub fn translate(snapshot: &Snapshot, error: LadderError) -> Failure {
             (StatusCode::FORBIDDEN, refusal.to_string())
         }
         Refusal::Full { .. } => (StatusCode::FORBIDDEN, "the ladder is full".into()),
-        Refusal::NoSuchBot { .. } => return not_found("version"),
+        Refusal::NoSuchBot { .. } => return not_found("bot or version"),
 
         Refusal::TooLarge { .. } => {
             (StatusCode::PAYLOAD_TOO_LARGE, format!("{refusal}; leave out what the bot does not need"))
@@ -49,9 +49,19 @@ pub fn translate(snapshot: &Snapshot, error: LadderError) -> Failure {
         Refusal::ConditionsChanged { .. } => {
             (StatusCode::SERVICE_UNAVAILABLE, format!("{refusal}; try again once the organiser has put that right"))
         }
-        // Only the organiser's commands are refused in these ways.
+        // Only the organiser and the staff are refused in these ways.
         Refusal::AlreadyRunning
         | Refusal::AlreadyServed
+        | Refusal::ClassNeedsSandbox
+        | Refusal::NoDeadline
+        | Refusal::NotLater { .. }
+        | Refusal::NoSuchMilestone { .. }
+        | Refusal::NotPlaced
+        | Refusal::NoRoster
+        | Refusal::LooksLike { .. }
+        | Refusal::Renamed { .. }
+        | Refusal::CannotRename { .. }
+        | Refusal::NoEntrant { .. }
         | Refusal::NoUsableName(_)
         | Refusal::CannotInvite { .. }
         | Refusal::NotInvited { .. }

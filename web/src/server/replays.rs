@@ -132,7 +132,8 @@ pub struct NamedGame {
 
 pub async fn game(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path<u64>) -> Reply<Json<NamedGame>> {
     site.work(move |_, snapshot| {
-        let found = snapshot.results().listed_games([id].into_iter(), caller.name().is_some()).next().transpose()?;
+        let found =
+            snapshot.results().listed_games([id].into_iter(), caller.signed_in_as().is_some()).next().transpose()?;
         let missing = || not_found("game; old games are removed in time, and so are those of a bot that is rejudged");
         let visible = caller.require_game(snapshot, found.ok_or_else(missing)?)?;
         let mut game = Replay::new(&snapshot.contest, &visible);

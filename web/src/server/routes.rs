@@ -10,7 +10,7 @@ use axum::routing::{get, post};
 use referee_engine::ladder::Serving;
 
 use super::site::Site;
-use super::{api, browser_matches, guard, history, pages, replays, sign_in, uploads};
+use super::{api, browser_matches, guard, history, pages, replays, sign_in, staff, uploads};
 
 /// For everything but an upload, which counts its own bytes.
 const MAX_BODY_BYTES: usize = 8 * 1024;
@@ -40,6 +40,14 @@ pub fn routes(site: Arc<Site>) -> Router {
         .route("/replays/{id}", get(replays::game))
         .route("/history/{name}", get(history::of_bot))
         .route("/me", get(pages::entrant))
+        .route("/staff", get(staff::class))
+        .route("/staff/marks.csv", get(staff::marks))
+        .route("/staff/sources/{version}", get(staff::source))
+        .route("/staff/bots/{name}", get(staff::entrant))
+        .route("/staff/bots/{name}/invite", post(staff::invite))
+        .route("/staff/bots/{name}/extend", post(staff::extend))
+        .route("/staff/bots/{name}/retire", post(staff::retire))
+        .route("/staff/bots/{name}/rejudge", post(staff::rejudge))
         .route("/rules", get(pages::rules))
         .route("/starters/{file}", get(pages::starter))
         .route("/screen", get(pages::screen))

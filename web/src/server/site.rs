@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use axum::http::StatusCode;
 use referee_engine::audience;
 use referee_engine::error::{Error, Result};
+use referee_engine::export::Evidence;
 use referee_engine::ladder::{Ladder, LadderResult, Serving, TrialReport, UploadLog};
 use referee_engine::prepare::Installed;
 use referee_engine::record::Finding;
@@ -77,10 +78,27 @@ impl Site {
 
     /// Asks the ladder, with its settings as they are now, to do something for an entrant.
     pub fn ask_ladder<T>(&self, ask: impl FnOnce(&Ladder) -> LadderResult<T>) -> Reply<T> {
-        let Some(serving) = &self.serving else {
-            return refuse(StatusCode::FORBIDDEN, "this site only shows a run, and takes no entries");
-        };
-        ask(&serving.ladder()?).map_err(|error| refusals::translate(&self.snapshot(), error))
+        ask(&self.open_ladder()?).map_err(|error| refusals::translate(&self.snapshot(), error))
+    }
+
+    /// The same for a member of staff, whose name then goes into the log.
+    pub fn ask_ladder_as<T>(&self, staff: &Untrusted, ask: impl FnOnce(&Ladder) -> LadderResult<T>) -> Reply<T> {
+        let ladder = self.open_ladder()?.acting_as(Some(staff.clone()));
+        ask(&ladder).map_err(|error| refusals::translate(&self.snapshot(), error))
+    }
+
+    fn open_ladder(&self) -> Reply<Ladder> {
+        match &self.serving {
+            Some(serving) => Ok(serving.ladder()?),
+            None => refuse(StatusCode::FORBIDDEN, "this site only shows a run, and takes no entries"),
+        }
+    }
+
+    /// What the ladder's record says of each entrant. It is worked out once for each snapshot.
+    pub fn evidence<'a>(&self, snapshot: &'a Snapshot) -> Result<&'a Evidence> {
+        snapshot.evidence.get_or_make(|| {
+            self.serving.as_ref().map_or(Ok(Evidence::default()), |serving| serving.ladder()?.evidence(None))
+        })
     }
 
     /// What bots can use here. A site that shows a run has nothing to say of that.

@@ -133,10 +133,10 @@ async fn begin(site: Arc<Site>, caller: Caller, details: UploadDetails) -> Reply
     .await
 }
 
-/// Someone without a token is first told if the site takes no entries, as a token would not help them.
+/// Someone without a token is first told if the site never takes entries, as a token would not help them.
 fn entrant<'a>(site: &Site, caller: &'a Caller) -> Reply<&'a Untrusted> {
     if caller.name().is_none() {
-        site.ask_ladder(Ladder::check_takes_uploads)?;
+        site.ask_ladder(Ladder::check_has_sandbox)?;
     }
     caller.require_entrant()
 }

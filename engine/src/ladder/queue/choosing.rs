@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use super::assessments::Waiting;
 use super::jobs::{Done, Job, News, Task};
 use super::{Goal, Purpose, Queue};
 use crate::ladder::trial_uploads::TrialUploads;
 use crate::schedule::{Claim, LONG_CHECK, Offer, Work, share_workers};
 use crate::spec::{Status, VersionId};
+use crate::store::ladder::AssessmentId;
 use crate::text::Untrusted;
 
 /// A match is long once it has taken this many times as long as is usual, within these bounds.
@@ -26,6 +28,7 @@ enum Claimant {
     Waiting(VersionId),
     /// This entrant's trial, which has not begun.
     Trial(Untrusted),
+    Assessment(Waiting),
 }
 
 impl Queue<'_> {
@@ -53,7 +56,8 @@ impl Queue<'_> {
                     }
                 }
                 (Claimant::Trial(bot), true) => self.begin_trial(&bot),
-                (Claimant::Waiting(_) | Claimant::Trial(_), false) => {}
+                (Claimant::Assessment(waiting), true) => self.begin_assessment(waiting),
+                (_, false) => {}
             }
         }
         has_nothing_to_play
@@ -66,6 +70,7 @@ impl Queue<'_> {
                 Task::Match(versions) => {
                     self.matches.as_ref().is_some_and(|matches| versions.iter().all(|&id| matches.can_play(id)))
                 }
+                Task::Assessment(ref id) => self.assessments.waiting.iter().any(|waiting| waiting.id == *id),
                 Task::Check { .. } | Task::Trial(_) => {
                     let is_long = self.work_of(job) == Work::LongCheck;
                     long_checks += usize::from(is_long && !job.cancel.is_idle());
@@ -127,7 +132,28 @@ impl Queue<'_> {
                 claims.push((Claimant::Trial(bot), Claim { work, worked, has_begun: false }));
             }
         }
+        let begun: Vec<&AssessmentId> = self.jobs.all.iter().filter_map(Job::assessment).collect();
+        let room = self.jobs.workers().saturating_sub(begun.len());
+        for waiting in self.waiting_assessments().filter(|waiting| !begun.contains(&&waiting.id)).take(room) {
+            let claim = Claim { work: Work::LongMatch, worked: Duration::ZERO, has_begun: false };
+            claims.push((Claimant::Assessment(waiting.clone()), claim));
+        }
         claims
+    }
+
+    /// Those whose version is not waiting after some trouble.
+    pub(super) fn waiting_assessments(&self) -> impl Iterator<Item = &Waiting> {
+        let can_play = |waiting: &&Waiting| waiting.id.version.is_none_or(|version| !self.troubles.is_waiting(version));
+        self.assessments.waiting.iter().filter(can_play)
+    }
+
+    fn begin_assessment(&mut self, waiting: Waiting) {
+        let job = self.assessments.job(&waiting, &self.entries, &mut self.hosts, &self.checks.rules);
+        let task = Task::Assessment(waiting.id.clone());
+        let begun = job.and_then(|job| self.jobs.start(task, move |cancel, _| Ok(Done::Assessed(job.run(cancel)?))));
+        if let Err(error) = begun {
+            self.fail_assessment(&waiting.id, error);
+        }
     }
 
     fn trials(&self) -> Option<&TrialUploads> {
@@ -149,7 +175,7 @@ impl Queue<'_> {
         match &job.task {
             Task::Check { version, .. } => self.checks.worked(self.bot_of(*version)),
             Task::Trial(trial) => trial.worked(),
-            Task::Match(_) => job.worked,
+            Task::Match(_) | Task::Assessment(_) => job.worked,
         }
     }
 
@@ -173,7 +199,7 @@ impl Queue<'_> {
 
     fn in_many_long_matches(&self) -> Vec<VersionId> {
         let mut counts: BTreeMap<VersionId, usize> = BTreeMap::new();
-        for job in self.jobs.all.iter().filter(|job| self.work_of(job) == Work::LongMatch) {
+        for job in self.jobs.all.iter().filter(|job| job.is_match() && self.work_of(job) == Work::LongMatch) {
             for &version in job.versions() {
                 *counts.entry(version).or_default() += 1;
             }
@@ -185,7 +211,7 @@ impl Queue<'_> {
         match job.task {
             Task::Check { .. } | Task::Trial(_) => check_work(self.worked_by(job)),
             Task::Match(_) if job.worked < LONG_MATCH_AT_LEAST || job.worked < self.long_match() => Work::ShortMatch,
-            Task::Match(_) => Work::LongMatch,
+            Task::Match(_) | Task::Assessment(_) => Work::LongMatch,
         }
     }
 
@@ -215,7 +241,7 @@ impl Queue<'_> {
                         self.checks.add_work(&self.entries.versions[*version].version.bot, time)
                     }
                     Task::Trial(trial) => trial.add_work(time),
-                    Task::Match(_) => {}
+                    Task::Match(_) | Task::Assessment(_) => {}
                 }
             }
         }

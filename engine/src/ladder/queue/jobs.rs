@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use super::assessment_job::Assessed;
 use super::match_job::MatchEnd;
 use super::threads::{Thread, Threads};
 use crate::error::{Error, Result};
@@ -12,7 +13,7 @@ use crate::ladder::trial_uploads::{BegunTrial, TrialScore};
 use crate::pool::Workers;
 use crate::record::Finding;
 use crate::spec::{CheckStage, VersionId};
-use crate::store::ladder::CheckResult;
+use crate::store::ladder::{AssessmentId, CheckResult};
 use crate::system::{self, Cancel};
 
 /// Besides one for each worker, this many long checks, sleeping builds and matches may be under way, of each kind.
@@ -30,11 +31,14 @@ pub(super) enum Task {
     /// The first is the version that it is played for.
     Match([VersionId; 2]),
     Trial(BegunTrial),
+    /// A milestone's games, or those that show copies.
+    Assessment(AssessmentId),
 }
 
 pub(super) enum Done {
     Checked(CheckResult),
     Built,
+    Assessed(Assessed),
     Played(Box<MatchEnd>),
     Tried(Vec<Finding>, Option<TrialScore>),
 }
@@ -80,6 +84,7 @@ impl Job {
             Task::Check { version, .. } => std::slice::from_ref(version),
             Task::Match(versions) => versions,
             Task::Trial(_) => &[],
+            Task::Assessment(id) => id.version.as_slice(),
         }
     }
 
@@ -87,8 +92,12 @@ impl Job {
     pub(super) fn checked_version(&self) -> Option<VersionId> {
         match self.task {
             Task::Check { version, .. } => Some(version),
-            Task::Match(_) | Task::Trial(_) => None,
+            Task::Match(_) | Task::Trial(_) | Task::Assessment(_) => None,
         }
+    }
+
+    pub(super) fn assessment(&self) -> Option<&AssessmentId> {
+        if let Task::Assessment(id) = &self.task { Some(id) } else { None }
     }
 
     pub(super) fn is_match(&self) -> bool {

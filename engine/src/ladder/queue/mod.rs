@@ -1,8 +1,10 @@
-//! One queue for a ladder's checks, trials and matches.
+//! One queue for a ladder's checks, trials, milestones and matches.
 //!
 //! Each job has a thread of its own. The calling thread decides which jobs may go on, by the rules in
 //! `schedule/sharing.rs`, and stores what they find. A job that fails holds up only its own version.
 
+mod assessment_job;
+mod assessments;
 mod check_job;
 mod checks;
 mod choosing;
@@ -16,6 +18,7 @@ mod troubles;
 use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
+use self::assessments::Assessments;
 pub(super) use self::check_job::CheckRules;
 use self::checks::Checks;
 pub(super) use self::checks::{Scope, was_uploaded};
@@ -31,7 +34,7 @@ use crate::error::{Error, Result};
 use crate::play::{LadderProgress, Observer};
 use crate::pool::Workers;
 use crate::spec::{CheckStage, Conditions, Status, VersionId};
-use crate::store::ladder::{Entries, LogLength};
+use crate::store::ladder::{AssessmentId, Entries, LogLength};
 use crate::system::Cancel;
 use crate::text;
 
@@ -75,6 +78,7 @@ struct Queue<'a> {
     /// It comes before `matches`, so that the jobs end before that gives up its lock.
     jobs: Jobs,
     checks: Checks<'a>,
+    assessments: Assessments<'a>,
     /// A server has none while it rests, so that `ladder run` can play.
     matches: Option<Matches<'a>>,
     /// Whether a server that rests should look again for something to play.
@@ -139,6 +143,7 @@ impl Ladder {
                 outcome: &mut outcome,
                 jobs: Jobs::new(workers)?,
                 checks: Checks::new(ladder, &conditions, scope)?,
+                assessments: Assessments::new(ladder, &conditions),
                 matches: None,
                 may_have_matches: true,
                 troubles: Troubles::default(),
@@ -225,6 +230,9 @@ impl Queue<'_> {
                 return Ok(true);
             }
             self.checks.update(&self.entries);
+            if !matches!(self.purpose, Purpose::Checks) {
+                self.assessments.update(&self.entries)?;
+            }
             if let Some(matches) = &mut self.matches {
                 matches.update(&self.entries, &mut self.hosts, &mut self.troubles)?;
             }
@@ -244,7 +252,8 @@ impl Queue<'_> {
     fn is_done(&mut self, has_nothing_to_play: bool) -> bool {
         let is_playing = self.jobs.all.iter().any(Job::is_match);
         let has_checks = self.checks.wanted.iter().any(|&version| !self.troubles.is_waiting(version));
-        let is_all_done = self.jobs.all.is_empty() && !has_checks && self.changes.is_some();
+        let has_assessments = self.waiting_assessments().next().is_some();
+        let is_all_done = self.jobs.all.is_empty() && !has_checks && !has_assessments && self.changes.is_some();
         match self.purpose {
             Purpose::Checks => is_all_done,
             Purpose::Run(Goal::Time(_)) if !is_playing && self.has_begun_enough() => {
@@ -290,6 +299,14 @@ impl Queue<'_> {
             self.observer.trial_progress();
             return Ok(());
         }
+        if let Some(id) = job.assessment() {
+            match done {
+                Ok(Done::Assessed(assessed)) => self.assessments.store(id, assessed, self.since)?,
+                Ok(_) => {}
+                Err(error) => self.fail_assessment(id, error),
+            }
+            return Ok(());
+        }
         let version = job.versions()[0];
         if let (Task::Match(versions), Some(matches)) = (&job.task, &mut self.matches) {
             matches.finish(*versions, job.worked);
@@ -305,7 +322,7 @@ impl Queue<'_> {
                 }
                 stored.map(drop)
             }
-            Ok(Done::Built | Done::Tried(..)) => Ok(()),
+            Ok(Done::Built | Done::Tried(..) | Done::Assessed(_)) => Ok(()),
             Ok(Done::Played(end)) => return self.end_match(job, *end),
             Err(error) => {
                 self.fail(job.versions(), error);
@@ -341,6 +358,14 @@ impl Queue<'_> {
             }
         }
         Ok(())
+    }
+
+    fn fail_assessment(&mut self, id: &AssessmentId, error: Error) {
+        match id.version {
+            Some(version) => self.fail(&[version], error),
+            // A builtin's moves are only for finding copies. They are tried again when the log next changes.
+            None => self.assessments.waiting.retain(|waiting| waiting.id != *id),
+        }
     }
 
     /// The first of the versions waits for a while. Nothing counts against any of them.

@@ -253,7 +253,7 @@ fn an_environment_is_left_out_whatever_its_name_and_an_include_is_kept_wherever_
         ("p/target/release/deps/x", ""),
         ("p/lib/__pycache__/x.pyc", ""),
         ("p/lib/x.py", ""),
-        ("p/bot.toml", "include = ['target/release/b*', 'lib']"),
+        ("p/bot.toml", "command = 'target/release/bot'\ninclude = ['target/release/b*', 'lib']"),
     ];
     for archive in [zip(&tree), tar_gz(&tree)] {
         assert_eq!(paths_in(&archive), "p/bot.toml p/lib/x.py p/target/release/bot");

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
-use zip::ZipArchive;
-use zip::result::ZipError;
+use zip::{CompressionMethod, SUPPORTED_COMPRESSION_METHODS, ZipArchive};
 
 use super::member::{Member, Visitor, composed, member_path};
 use super::refusal::{Refusal, damaged, too_many};
@@ -27,12 +26,12 @@ pub(super) fn visit(bytes: &[u8], folder: &str, visitor: &mut dyn Visitor) -> Re
     if allowance.get() == 0 {
         return Err(too_many("files"));
     }
-    let mut archive = opened.map_err(refusal)?;
+    let mut archive = opened.map_err(damaged)?;
     // No byte has to be read twice, unless members overlap so as to make endless work.
     allowance.set(2 * bytes.len() as u64 + MAX_LIST_BYTES);
     for index in 0..archive.len() {
-        let header = archive.by_index_data(index).map_err(refusal)?;
-        let name = header.name().map_err(refusal)?;
+        let header = archive.by_index_data(index).map_err(damaged)?;
+        let name = header.name().map_err(damaged)?;
         let path = member_path(folder, &name)?;
         if !visitor.wants(&path) {
             continue;
@@ -44,7 +43,10 @@ pub(super) fn visit(bytes: &[u8], folder: &str, visitor: &mut dyn Visitor) -> Re
         if header.encrypted() {
             return Err("the archive is encrypted\nPack it again without a password.".into());
         }
-        let mut entry = archive.by_index(index).map_err(refusal)?;
+        if !SUPPORTED_COMPRESSION_METHODS.contains(&header.compression()) {
+            return Err(unread_method(header.compression()));
+        }
+        let mut entry = archive.by_index(index).map_err(damaged)?;
         let member = if entry.is_symlink() {
             Member::Link(composed(&io::read_to_string(entry.by_ref().take(MAX_LINK_BYTES)).map_err(damaged)?))
         } else {
@@ -56,17 +58,15 @@ pub(super) fn visit(bytes: &[u8], folder: &str, visitor: &mut dyn Visitor) -> Re
     Ok(())
 }
 
-fn refusal(error: ZipError) -> Refusal {
-    let ZipError::CompressionMethodNotSupported(number) = error else { return damaged(error) };
-    let method = match number {
-        1 => "Shrink".into(),
-        2..=5 => "Reduce".into(),
-        6 => "Implode".into(),
-        14 => "LZMA".into(),
-        20 | 93 => "Zstandard".into(),
-        95 => "xz".into(),
-        98 => "PPMd".into(),
-        _ => format!("method {number}"),
+fn unread_method(method: CompressionMethod) -> Refusal {
+    let method = match method {
+        CompressionMethod::SHRINK => "Shrink",
+        CompressionMethod::IMPLODE => "Implode",
+        CompressionMethod::LZMA => "LZMA",
+        CompressionMethod::ZSTD | CompressionMethod::ZSTD_DEPRECATED => "Zstandard",
+        CompressionMethod::XZ => "xz",
+        CompressionMethod::PPMD => "PPMd",
+        _ => "an unusual method",
     };
     format!(
         "the zip is compressed with {method}, which the referee does not read\nPack it again with Deflate, the usual method."

@@ -18,11 +18,13 @@ pub(in crate::store) fn migrate_ladder(connection: &Connection, format: u32) -> 
 
 fn format_1_to_2(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch(include_str!("../ladder/events.sql"))?;
-    connection.execute_batch(include_str!("../ladder/tokens.sql"))?;
+    connection.execute_batch(include_str!("../ladder/course.sql"))?;
     ladder_log::write_events(connection)?;
     // An earlier referee may still have the ladder open. Without these it stops before it stores anything more.
     connection.execute_batch(
         "DROP TABLE bots;
+         INSERT INTO tokens SELECT token_hash, bot, 0, '', created, NULL, NULL FROM invitations;
+         DROP TABLE invitations;
          ALTER TABLE versions DROP COLUMN passed;
          ALTER TABLE versions DROP COLUMN reason;
          ALTER TABLE versions ADD COLUMN languages TEXT;

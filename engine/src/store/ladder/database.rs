@@ -19,7 +19,9 @@ const APPLICATION_ID: u32 = 0x5246_4c41;
 const FORMAT_VERSION: u32 = 2;
 
 pub struct LadderStore {
-    path: PathBuf,
+    pub(super) path: PathBuf,
+    /// The member of staff who is acting, if it is not the organiser.
+    pub(crate) staff: Option<Untrusted>,
     pub(in crate::store) connection: Connection,
 }
 
@@ -34,7 +36,7 @@ impl LadderStore {
     pub fn open(folder: &Path) -> Result<LadderStore> {
         let path = folder.join(LADDER_DATABASE);
         let connection = connect(&path).map_err(|error| file::read_error(&path, error))?;
-        let store = LadderStore { path, connection };
+        let store = LadderStore { path, staff: None, connection };
         let (application_id, mut format) = store.read(read_header)?;
         if application_id != APPLICATION_ID {
             let advice = "Restore it from a backup, or start a new ladder.";
@@ -107,7 +109,7 @@ fn create_database(path: &Path, seed: &Untrusted) -> rusqlite::Result<()> {
     ))?;
     connection.execute_batch(include_str!("schema.sql"))?;
     connection.execute_batch(include_str!("events.sql"))?;
-    connection.execute_batch(include_str!("tokens.sql"))?;
+    connection.execute_batch(include_str!("course.sql"))?;
     connection.execute_batch(include_str!("../games.sql"))?;
     let sql = "INSERT INTO ladder (referee_version, created, seed) VALUES (?, ?, ?)";
     connection.execute(sql, (env!("CARGO_PKG_VERSION"), text::time_now(), seed))?;

@@ -1,4 +1,4 @@
-//! A ladder's log. Events are only ever added.
+//! A ladder's log. Events are only added here.
 
 use jiff::Timestamp;
 use rusqlite::{Connection, Row};
@@ -67,13 +67,15 @@ pub(super) fn read_length(connection: &Connection) -> rusqlite::Result<LogLength
     statement.query_one([], |row| row.get(0)).map(LogLength)
 }
 
-/// What was begun before a rejudge may have had other limits, so it must not be stored after one.
+/// What was begun before a rejudge may have had other limits, so it must not be stored after one. The same holds
+/// for a bot that has been renamed or forgotten since.
 pub(super) fn was_rejudged_since(connection: &Connection, length: LogLength) -> rusqlite::Result<bool> {
-    let mut statement = connection.prepare_cached("SELECT 1 FROM events WHERE id > ? AND event = ?")?;
-    statement.exists((length.0, Act::Rejudged.to_string()))
+    let mut statement = connection.prepare_cached("SELECT 1 FROM events WHERE id > ? AND event IN (?, ?, ?)")?;
+    statement.exists((length.0, Act::Rejudged.to_string(), Act::Renamed.to_string(), Act::Forgotten.to_string()))
 }
 
-const SELECT: &str = "SELECT time, bot, event, version, actor, coalesce(reason, 'null'), file FROM events";
+const SELECT: &str =
+    "SELECT time, bot, event, version, actor, coalesce(reason, 'null'), file, who, deadline, milestone FROM events";
 
 pub(super) fn read_all(connection: &Connection) -> rusqlite::Result<Vec<Event>> {
     connection.prepare_cached(&format!("{SELECT} ORDER BY id"))?.query_map([], read_event)?.collect()
@@ -93,6 +95,9 @@ fn read_event(row: &Row<'_>) -> rusqlite::Result<Event> {
         by: read_name(row, 4)?,
         reason: reason.map(Explanation::from),
         file: row.get(6)?,
+        who: row.get(7)?,
+        deadline: row.get::<_, Option<i64>>(8)?.map(|_| read_time(row, 8)).transpose()?,
+        milestone: row.get(9)?,
     })
 }
 

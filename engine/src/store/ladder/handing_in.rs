@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::database::LadderStore;
-use super::{events, versions};
+use super::{events, names, versions};
 use crate::error::Result;
 use crate::spec::{Act, Actor, BotState, Event, Kind, Status, Version, VersionId};
 use crate::store::columns::to_json;
@@ -12,6 +12,7 @@ use crate::store::rows::insert_event;
 use crate::store::shapes::StoredKind;
 use crate::text::{Explanation, Untrusted};
 
+#[derive(Clone)]
 pub struct NewVersion<'a> {
     pub bot: &'a Untrusted,
     pub note: &'a Untrusted,
@@ -71,6 +72,9 @@ impl LadderStore {
     /// Also returns the version as it stands afterwards.
     pub fn add_version(&self, new: &NewVersion<'_>) -> Result<(Added, Version)> {
         self.write(|connection| {
+            // The bot may have been renamed while its upload came in.
+            let bot = &names::current_name(connection, new.bot)?;
+            let new = &NewVersion { bot, ..new.clone() };
             let time = match new.origin {
                 Origin::Upload(began) => began,
                 _ => events::time_for(connection, new.bot)?,

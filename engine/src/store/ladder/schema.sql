@@ -21,13 +21,6 @@ CREATE TABLE versions (
     UNIQUE (bot, number)
 ) STRICT;
 
--- The entrants who may sign in to the site. A token itself is never stored.
-CREATE TABLE invitations (
-    bot        TEXT PRIMARY KEY,
-    token_hash TEXT NOT NULL UNIQUE,  -- BLAKE3
-    created    TEXT NOT NULL
-) STRICT;
-
 -- A match is stored whole or not at all, and is never removed.
 CREATE TABLE matches (
     id         INTEGER PRIMARY KEY,  -- in the order in which they ended
@@ -59,4 +52,4 @@ CREATE TABLE tallies (
     memory            INTEGER NOT NULL
 ) STRICT;
 
--- The tables of events.sql, tokens.sql and games.sql follow.
+-- The tables of events.sql, course.sql and games.sql follow.

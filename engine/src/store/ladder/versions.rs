@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use rusqlite::{Connection, Row};
 
 use super::database::LadderStore;
 use super::events::{self, LogLength};
 use crate::error::Result;
 use crate::record::{Finding, Grade};
-use crate::spec::{Act, Actor, BotState, Event, Kind, Languages, PerVersion, Version, VersionId};
+use crate::spec::{Act, Actor, BotState, Choice, Event, Kind, Languages, PerVersion, Version, VersionId};
 use crate::store::columns::{json, to_json};
 use crate::store::shapes::{StoredFinding, StoredKind};
 use crate::text::Untrusted;
@@ -49,6 +50,23 @@ impl CheckResult {
 impl LadderStore {
     pub fn entries(&self) -> Result<Entries> {
         self.read(read_entries)
+    }
+
+    /// With the versions that counted at this time as the active ones.
+    pub fn entries_at(&self, time: Timestamp) -> Result<Entries> {
+        let mut entries = self.entries()?;
+        for state in entries.bots.values_mut() {
+            // Builtins are the yardsticks, however late they were added.
+            let is_builtin =
+                |choice: &Choice| matches!(entries.versions[choice.version].program, Some(Kind::Builtin(_)));
+            if !state.choices().iter().any(is_builtin) {
+                *state = state.at(time);
+            }
+        }
+        for StoredVersion { version, .. } in &mut entries.versions {
+            version.status = entries.bots[&version.bot].status(version.id);
+        }
+        Ok(entries)
     }
 
     pub fn versions(&self) -> Result<PerVersion<StoredVersion>> {

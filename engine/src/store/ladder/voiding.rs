@@ -8,7 +8,7 @@ use super::database::LadderStore;
 use super::events;
 use super::tallies::{self, Counts};
 use crate::error::Result;
-use crate::spec::{Act, Actor, Event, MatchId, VersionId};
+use crate::spec::{Act, MatchId, VersionId};
 use crate::store::columns::json;
 use crate::store::rows::GAME_TABLES;
 use crate::text::Untrusted;
@@ -34,7 +34,10 @@ impl LadderStore {
 
             let games = void_matches(connection, &|version| bot_of.contains_key(&version))?;
             for bot in BTreeSet::from_iter(bot_of.values()) {
-                events::append_now(connection, Event::new(bot, Act::Rejudged, None, Actor::Organiser))?;
+                events::append_now(connection, self.organisers_event(bot, Act::Rejudged))?;
+            }
+            for version in bot_of.keys() {
+                connection.execute("DELETE FROM assessments WHERE version = ?", [version])?;
             }
             if only.is_none() {
                 connection.execute("UPDATE ladder SET conditions = NULL", [])?;

@@ -1,9 +1,10 @@
-//! The entries that were left out of a run, and its roster.
+//! The entries that were left out of a run, its roster, and the versions in a final.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::explanation::StoredExplanation;
-use crate::spec::{Exclusion, Member, Roster, Skipped};
+use crate::spec::{Exclusion, HandedIn, Member, Roster, Skipped};
 use crate::text::Untrusted;
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,29 @@ impl From<Exclusion> for StoredExclusion {
 impl From<StoredExclusion> for Exclusion {
     fn from(stored: StoredExclusion) -> Exclusion {
         Exclusion { name: stored.name, reason: stored.reason.into() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredHandedIn {
+    bot: Untrusted,
+    version: Option<u32>,
+    /// Since 1970.
+    seconds: Option<i64>,
+    late: bool,
+    same_as: Vec<String>,
+}
+
+impl From<HandedIn> for StoredHandedIn {
+    fn from(HandedIn { bot, version, time, is_late, same_as }: HandedIn) -> StoredHandedIn {
+        StoredHandedIn { bot, version, seconds: time.map(Timestamp::as_second), late: is_late, same_as }
+    }
+}
+
+impl From<StoredHandedIn> for HandedIn {
+    fn from(StoredHandedIn { bot, version, seconds, late, same_as }: StoredHandedIn) -> HandedIn {
+        let time = seconds.and_then(|seconds| Timestamp::from_second(seconds).ok());
+        HandedIn { bot, version, time, is_late: late, same_as }
     }
 }
 

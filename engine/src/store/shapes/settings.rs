@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::bot::StoredBot;
-use super::lineup::{StoredExclusion, StoredRoster, StoredSkipped};
+use super::lineup::{StoredExclusion, StoredHandedIn, StoredRoster, StoredSkipped};
 use crate::spec::{
     BenchPlan, BotId, ComparePlan, Conditions, Kind, Limits, Lineup, Mode, Objective, Recording, Run, Sandbox,
     Schedule, ScheduleKind, SequentialTest, Shard, TuningPlan,
@@ -49,6 +49,8 @@ pub(in crate::store) struct StoredSettings {
     no_pin: bool,
     skipped: Vec<StoredSkipped>,
     roster: Option<StoredRoster>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    handed_in: Vec<StoredHandedIn>,
     heat: bool,
     bench: Option<StoredBench>,
     tuning: Option<StoredTuning>,
@@ -115,6 +117,7 @@ impl StoredSettings {
             no_pin,
             skipped: lineup.skipped.into_iter().map(Into::into).collect(),
             roster: lineup.roster.map(Into::into),
+            handed_in: lineup.handed_in.into_iter().map(Into::into).collect(),
             heat: recording.heat,
             bench: None,
             tuning: None,
@@ -174,6 +177,7 @@ impl StoredSettings {
             excluded: self.excluded.into_iter().map(Into::into).collect(),
             skipped: self.skipped.into_iter().map(Into::into).collect(),
             roster: self.roster.map(Into::into),
+            handed_in: self.handed_in.into_iter().map(Into::into).collect(),
         };
         let run = Run {
             name: self.name,

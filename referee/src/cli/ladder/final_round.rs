@@ -29,6 +29,12 @@ pub struct Final {
     /// round-robin, gauntlet, swiss or knockout [default: round-robin]
     #[arg(long, value_name = "NAME", value_parser = |text: &str| choose(text, ScheduleKind::NAMED))]
     schedule: Option<ScheduleKind>,
+    /// Only the best N on the ladder play
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..))]
+    top: Option<u32>,
+    /// Leave the builtins out
+    #[arg(long)]
+    no_builtins: bool,
     /// The stages of a Swiss
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_STAGES)))]
     stages: Option<u32>,
@@ -58,6 +64,8 @@ impl Final {
         };
         let final_plan = FinalPlan {
             schedule,
+            top: self.top.map(|top| top as usize),
+            without_builtins: self.no_builtins,
             games: self.length.games,
             seed: self.seed,
             out: self.out,

@@ -5,22 +5,25 @@ use std::path::PathBuf;
 use clap::Args;
 use referee_engine::error::Result;
 use referee_engine::export::json;
-use referee_engine::ladder::{Invitation, Ladder, Role};
+use referee_engine::ladder::{Ladder, Role};
 use referee_engine::text::Untrusted;
 
 use super::refusals::Explained;
 use crate::cli::options::Output;
-use crate::print::console::{self, STRONG, paint};
-use crate::print::table::{Cell, Format, Table};
+use crate::print::table::Format;
+use crate::print::{console, invitations};
 
 #[derive(Args)]
 pub struct Invite {
     /// The ladder's folder
     dir: PathBuf,
     /// Each entrant's public name, which is also their bot's
-    #[arg(value_name = "NAME", required = true)]
+    #[arg(value_name = "NAME", required_unless_present = "roster")]
     names: Vec<String>,
-    /// Invite teachers and assistants, who enter no bot and see every game
+    /// Invite each row of the roster that has no link yet, and print its columns too
+    #[arg(long, conflicts_with_all = ["names", "staff"])]
+    roster: bool,
+    /// Invite teachers and assistants, who see everything and can extend, retire and rejudge
     #[arg(long)]
     staff: bool,
     #[command(flatten)]
@@ -31,23 +34,13 @@ impl Invite {
     pub fn run(self) -> Result<()> {
         let ladder = Ladder::open(&self.dir)?;
         let role = if self.staff { Role::Staff } else { Role::Entrant };
-        let invitations = ladder.invite(&self.names, role).explained(ladder.path())?;
-        console::print(|out| match self.output.format {
-            Format::Json => json::write_line(out, &invitations),
-            // A table would cut the links to fit the screen.
-            Format::Table => invitations
-                .iter()
-                .try_for_each(|Invitation { bot, link, .. }| writeln!(out, "{}\n  {link}", paint(STRONG, bot))),
-            format => {
-                let mut table = Table::new(["bot", "token", "link"]);
-                table.rows.extend(
-                    invitations.iter().map(|Invitation { bot, token, link }| {
-                        vec![Cell::text(bot), Cell::text(token), Cell::text(link)]
-                    }),
-                );
-                table.write(out, format)
-            }
-        })?;
+        let invited = if self.roster { ladder.invite_roster() } else { ladder.invite(&self.names, role) };
+        let invited = invited.explained(ladder.path())?;
+        console::print(|out| invitations::write(out, &invited, self.output.format))?;
+        if invited.is_empty() {
+            console::note("Every row of the roster has had its link. To replace one, invite its bot by name.");
+            return Ok(());
+        }
         console::note(
             "Give each person their own link, and no other. It cannot be shown again, but inviting them again replaces it.",
         );

@@ -1,5 +1,6 @@
 //! `referee ladder`.
 
+mod entrants;
 mod final_round;
 mod invitations;
 mod new;
@@ -42,6 +43,18 @@ pub enum LadderCommand {
     /// Make an entrant's link and token stop working
     #[command(after_help = "Example:\n  referee ladder revoke club bo")]
     Revoke(invitations::Revoke),
+    /// Give one entrant more time, before or after the deadline
+    #[command(after_help = "Example:\n  referee ladder extend club ada --until 2027-02-07")]
+    Extend(entrants::Extend),
+    /// Give a bot another name; it keeps its versions, games and links
+    #[command(after_help = "Example:\n  referee ladder rename club ada falcon")]
+    Rename(entrants::Rename),
+    /// Erase an entrant's sources, logs, notes, links and rows for good; their scores stay
+    #[command(after_help = "Example:\n  referee ladder forget club bo")]
+    Forget(entrants::Forget),
+    /// Copy the source of each version that counts, for a tool such as JPlag or Dolos
+    #[command(after_help = "Example:\n  referee ladder sources club sources")]
+    Sources(entrants::Sources),
     /// List what was handed in, checked, restored and retired, when, and by whom
     #[command(after_help = "Example:\n  referee ladder log club ada")]
     Log(record::Log),
@@ -64,6 +77,10 @@ impl LadderCommand {
             LadderCommand::Restore(command) => command.run(),
             LadderCommand::Invite(command) => command.run(),
             LadderCommand::Revoke(command) => command.run(),
+            LadderCommand::Extend(command) => command.run(),
+            LadderCommand::Rename(command) => command.run(),
+            LadderCommand::Forget(command) => command.run(),
+            LadderCommand::Sources(command) => command.run(),
             LadderCommand::Log(command) => command.run(),
             LadderCommand::Rejudge(command) => command.run(),
             LadderCommand::Backup(command) => command.run(),

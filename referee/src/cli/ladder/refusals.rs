@@ -29,7 +29,30 @@ pub fn explain(refusal: &Refusal, ladder: &Path) -> String {
             "entrants' code would run with all your rights, as {refusal}\n\
              Set sandbox = true in {LADDER_FILE} before there are games, or make a new ladder with --sandbox."
         ),
-        Refusal::Closed { .. } => format!("{refusal}\nThe organiser can change `closes` in {LADDER_FILE}."),
+        Refusal::Closed { .. } => {
+            format!("{refusal}\nThe organiser can change `closes` in {LADDER_FILE}, or use `referee ladder extend`.")
+        }
+        Refusal::ClassNeedsSandbox => format!(
+            "{refusal}\nSet sandbox = true in {LADDER_FILE}, and give `referee ladder rejudge {folder}`. \
+             If you trust the code, write this line there instead: sandbox = false"
+        ),
+        Refusal::NoDeadline => {
+            format!("{refusal}\nSet `closes` in {LADDER_FILE}, or name a milestone with --milestone.")
+        }
+        Refusal::NotPlaced => {
+            format!("{refusal}\nLet the site play on, or place them with: referee ladder run {folder}")
+        }
+        Refusal::NotLater { .. } => format!("{refusal}\nGive a later time."),
+        Refusal::NoSuchMilestone { known, .. } if known.is_empty() => format!("{refusal}\nLeave --milestone out."),
+        Refusal::NoSuchMilestone { known, .. } => {
+            format!("{refusal}\nName {}.", text::alternatives(known.iter().map(String::as_str)))
+        }
+        Refusal::NoRoster => format!("{refusal}\nSet `roster` in {LADDER_FILE}, or name the entrants."),
+        Refusal::LooksLike { known, .. } => {
+            format!("{refusal}\nWrite {known} if it is the same one, or else choose a name that differs more.")
+        }
+        Refusal::Renamed { new, .. } => format!("{refusal}\nName {new} instead."),
+        Refusal::NoEntrant { .. } => format!("{refusal}\nOnly an entrant's bot can be renamed or forgotten."),
         Refusal::ConditionsChanged { changes } => {
             let file = ladder.join(LADDER_FILE);
             format!(
@@ -67,7 +90,7 @@ pub fn explain(refusal: &Refusal, ladder: &Path) -> String {
             format!("cannot restore {version}: it is a builtin of another release\nAdd the builtin again instead.")
         }
         Refusal::NotActive { bot, .. } => format!("{refusal}\nTo take the whole bot out, name only {bot}."),
-        Refusal::CannotInvite { .. } => format!("{refusal}\nChoose another name."),
+        Refusal::CannotInvite { .. } | Refusal::CannotRename { .. } => format!("{refusal}\nChoose another name."),
         Refusal::NotInvited { .. } => format!("{refusal}\nGive the name as it was invited."),
         Refusal::TooFewForFinal => format!("{refusal}\nAdd or restore one."),
         Refusal::StoppedWorking { .. } => format!(

@@ -40,7 +40,10 @@ impl Add {
     pub fn run(self) -> Result<()> {
         let ladder = Ladder::open(&self.dir)?;
         let skip = |path: &Path, why: &str| console::warn(format_args!("{} is skipped: {why}", text::path(path)));
-        let candidates = config::candidates(&self.bots, self.name.as_deref(), ladder.file(), &skip)?;
+        let roster = ladder.roster_file()?;
+        let (candidates, is_class) =
+            config::candidates(&self.bots, self.name.as_deref(), ladder.file(), roster.as_ref(), &skip)?;
+        let ladder = if is_class { ladder.made_safe_for_class().explained(&self.dir)? } else { ladder };
         catch_interrupts()?;
         let mut progress = Progress::counting("version", 0, candidates.len() as u64);
         let added = ladder.add(&candidates, &self.note.trim().into(), self.workers.pool(), &mut progress);

@@ -38,7 +38,7 @@ fn a_bot_gets_a_new_version_only_for_new_content_and_a_rejected_one_leaves_the_l
 
 #[test]
 fn a_download_that_is_added_again_undoes_no_restore() {
-    let arena = small_ladder("");
+    let arena = small_ladder("--sandbox=false");
     write_bot(&arena, "class/bo", "", "hunt");
     for builtin in ["hunt", "random"] {
         write_bot(&arena, "class/ada", "", builtin);
@@ -85,7 +85,7 @@ fn a_version_stays_as_it_was_whatever_it_writes_and_wherever_the_ladder_goes() {
 
 #[test]
 fn a_whole_folder_of_submissions_is_added_at_once_under_the_rosters_names() {
-    let arena = small_ladder("");
+    let arena = small_ladder("--sandbox=false");
     write_bot(&arena, "class/Ada L_17_file/project", "", "hunt");
     write_bot(&arena, "class/Bo M_18_file", "", "random");
     write_bot(&arena, "class/Stranger", "", "random");
@@ -113,7 +113,7 @@ fn a_whole_folder_of_submissions_is_added_at_once_under_the_rosters_names() {
 #[test]
 #[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn a_canvas_student_is_the_same_bot_every_week() {
-    let arena = small_ladder("");
+    let arena = small_ladder("--sandbox=false");
     for (file, builtin, added) in
         [("1/ada_18_500_bot.sh", "random", "ada_18@1 active"), ("2/ada_18_777_bot-1.sh", "hunt", "ada_18@2 active")]
     {

@@ -117,10 +117,10 @@ fn no_route_gives_any_caller_what_is_not_theirs() {
     let listed = site.get("", &format!("/replays?match={own_match}")).is(200);
     assert_eq!((&listed["entries"], &listed["private"]), (&json!([]), &json!(10)));
 
-    // Staff see every game, but no log, and have no bot.
+    // Staff see every game and log, and have no bot.
     let staff = site.arena.json("ladder invite club kim --staff")[0]["token"].as_str().unwrap().to_owned();
     let game = site.get(&staff, &format!("/replays/{}", shared - 8));
-    assert!(game.status == 200 && !game.text.contains("log-of"));
+    assert!(game.status == 200 && game.text.contains("log-of-ada") && game.text.contains("log-of-bo"));
     assert_has(&site.get(&staff, "/screen/0").text, "ada@1");
     assert!(["", "ada"].iter().all(|caller| !site.get(caller, "/screen/0").text.contains("ada@1")));
     site.upload(&staff, bot("")).is(403);

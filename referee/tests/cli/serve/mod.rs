@@ -9,6 +9,8 @@ mod laptop;
 mod limits;
 mod playing;
 mod raw;
+mod staff;
+mod term;
 mod trouble;
 mod upkeep;
 mod uploading;

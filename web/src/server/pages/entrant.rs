@@ -15,6 +15,7 @@ use referee_engine::stats::{RowId, percent_won};
 use referee_engine::text::{self, Untrusted};
 
 use super::frame::{Frame, Page, page};
+use super::milestones::MilestoneLine;
 use super::rules::starters;
 use super::versions::{SomeVersions, VersionsWanted};
 use crate::report::tables::signed;
@@ -31,7 +32,6 @@ struct Entrant {
     frame: Frame,
     /// The bot's name as a part of an address. It is empty if no entrant is signed in.
     address: String,
-    is_staff: bool,
     /// Why the reader is no longer signed in.
     ended_token: Option<&'static str>,
     is_retired: bool,
@@ -41,6 +41,7 @@ struct Entrant {
     /// Why the last upload did not become a version.
     refusal: Option<String>,
     trial: Option<Trial>,
+    milestones: Vec<MilestoneLine>,
     /// Where the active version stands.
     standing: Option<String>,
     rivals: Vec<Rival>,
@@ -67,27 +68,27 @@ struct Trial {
     steps: Vec<Step>,
 }
 
-struct OwnVersion {
-    number: u32,
-    has_games: bool,
+pub struct OwnVersion {
+    pub number: u32,
+    pub has_games: bool,
     /// The word on its badge: its status, or `building` for the first part of its check.
-    stage: String,
-    is_rejected: bool,
-    note: String,
-    rating: Option<String>,
-    change: Option<String>,
-    can_restore: bool,
+    pub stage: String,
+    pub is_rejected: bool,
+    pub note: String,
+    pub rating: Option<String>,
+    pub change: Option<String>,
+    pub can_restore: bool,
     /// Why it was rejected, if it did not get as far as a check.
-    reason: Option<String>,
-    steps: Vec<Step>,
+    pub reason: Option<String>,
+    pub steps: Vec<Step>,
 }
 
-struct Step {
-    title: String,
-    grade: &'static str,
-    summary: String,
+pub struct Step {
+    pub title: String,
+    pub grade: &'static str,
+    pub summary: String,
     /// Each is a label, and what the bot or its build was sent or wrote.
-    quotes: Vec<(&'static str, String)>,
+    pub quotes: Vec<(&'static str, String)>,
 }
 
 pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller, Query(wanted): Query<VersionsWanted>) -> Page {
@@ -102,14 +103,21 @@ pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller, Query(wanted
             versions.push(OwnVersion::new(site, &audience, version)?);
         }
         let refusal = site.read_ladder(|ladder| caller.name().map_or(Ok(None), |name| ladder.last_refusal(name)))?;
+        let frame =
+            Frame::new(snapshot, &caller, 0, &title).with_deadline(snapshot, snapshot.closes_for(caller.name()));
+        let has_milestones = snapshot.ladder_file.as_ref().is_some_and(|file| !file.milestones.is_empty());
+        let mut milestones = Vec::new();
+        if let Some(name) = caller.name().filter(|_| has_milestones) {
+            milestones.extend(site.evidence(snapshot)?.of(name).milestones.iter().map(MilestoneLine::new));
+        }
         page(&Entrant {
+            milestones,
             refusal: refusal.map(|why| view_of_refusal(snapshot, &why).brief()),
             trial: caller.name().and_then(|name| site.trial_of(name)).map(Trial::new),
-            frame: Frame::new(snapshot, &caller, 0, &title).with_deadline(snapshot),
-            is_staff: caller.is_staff(),
             ended_token: caller.ended_token,
             is_retired: own_versions(snapshot, &caller).any(|version| version.status == Status::Retired),
-            is_closed: snapshot.ladder_file.as_ref().is_some_and(|file| file.closed_since().is_some()),
+            is_closed: frame.deadline.as_ref().is_some_and(|deadline| deadline.has_passed),
+            frame,
             older: some.and_then(|some| some.older),
             shows_newest: wanted.before.is_none(),
             upload_bytes: snapshot.ladder_file.as_ref().map_or(0, |file| file.site.upload_mb << 20),
@@ -176,7 +184,7 @@ impl Trial {
 }
 
 impl OwnVersion {
-    fn new(site: &Site, audience: &Audience<'_>, version: &VersionHistory<'_>) -> Result<OwnVersion> {
+    pub fn new(site: &Site, audience: &Audience<'_>, version: &VersionHistory<'_>) -> Result<OwnVersion> {
         let status = site.status_of(version.id, version.status);
         let is_building = status == ReportedStatus::Checking && site.is_building(version.id);
         let findings = if status.is_waiting() { Vec::new() } else { site.findings(version.id)? };

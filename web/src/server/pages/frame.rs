@@ -1,12 +1,13 @@
 //! What every page has around its content, and the pages that are little more than that.
 
 use std::collections::BTreeMap;
-use std::time::UNIX_EPOCH;
 
 use askama::Template;
 use axum::extract::Path;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse};
+use referee_engine::Timestamp;
+use referee_engine::config::describe_time;
 use referee_engine::error::Result;
 use referee_engine::text;
 
@@ -25,6 +26,7 @@ pub struct Frame {
     pub title: String,
     pub contest_id: String,
     pub signed_in_as: Option<String>,
+    pub is_staff: bool,
     pub takes_entries: bool,
     /// A knockout's list of games would begin with its final.
     pub lists_games: bool,
@@ -37,7 +39,7 @@ pub struct Deadline {
     pub closes: Option<(i64, String)>,
     pub has_passed: bool,
     /// The server's clock, as the reader's may be wrong.
-    pub now: u128,
+    pub now: i64,
 }
 
 impl Frame {
@@ -49,17 +51,20 @@ impl Frame {
             title: title.to_owned(),
             contest_id: snapshot.contest_id.clone(),
             signed_in_as: caller.signed_in_as().map(|name| name.to_string()),
+            is_staff: caller.is_staff(),
             lists_games: !snapshot.is_knockout(),
             deadline: None,
             takes_entries: snapshot.ladder_file.is_some() && snapshot.contest.conditions().sandbox,
         }
     }
 
-    pub fn with_deadline(self, snapshot: &Snapshot) -> Frame {
-        let deadline = snapshot.ladder_file.as_ref().map(|file| Deadline {
-            closes: file.closes.map(|time| time.as_millisecond()).zip(file.closing_time()),
-            has_passed: file.closed_since().is_some(),
-            now: UNIX_EPOCH.elapsed().unwrap_or_default().as_millis(),
+    /// `own` is the deadline of the entrant whom the page is for.
+    pub fn with_deadline(self, snapshot: &Snapshot, own: Option<Timestamp>) -> Frame {
+        let now = Timestamp::now();
+        let deadline = snapshot.ladder_file.as_ref().map(|file| own.or(file.closes)).map(|closes| Deadline {
+            closes: closes.map(|time| (time.as_millisecond(), describe_time(time))),
+            has_passed: closes.is_some_and(|time| time <= now),
+            now: now.as_millisecond(),
         });
         Frame { deadline, ..self }
     }

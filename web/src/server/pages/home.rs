@@ -57,7 +57,7 @@ pub async fn home(State(site): State<Arc<Site>>, caller: Caller, Query(wanted): 
     let snapshot = site.snapshot();
     let cookie =
         wanted.results.as_ref().map(|_| [(SET_COOKIE, format!("{}; SameSite=Lax", results_cookie(&snapshot)))]);
-    Ok((cookie, front_page(site, snapshot, caller, wanted).await?).into_response())
+    Ok((cookie, front_page(snapshot, caller, wanted).await?).into_response())
 }
 
 /// The reader has this cookie once they have asked for a knockout's results.
@@ -76,8 +76,9 @@ pub fn instead_of_results(snapshot: &Snapshot, path: &str, headers: &HeaderMap) 
     is_hidden.then(|| Redirect::to(if path == "/games" { "./" } else { "../" }))
 }
 
-async fn front_page(site: Arc<Site>, snapshot: Arc<Snapshot>, caller: Caller, wanted: Wanted) -> Page {
-    let frame = Frame::new(&snapshot, &caller, 0, &snapshot.contest.name().to_string()).with_deadline(&snapshot);
+async fn front_page(snapshot: Arc<Snapshot>, caller: Caller, wanted: Wanted) -> Page {
+    let frame = Frame::new(&snapshot, &caller, 0, &snapshot.contest.name().to_string())
+        .with_deadline(&snapshot, snapshot.closes_for(caller.name()));
     if snapshot.is_knockout() && wanted.results.is_none() {
         return page(&Home { frame, overview_html: None });
     }
@@ -85,18 +86,18 @@ async fn front_page(site: Arc<Site>, snapshot: Arc<Snapshot>, caller: Caller, wa
         return page(&Home { frame, overview_html: Some(html) });
     }
     blocking(move || {
-        let html = snapshot.overview_html.get_or_make(|| tables(&site, &snapshot))?;
+        let html = snapshot.overview_html.get_or_make(|| tables(&snapshot))?;
         page(&Home { frame, overview_html: Some(html) })
     })
     .await
 }
 
-fn tables(site: &Site, snapshot: &Snapshot) -> Result<String> {
+fn tables(snapshot: &Snapshot) -> Result<String> {
     let board = snapshot.board();
     let mut overview = Overview::new(&board, &snapshot.shared, Layout::Site);
     overview.table.has_changes = snapshot.ladder_file.is_some();
     for (shown, row) in overview.table.rows.iter_mut().zip(&snapshot.standings.rows) {
-        shown.change = history::change_lately(site, snapshot, row)?;
+        shown.change = history::change_lately(snapshot, row);
     }
     render(&Tables {
         description: overview::description(&board),

@@ -1,4 +1,4 @@
-//! The manual's page on the protocol, as a part of the rules page.
+//! The parts of the rules page that are written in Markdown: the protocol, and the organiser's own words.
 
 use std::sync::LazyLock;
 
@@ -12,6 +12,19 @@ fn to_html(markdown: &str) -> String {
     give_headings_ids(&mut events);
     lower_headings(&mut events);
     unlink_other_files(&mut events);
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    html
+}
+
+/// Any HTML in it is shown as text.
+pub fn about_html(markdown: &str) -> String {
+    let as_text = |event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+        other => other,
+    };
+    let mut events: Vec<Event<'_>> = Parser::new_ext(markdown, Options::ENABLE_TABLES).map(as_text).collect();
+    lower_headings(&mut events);
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());
     html

@@ -16,7 +16,7 @@ use referee_engine::text;
 use referee_game::{Announce, Touching};
 
 use super::frame::{Frame, Page, page};
-use super::protocol::PROTOCOL_HTML;
+use super::protocol::{PROTOCOL_HTML, about_html};
 use crate::report::in_address;
 use crate::server::access::Caller;
 use crate::server::failure::{Reply, not_found};
@@ -108,6 +108,7 @@ fn entry_facts(file: &LadderFile) -> Vec<Fact> {
 #[template(path = "site/rules.html")]
 struct Rules<'a> {
     frame: Frame,
+    about_html: Option<String>,
     game: Vec<Fact>,
     limits: Vec<Fact>,
     starters: Vec<(&'static str, String)>,
@@ -127,11 +128,15 @@ pub async fn rules(State(site): State<Arc<Site>>, caller: Caller) -> Page {
     site.work(move |_, snapshot| {
         let with_title =
             |known: &InstalledLanguage| Some((Language::named(known.name.raw())?.title, known.version.to_string()));
-        let frame = Frame::new(snapshot, &caller, 0, "Rules").with_deadline(snapshot);
+        let frame =
+            Frame::new(snapshot, &caller, 0, "Rules").with_deadline(snapshot, snapshot.closes_for(caller.name()));
         let conditions = snapshot.contest.conditions();
         let mut limits = limit_facts(&conditions.limits);
         limits.extend(snapshot.ladder_file.iter().filter(|_| frame.takes_entries).flat_map(entry_facts));
+        let about = snapshot.ladder_file.as_ref().map(LadderFile::read_about).transpose();
+        let about = about.inspect_err(|error| log::warn!("{error}")).ok().flatten().flatten();
         page(&Rules {
+            about_html: about.as_deref().map(about_html),
             starters: starters(&installed),
             languages: installed.languages.iter().filter_map(with_title).collect(),
             python_packages: installed.python_packages,

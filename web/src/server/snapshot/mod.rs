@@ -10,13 +10,15 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::body::Bytes;
+use referee_engine::Timestamp;
 use referee_engine::config::LadderFile;
 use referee_engine::describe::Leaderboard;
 use referee_engine::error::{Error, Result};
+use referee_engine::export::Evidence;
 use referee_engine::ladder::Serving;
 use referee_engine::record::MatchScore;
 use referee_engine::results::{Contest, GameWinner, Results, Summary, View};
-use referee_engine::spec::{BotId, Choice, MatchId, Version};
+use referee_engine::spec::{BotId, BotState, MatchId, Version};
 use referee_engine::stats::Standings;
 use referee_engine::text::Untrusted;
 
@@ -40,18 +42,22 @@ pub struct Snapshot {
     pub leaderboard_json: Cached<Bytes>,
     pub overview_html: Cached<String>,
     pub bot_pages: BotPages,
-    /// For each bot of a ladder, the choices that changed which version plays.
-    pub changes: Cached<BTreeMap<Untrusted, Vec<Choice>>>,
+    /// For each bot of a ladder, what follows from its log.
+    pub states: BTreeMap<Untrusted, BotState>,
+    pub evidence: Cached<Evidence>,
+    /// The next deadline of anyone, after which the pages must change although nothing else has.
+    pub next_deadline: Option<Timestamp>,
     faulty_games: Cached<Vec<GameWinner>>,
 }
 
 impl Snapshot {
     pub fn read(path: &Path, serving: Option<&Serving>) -> Result<Snapshot> {
-        let (results, ladder_file) = if let Some(serving) = serving {
+        let began = Timestamp::now();
+        let (results, ladder_file, states) = if let Some(serving) = serving {
             let ladder = serving.ladder()?;
-            (ladder.results()?, Some(ladder.file().clone()))
+            (ladder.results()?, Some(ladder.file().clone()), ladder.states()?)
         } else {
-            (Results::open(path)?, None)
+            (Results::open(path)?, None, BTreeMap::new())
         };
         results.require_ranking()?;
         let contest = results.contest().clone();
@@ -60,6 +66,10 @@ impl Snapshot {
         let board = Leaderboard::new(Path::new(""), &contest, &summary, &view);
         let shared = Shared::new(&board);
         let standings = board.standings;
+        let usual =
+            ladder_file.iter().flat_map(|file| file.milestones.iter().map(|milestone| milestone.by).chain(file.closes));
+        let deadlines = usual.chain(states.values().flat_map(BotState::extensions));
+        let next_deadline = deadlines.filter(|&time| time > began).min();
         let mut hasher = DefaultHasher::new();
         path.file_name().hash(&mut hasher);
         contest.run().map(|run| run.name.raw()).hash(&mut hasher);
@@ -75,7 +85,9 @@ impl Snapshot {
             leaderboard_json: Cached::default(),
             overview_html: Cached::default(),
             bot_pages: BotPages::default(),
-            changes: Cached::default(),
+            states,
+            next_deadline,
+            evidence: Cached::default(),
             faulty_games: Cached::default(),
         })
     }
@@ -93,6 +105,11 @@ impl Snapshot {
 
     pub fn results(&self) -> MutexGuard<'_, Results> {
         self.results.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// When entries close for this entrant. `None` if they have no record, or entries never close.
+    pub fn closes_for(&self, bot: Option<&Untrusted>) -> Option<Timestamp> {
+        Some(self.states.get(bot?)?.own_deadline(self.ladder_file.as_ref()?.closes?, None))
     }
 
     pub fn is_knockout(&self) -> bool {
