@@ -79,7 +79,7 @@ fn a_field_that_cannot_be_played_is_refused() {
         ("handed in", "write \"handed in/*\""),
         ("handed in/[", "this is no pattern"),
     ] {
-        arena.write("cup.toml", format!("entries = '{pattern}'"));
+        arena.write("cup.toml", format!("entries = '{pattern}'\nsandbox = false"));
         arena.run("tournament cup.toml").exits(2).says(problem);
     }
 }
