@@ -63,7 +63,7 @@ impl Selection {
         };
         for written in listed.iter().filter_map(toml::Value::as_str).take(MAX_INCLUDES) {
             let folder = parent(path);
-            let Ok(pattern) = checked_path("", written.trim()) else { continue };
+            let Some(pattern) = checked_pattern(written) else { continue };
             let parts = folder.split('/').chain(pattern.split('/')).filter(|part| !part.is_empty());
             let parts = parts.map(str::to_owned).collect();
             self.includes.push(Include { folder: folder.to_owned(), written: written.to_owned(), parts });
@@ -147,9 +147,15 @@ pub fn only_includes(bot_file: &[u8]) -> bool {
     }
 }
 
+/// Windows allows no `*` in a name, so a private character stands for it during the check.
+fn checked_pattern(written: &str) -> Option<String> {
+    const STAR: &str = "\u{e000}";
+    Some(checked_path("", &written.trim().replace('*', STAR)).ok()?.replace(STAR, "*"))
+}
+
 /// Checks an entry of `include`. The error is the problem, and advice.
 pub fn check_include(written: &str) -> Result<(), (&'static str, &'static str)> {
-    if !checked_path("", written.trim()).is_ok_and(|path| !path.is_empty()) {
+    if checked_pattern(written).is_none_or(|path| path.is_empty()) {
         Err(("this is no path inside the bot's folder", "name a file or folder there, such as \"data/weights.npz\""))
     } else if written.split(['/', '\\']).any(|part| part.matches('*').count() > 1) {
         Err(("a name here can have only one *", "write it like \"models/*.npz\", or name the whole folder"))
