@@ -107,7 +107,8 @@ impl Ladder {
     }
 
     fn remove_from_roster(&self, bot: &Untrusted) -> Result<()> {
-        let (Some(setting), Some(roster)) = (&self.file.roster, self.roster_file()?) else { return Ok(()) };
+        let Some(setting) = &self.file.roster else { return Ok(()) };
+        let Some(roster) = self.roster_file()? else { return Ok(()) };
         let lines: Vec<u64> = roster.rows.iter().filter(|row| row.name == *bot).map(|row| row.line).collect();
         if lines.is_empty() {
             return Ok(());

@@ -103,11 +103,13 @@ impl MarkList {
     }
 
     fn write_filled(&self, ladder: &Ladder, evidence: &Evidence, column: &str) -> Result<()> {
-        let (Some(setting), Some(roster)) = (&ladder.file().roster, ladder.roster_file()?) else {
-            return Err(Error::Input(
+        let no_roster = || {
+            Error::Input(
                 "--fill needs a roster\nSet `roster` in the ladder's settings to the gradebook's export.".into(),
-            ));
+            )
         };
+        let setting = ladder.file().roster.as_ref().ok_or_else(no_roster)?;
+        let roster = ladder.roster_file()?.ok_or_else(no_roster)?;
         if evidence.of_nobody.points().is_none() {
             return Err(Error::Input(
                 "--fill writes the points, and this ladder gives none\nAdd a [[milestone]] to its settings.".into(),
