@@ -38,6 +38,9 @@ mod targeting;
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub use admiral::fit::fit_weights;
+/// It is for `referee review`, and not part of this crate's API.
+#[doc(hidden)]
+pub use admiral::knowledge;
 pub use kit::{Bot, serve};
 pub use referee_game as game;
 use referee_game::protocol::Hello;

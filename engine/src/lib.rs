@@ -18,6 +18,7 @@ pub mod prepare;
 pub mod record;
 pub mod rerun;
 pub mod results;
+pub mod review;
 pub mod run;
 pub mod schedule;
 pub mod spec;

@@ -4,15 +4,16 @@
 
 use std::path::Path;
 
+use crate::config::RunChoices;
 use crate::describe;
 use crate::error::{Error, Result};
-use crate::ladder::Ladder;
+use crate::ladder::{self, Ladder};
 use crate::measure::values_in_match;
 use crate::play::Transcript;
 use crate::pool::Workers;
 use crate::prepare::{self, Host, Preparation, PreparedBot};
 use crate::results::{Contest, Results};
-use crate::spec::{BotId, BotSpec, Kind, Lineup, Mode, PerBot, Run, Sandbox, TuningPlan};
+use crate::spec::{BotId, Kind, Lineup, Mode, PerBot, Run, Sandbox, TuningPlan};
 
 /// The bot that was sent the transcript's messages.
 pub fn original_bot(results: &Results, transcript: &Transcript<'_>) -> Result<PreparedBot> {
@@ -23,18 +24,29 @@ pub fn original_bot(results: &Results, transcript: &Transcript<'_>) -> Result<Pr
 }
 
 /// Another bot, which is built first.
-pub fn other_bot(results: &Results, bot: BotSpec) -> Result<PreparedBot> {
+pub fn other_bot(results: &Results, argument: &str) -> Result<PreparedBot> {
+    let mut needs = RunChoices::default();
+    let lineup = Lineup::of(ladder::read_bots(&[argument.to_owned()], &mut needs)?);
     let host = match results.contest() {
         Contest::Ladder(_) => Ladder::open(results.path())?.host_for_rerun()?,
         Contest::Run(run) => host_of_run(run, results.recorded_sandbox().cloned(), run.file.as_deref())?,
     };
-    let lineup = Lineup::of(vec![bot]);
+    let host = if needs.conditions.sandbox == Some(true) && !host.is_sandboxed() {
+        needs.conditions.host(needs.file.as_deref())?
+    } else {
+        host
+    };
     prepare::check_layout(&host, &lineup.bots, None)?;
     for choice in describe::choices(&lineup) {
         log::info!("{choice}");
     }
     prepare::warn_of_bots(&host, &lineup.bots);
-    let limits = &results.contest().conditions().limits;
+    let played_under = results.contest().conditions();
+    let limits = &if host.is_sandboxed() == played_under.sandbox {
+        played_under.limits
+    } else {
+        needs.conditions.conditions()?.limits
+    };
     Preparation { host: &host, limits, workers: Workers::default() }.one(&lineup.bots[BotId(0)])
 }
 

@@ -10,19 +10,23 @@ import { count, html, svg } from "./dom.js";
  * @param {Game} game
  * @param {number} owner The side whose fleet lies here.
  * @param {Shot[]} shots The shots of both sides so far.
- * @param {{ showsFleet: boolean, showsHeat: boolean }} view `showsFleet` draws ships before they sink.
+ * @param {{ showsFleet: boolean, showsHeat: boolean, showsChances?: boolean }} view `showsFleet` draws ships before they sink.
  */
-export function drawBoard(game, owner, shots, { showsFleet, showsHeat }) {
+export function drawBoard(game, owner, shots, { showsFleet, showsHeat, showsChances }) {
   const name = run.names[game.bots[owner]];
   const ships = shipsOf(game, owner);
   const isSunk = (/** @type {Ship} */ ship) => ship.sunkAt <= shots.length;
   const incoming = shots.filter((shot) => shot.by !== owner);
   const last = shots.at(-1);
+  const latest = shots.findLastIndex((shot) => shot.by !== owner);
+  const chances = showsChances ? game.chances : undefined;
+  const poor = shots.filter((shot, index) => shot.by !== owner && chances?.[index].poor);
   const drawing = board(`The waters of ${name}`, [
     ...drawWater(),
     ...ships.filter((ship) => showsFleet || isSunk(ship)).map((ship) => drawShip(ship, isSunk(ship))),
-    ...drawHeat(showsHeat ? game.heat?.[shots.findLastIndex((shot) => shot.by !== owner)] : undefined),
+    ...drawHeat(chances?.[latest]?.levels ?? (showsHeat ? game.heat?.[latest] : undefined)),
     ...incoming.map(drawShot),
+    ...poor.map(drawPoorMark),
     ...(last && last.by !== owner ? [tile(last.cell, { class: "latest" })] : []),
   ]);
   const afloat = ships.filter((ship) => !isSunk(ship)).length;
@@ -60,6 +64,12 @@ export function drawShot({ cell, result }) {
   const tip = svg("title", {}, cellName(cell));
   if (result === "miss") return svg("circle", { class: "miss", cx: x + 0.5, cy: y + 0.5, r: 0.13 }, tip);
   return svg("path", { class: "hit", d: `M${x + 0.33} ${y + 0.33}l.34 .34m0 -.34l-.34 .34` }, tip);
+}
+
+/** @param {Shot} shot */
+function drawPoorMark({ cell }) {
+  const { x, y } = positionOf(cell);
+  return svg("circle", { class: "poor", cx: x + 0.5, cy: y + 0.5, r: 0.3 }, svg("title", {}, `${cellName(cell)}, a poor shot`));
 }
 
 /** @type {(game: Game, shots: Shot[], step: number) => string} */

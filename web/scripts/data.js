@@ -67,8 +67,10 @@ import { byId } from "./dom.js";
  * @property {Passage[]} [log]
  * @property {boolean} [logLeftOut]
  * @property {Record<number, string>} [heat] By the index of a shot: how much its bot liked each cell, from 0 to 9.
+ * @property {ShotChances[]} [chances] For each shot. A report has them for some games, and the site fetches them.
  */
 
+/** @typedef {{ levels: string, words: string, poor: boolean }} ShotChances */
 /** @typedef {{ by: number, reason: string, description: string, evidence?: [label: string, quote: string][] }} Fault */
 /** @typedef {{ by: number, step: number, moment: string, stream: string, text: string }} Passage */
 /** @typedef {{ by: number, cell: number, result: string }} Shot */

@@ -14,6 +14,7 @@ import { byId, html, typed } from "./dom.js";
  * @property {string} gamesPage The page that a lasting link to a game leads to. It is empty for this one.
  * @property {(filter: Filter, place: Place) => Promise<Listing>} list
  * @property {(id: number) => Promise<Game>} game
+ * @property {(id: number) => Promise<import("./data.js").ShotChances[]>} [chances] For a game that comes without them.
  */
 
 /** @typedef {{ page?: number, game?: number }} Place A page, or else one that has this game, or else the first. */

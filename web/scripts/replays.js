@@ -20,6 +20,7 @@ const KEYS = {
   n: "next-game",
   f: "show-fleets",
   h: "show-heat",
+  c: "show-chances",
 };
 const SCROLLING_KEYS = [" ", "home", "end"];
 
@@ -129,7 +130,7 @@ function pressKey(event) {
 /** @param {Library} library */
 export function setUpReplays(library) {
   source = library;
-  setUpViewer(saveAddress, library.gamesPage);
+  setUpViewer(saveAddress, library);
   setUpGameList(
     library,
     (filter) => applyFilter(filter).catch(showProblem),

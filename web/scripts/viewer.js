@@ -5,12 +5,14 @@ import { byId, html, typed } from "./dom.js";
 import { describeShot, drawBoard, drawFault } from "./board.js";
 
 /** @import { Game, Shot } from "./data.js" */
+/** @import { Library } from "./game-list.js" */
 
 const SHOT_MS = 220;
 
 const slider = typed("step", HTMLInputElement);
 const fleetSwitch = typed("show-fleets", HTMLInputElement);
 const heatSwitch = typed("show-heat", HTMLInputElement);
+const chancesSwitch = typed("show-chances", HTMLInputElement);
 
 /** @type {{ game: Game, shots: Shot[], step: number } | undefined} */
 let replay;
@@ -24,14 +26,19 @@ export const viewerState = () => ({ game: replay?.game.id, step: replay?.step ??
 let reportChange;
 
 let linkStart = "";
+/** @type {Library["chances"]} */
+let fetchChances;
 
 /**
  * @param {() => void} onChange Called when the replay has come to rest at another step.
- * @param {string} gamesPage The page that links to a game lead to.
+ * @param {Library} library
  */
-export function setUpViewer(onChange, gamesPage) {
+export function setUpViewer(onChange, library) {
   reportChange = onChange;
-  linkStart = gamesPage;
+  linkStart = library.gamesPage;
+  fetchChances = library.chances;
+  chancesSwitch.checked = new URLSearchParams(location.search).has("chances");
+  chancesSwitch.addEventListener("change", showChances);
   byId("to-start").addEventListener("click", () => moveBy(-Infinity));
   byId("back").addEventListener("click", () => moveBy(-1));
   byId("play").addEventListener("click", togglePlay);
@@ -85,7 +92,26 @@ export function openGame(game, step, hidesFleets = !fleetSwitch.checked) {
   byId("game-log").replaceChildren(...describeLog(game));
   byId("heat-switch").hidden = byId("heat-key").hidden = !game.heat;
   byId("viewer").hidden = false;
-  showStep(step);
+  byId("chances-switch").hidden = byId("chances-key").hidden = !game.chances && !fetchChances;
+  showChances();
+}
+
+/** Draws the game again, and once more when its chances have come, if they must be fetched. */
+function showChances() {
+  const shown = replay;
+  if (!shown) return;
+  showStep(shown.step);
+  if (!chancesSwitch.checked || shown.game.chances) return;
+  fetchChances?.(shown.game.id).then(
+    (chances) => {
+      shown.game.chances = chances;
+      if (replay === shown) showStep(shown.step);
+    },
+    (error) => {
+      chancesSwitch.checked = false;
+      byId("commentary").append(" ", html("span", { class: "bad" }, error.message));
+    },
+  );
 }
 
 export function closeGame() {
@@ -125,10 +151,12 @@ function showStep(wanted) {
   replay.step = step;
   slider.value = String(step);
   const fired = shots.slice(0, step);
-  const view = { showsFleet: fleetSwitch.checked, showsHeat: heatSwitch.checked };
+  const view = { showsFleet: fleetSwitch.checked, showsHeat: heatSwitch.checked, showsChances: chancesSwitch.checked };
   byId("seas").replaceChildren(...[0, 1].map((side) => drawBoard(game, side, fired, view)));
   const outcome = html("b", {}, step === shots.length ? game.outcome : "");
-  byId("commentary").replaceChildren(html("span", {}, describeShot(game, shots, step)), " ", outcome);
+  const judged = chancesSwitch.checked ? game.chances?.[step - 1] : undefined;
+  const chances = judged ? [html("span", { class: judged.poor ? "bad" : "faint" }, judged.words), " "] : [];
+  byId("commentary").replaceChildren(html("span", {}, describeShot(game, shots, step)), " ", ...chances, outcome);
   byId("shot-link").setAttribute("href", `${linkStart}#game-${game.id}-shot-${step}`);
   followLog(game, step);
   byId("copied").textContent = "";

@@ -252,3 +252,15 @@ test("a deadline, a closing and an extension reach an open page, in the reader's
     await upload(page, "bot.js", `${botSource(true)} // more`);
     await becomes(page, 3, "active");
   }));
+
+test("an entrant's page reviews the version that plays, and leads to its worst shot", () =>
+  browse(site.url, "", SCREENS.desktop, async (page) => {
+    await signIn(page, ada.link);
+    await page.locator("#review", { hasText: /ada@\d needs [\d.]+ shots more than density/ }).waitFor();
+    await look(page, "entrant-review");
+    const [, cell] = /at (\w+)/.exec(await page.locator("#review li").first().innerText()) ?? [];
+    await page.locator("#review a").first().click();
+    await page.locator("#commentary .bad", { hasText: `at ${cell}` }).waitFor();
+    assert((await page.locator("#seas .poor").count()) > 0);
+    await look(page, "chances");
+  }));

@@ -246,3 +246,15 @@ test("a heat map is drawn on the board that was shot at, and a key hides it", ()
     assert.equal(await page.locator(".liked").count(), 0);
   });
 });
+
+test("a key shows any bot's chances, and marks its poor shots", () => {
+  const { games, report } = play("games = 1", [builtin("random"), builtin("hunt")]);
+  const last = games[0].shots.length;
+  return visit(`${report()}#game-1-shot-${last}`, async (page) => {
+    await reaches(page, 1, last);
+    assert.equal(await page.locator(".liked, .poor").count(), 0);
+    await page.keyboard.press("c");
+    assert((await page.locator("#seas figure:nth-child(2) .poor").count()) > 5 && (await page.locator(".liked").count()) > 0);
+    assert.match(await page.innerText("#commentary"), /The chance at \w+ was/);
+  });
+});

@@ -55,6 +55,8 @@ pub(super) struct Inference<'a, const W: usize> {
     pub(super) evidence: &'a Evidence<W>,
     prior: &'a Prior,
     pub(super) explanations: Vec<Explanation<W>>,
+    /// Whether some explanations were dropped.
+    pub(super) is_sampled: bool,
     /// For each class, these are the candidates and the chance of each.
     pub(super) candidates: Vec<Vec<(PlacementId, f64)>>,
     /// For each class, this is the total weight of its candidates before they were scaled to chances.
@@ -86,6 +88,7 @@ impl<'a, const W: usize> Inference<'a, W> {
             evidence,
             prior,
             explanations: vec![nothing_placed],
+            is_sampled: false,
             candidates: Vec::new(),
             total_weights: Vec::new(),
             links: Vec::new(),
@@ -208,6 +211,7 @@ impl<'a, const W: usize> Inference<'a, W> {
         if self.explanations.len() <= limit {
             return;
         }
+        self.is_sampled = true;
         let covered = |explanation: &Explanation<W>| (explanation.cells & self.evidence.hits).len() as i32;
         let most = self.explanations.iter().map(covered).max().unwrap_or_default();
         let priorities: Vec<f64> =

@@ -18,6 +18,7 @@ mod fleet_placer;
 mod habits;
 mod hidden_ship;
 mod inference;
+pub mod knowledge;
 mod placement_table;
 mod search;
 mod settings;

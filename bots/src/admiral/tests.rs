@@ -13,6 +13,7 @@ use super::budget::MIN_EXPLANATIONS;
 use super::evidence::Evidence;
 use super::exact_count;
 use super::inference::{Inference, Prior};
+use super::knowledge::{Chances, Knowledge, Reasoner};
 use super::placement_table::PlacementTable;
 
 fn rules(rows: usize, columns: usize, lengths: &[usize], touching: Touching, announce: Announce) -> Option<Rules> {
@@ -78,6 +79,17 @@ fn inferred(rules: &Rules, reports: &[Report], explanations: usize, count_steps:
     chances
 }
 
+/// What a review makes of the reports within the given budget.
+fn reviewed(rules: &Rules, reports: &[Report], explanations: usize, count_steps: f64) -> Chances {
+    let mut reasoner = Reasoner::<2>::new(rules);
+    reasoner.max_explanations = explanations;
+    reasoner.count_steps = count_steps;
+    for report in reports {
+        reasoner.learn(report);
+    }
+    reasoner.chances()
+}
+
 fn largest_difference(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).map(|(left, right)| (left - right).abs()).max_by(f64::total_cmp).unwrap()
 }
@@ -135,8 +147,18 @@ proptest! {
                 return Err(TestCaseError::reject("unplayable"));
             };
             let reports = random_game(&rules, seed, shots);
+            let truth = brute_force(&rules, &reports);
             let exact = inferred(&rules, &reports, usize::MAX, f64::INFINITY);
-            prop_assert!(largest_difference(&exact, &brute_force(&rules, &reports)) < 1e-9, "{announce:?}");
+            prop_assert!(largest_difference(&exact, &truth) < 1e-9, "{announce:?}");
+
+            let counted = reviewed(&rules, &reports, usize::MAX, f64::INFINITY);
+            prop_assert!(counted.is_exact);
+            prop_assert_eq!(&counted.is_ruled_out, &Vec::from_iter(truth.iter().map(|&chance| chance == 0.0)));
+            for known in [counted, reviewed(&rules, &reports, 1000, 0.0), reviewed(&rules, &reports, 2, 20.0)] {
+                let chances = Vec::from_iter(known.of_ship.iter().copied().map(f64::from));
+                prop_assert!(!known.is_exact || largest_difference(&chances, &truth) < 1e-6);
+                prop_assert!(known.is_ruled_out.iter().zip(&truth).all(|(&is_out, &chance)| !is_out || chance == 0.0));
+            }
         }
     }
 }

@@ -7,17 +7,24 @@ use referee_bots::Builtin;
 use super::bots::{default_name, name_or_bot};
 use super::command::{Intake, absolute_folder, split};
 use super::params;
-use super::variant::Variant;
+use super::variant::{Variant, parse_values};
 use crate::error::{Error, Result};
 use crate::prepare;
 use crate::prepare::intake::{self, Original};
-use crate::spec::{BOT_FILE, BotSpec, Command, Kind};
+use crate::spec::{BOT_FILE, BotSpec, Command, Kind, Values};
 use crate::text::{self, Untrusted};
 
 /// Reads each argument as a builtin, a submission or a command, in that order. Repeated names get `-2`, `-3`, ...
-pub fn bots_from_arguments(arguments: &[String]) -> Result<Vec<BotSpec>> {
+/// `read_first` may know an argument as something else.
+pub(crate) fn bots_from_arguments(
+    arguments: &[String],
+    read_first: &mut dyn FnMut(&str) -> Result<Option<BotSpec>>,
+) -> Result<Vec<BotSpec>> {
     let here = absolute_folder(Path::new(""))?;
-    let unnumbered: Vec<BotSpec> = arguments.iter().map(|argument| read(argument, &here)).collect::<Result<_>>()?;
+    let mut unnumbered = Vec::new();
+    for argument in arguments {
+        unnumbered.push(read_first(argument)?.map_or_else(|| read(argument, &here), Ok)?);
+    }
     let mut bots: Vec<BotSpec> = Vec::new();
     for (bot, argument) in unnumbered.iter().zip(arguments) {
         let has_namesake = unnumbered.iter().any(|other| other.name == bot.name && other.kind != bot.kind);
@@ -42,12 +49,12 @@ fn read(argument: &str, here: &Path) -> Result<BotSpec> {
     if let Some(builtin) = Builtin::named(argument) {
         return Ok(BotSpec::builtin(builtin.name));
     }
-    if let Some(Variant { path, name, suffix, values }) = Variant::parse(argument)? {
+    if let Some(Variant { path, name, suffix, values, checkout }) = Variant::parse(argument)? {
         let mut command = take(&path, &name, here)?;
-        for (parameter, value) in &values {
-            params::set(&mut command.params, parameter, value).map_err(|(problem, advice)| {
-                Error::Input(format!("{}: {problem}; {advice}", text::escape(argument)))
-            })?;
+        let refuse = |why: String| Error::Input(format!("{}: {why}", text::escape(argument)));
+        set_each(&mut command, &values).map_err(refuse)?;
+        if let Some(checkout) = checkout {
+            checkout.keep_from_working_tree(&mut command).map_err(refuse)?;
         }
         return Ok(BotSpec::new(Untrusted::name(&format!("{}{suffix}", name.raw())), Kind::Command(command)));
     }
@@ -66,6 +73,20 @@ fn read(argument: &str, here: &Path) -> Result<BotSpec> {
     }
     let command = read_command(argument, here)?;
     Ok(BotSpec::new(default_name(&command), Kind::Command(command)))
+}
+
+/// Sets parameters from a list such as `HIT=5,GAP=0.2`.
+pub(crate) fn set_values(command: &mut Command, list: &str) -> Result<()> {
+    let refuse = |why: String| Error::Input(format!("{}: {why}", text::escape(list)));
+    set_each(command, &parse_values(list).map_err(refuse)?).map_err(refuse)
+}
+
+fn set_each(command: &mut Command, values: &Values) -> Result<(), String> {
+    for (parameter, value) in values {
+        params::set(&mut command.params, parameter, value)
+            .map_err(|(problem, advice)| format!("{problem}; {advice}"))?;
+    }
+    Ok(())
 }
 
 fn take(path: &Path, name: &Untrusted, here: &Path) -> Result<Command> {

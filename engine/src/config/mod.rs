@@ -28,7 +28,8 @@ mod tournament_file;
 mod variant;
 pub mod writing;
 
-pub use arguments::{add_bot, bots_from_arguments};
+pub use arguments::add_bot;
+pub(crate) use arguments::{bots_from_arguments, set_values};
 pub use candidates::{Candidate, Content, candidates, check_bot_name};
 pub use conditions::{ConditionChoices, LimitChoices, real_path};
 pub use ladder_file::{LadderFile, SiteSettings};

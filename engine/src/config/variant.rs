@@ -8,7 +8,7 @@ use super::command::absolute_folder;
 use super::params::is_name;
 use super::table::parse_number;
 use crate::error::{Error, Result};
-use crate::prepare::intake::{self, COPIES_FOLDER};
+use crate::prepare::intake::{self, COPIES_FOLDER, Checkout};
 use crate::spec::Values;
 use crate::text::{self, Untrusted};
 
@@ -20,6 +20,7 @@ pub struct Variant {
     /// What follows the path, as it was typed.
     pub suffix: String,
     pub values: Values,
+    pub checkout: Option<Checkout>,
 }
 
 impl Variant {
@@ -45,15 +46,14 @@ impl Variant {
             Some((revision, list)) => (revision, parse_values(list).map_err(|why| refuse(&why))?),
             None => (suffix, Values::new()),
         };
-        let path = match revision.strip_prefix('@') {
-            Some(revision) => intake::copy_revision(Path::new(COPIES_FOLDER), &name, path, revision)?,
-            None => path.to_owned(),
-        };
-        Ok(Some(Variant { path, name, suffix: suffix.to_owned(), values }))
+        let check_out = |revision| Checkout::of(Path::new(COPIES_FOLDER), &name, path, revision);
+        let checkout = revision.strip_prefix('@').map(check_out).transpose()?;
+        let path = checkout.as_ref().map_or(path, |checkout| &checkout.bot).to_owned();
+        Ok(Some(Variant { path, name, suffix: suffix.to_owned(), values, checkout }))
     }
 }
 
-fn parse_values(list: &str) -> Result<Values, String> {
+pub(super) fn parse_values(list: &str) -> Result<Values, String> {
     let mut values = Values::new();
     for pair in list.split(',') {
         let (name, value) = match pair.split_once('=') {

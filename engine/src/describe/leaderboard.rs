@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::game::{self, bot_name};
 use super::ranking;
 use crate::results::{Contest, Summary, View};
-use crate::schedule::{self, Evidence, Verdict};
+use crate::schedule;
 use crate::spec::{Run, ScheduleKind, Version};
 use crate::stats::{Rating, Standing, Standings};
 use crate::text::{self, Untrusted};
@@ -117,26 +117,6 @@ impl<'a> Leaderboard<'a> {
         self.summary.changes.iter().map(|change| &self.contest.bots()[change.bot].name).collect()
     }
 
-    /// The verdict of a sequential test. If more games would not help it to reach one, this also says why.
-    ///
-    /// A bot that never gets as far as a shot loses every game, which says nothing about how well the other plays.
-    pub fn verdict(&self, evidence: &Evidence) -> (Verdict, Option<String>) {
-        let idle = self.bots_that_never_shot();
-        let was_any_fleet_sunk = self.summary.tallies.iter().any(|tally| tally.sinkings > 0);
-        if idle.is_empty() || was_any_fleet_sunk {
-            return (evidence.verdict(), None);
-        }
-        (Verdict::Undecided, Some(format!("{} never played a move.", idle.join(" and "))))
-    }
-
-    fn bots_that_never_shot(&self) -> Vec<String> {
-        let forfeited = self.summary.tallies.iter().map(|tally| tally.forfeits).max().unwrap_or(0);
-        let played = self.standings.games.saturating_sub(forfeited);
-        // Placing a fleet is one move a game.
-        let idle = self.standings.rows.iter().filter(|row| row.faults() > 0 && row.tally.moves <= played);
-        idle.map(|row| self.name(row).to_string()).collect()
-    }
-
     /// The sentences that follow the table.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = self.warnings();
@@ -150,15 +130,26 @@ impl<'a> Leaderboard<'a> {
         if let Some(lead) = self.lead_between_two() {
             remarks.push(lead);
         }
-        if self.standings.assumes_independence && self.standings.rows.iter().any(|row| row.rating.is_some()) {
-            let fix = match ranking::schedule_kind(self.contest) {
-                ScheduleKind::RoundRobin | ScheduleKind::Gauntlet => " More rounds would test that.",
-                ScheduleKind::Swiss => " More stages would test that.",
-                ScheduleKind::Knockout => "",
-            };
-            remarks.push(format!("With so few matches, the intervals assume that games are independent.{fix}"));
-        }
+        remarks.extend(self.remark_on_intervals());
         remarks
+    }
+
+    fn remark_on_intervals(&self) -> Option<String> {
+        let more = match ranking::schedule_kind(self.contest) {
+            ScheduleKind::RoundRobin | ScheduleKind::Gauntlet => Some("More rounds"),
+            ScheduleKind::Swiss => Some("More stages"),
+            ScheduleKind::Knockout => None,
+        };
+        let advice = |effect: &str| more.map(|more| format!(" {more} would {effect}.")).unwrap_or_default();
+        if self.standings.discounts_games {
+            let why = "Some games repeat or drift within their match, as when a bot keeps one fleet";
+            Some(format!("{why}, so they count for less.{}", advice("narrow the intervals")))
+        } else if self.standings.assumes_independence {
+            let why = "The games show no repeats or drift, so the intervals take them as independent";
+            Some(format!("{why}.{}", advice("test that")))
+        } else {
+            None
+        }
     }
 
     /// Says who leads, if there are just two bots and they are ranked by Elo.
@@ -174,7 +165,7 @@ impl<'a> Leaderboard<'a> {
         if leader.wins == runner_up.wins {
             return Some(format!("{first} and {second} are level, give or take {margin:.0} Elo."));
         }
-        let is_clean_sweep = runner_up.wins == 0 && leader.wins >= 6;
+        let is_clean_sweep = runner_up.wins == 0 && leader.wins >= 6 && !self.standings.discounts_games;
         let doubt = if lead > margin || is_clean_sweep { "" } else { ", which could be chance" };
         let lead = text::rounded(lead, 0);
         Some(format!("{first} leads {second} by {lead:.0} Elo, give or take {margin:.0}{doubt}."))

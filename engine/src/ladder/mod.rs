@@ -4,6 +4,7 @@
 //! What is done goes into a log, and [`crate::spec::BotState`] works out from that log which versions count.
 
 mod adding;
+mod arguments;
 mod assessing;
 mod backup;
 mod builds;
@@ -35,6 +36,7 @@ mod uploads;
 
 pub use crate::store::ladder::{Link, Role, TokenState};
 pub use adding::Addition;
+pub use arguments::read_bots;
 pub use final_round::FinalPlan;
 pub use folder::Ladder;
 pub use invitations::{DEFAULT_ADDRESS, Invitation};

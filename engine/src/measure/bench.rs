@@ -7,7 +7,7 @@ use referee_game::Side;
 use crate::error::Result;
 use crate::play::{MatchEvent, MatchJob, Observer, RunContext};
 use crate::pool::{GO_ON, Update, Workers};
-use crate::record::{BenchResult, Fixture};
+use crate::record::{BenchResult, Fixture, GameRecord};
 use crate::results::{Games, Results};
 use crate::schedule::Finished;
 use crate::spec::{BenchPlan, BotId, MatchId, PerBot, Run};
@@ -20,6 +20,7 @@ pub(crate) fn bench(
     mut store: Option<&mut Writer>,
     workers: Workers,
     observer: &mut dyn Observer,
+    on_game: &mut dyn FnMut(&GameRecord),
 ) -> Result<PerBot<BenchResult>> {
     let run = context.run;
     let finished = match &store {
@@ -43,6 +44,7 @@ pub(crate) fn bench(
                 }
                 Update::Event(MatchEvent::Played(game)) => {
                     running.entry(game.match_id).or_default().add_game(&game);
+                    on_game(&game);
                     games += 1;
                 }
                 Update::Event(MatchEvent::Finished(score, _)) => {

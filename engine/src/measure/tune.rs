@@ -27,10 +27,15 @@ pub(crate) fn tune(
 ) -> Result<()> {
     let mut tuner = Tuner { context, plan, store, workers, observer, has_told_of_fault: false };
     let trials = tuner.search()?;
-    tuner.test(&trials)?;
+    let found = Tuning::new(context.run, plan, trials, Vec::new());
+    if found.is_measured() && !found.changed_values().is_empty() {
+        tuner.test(&found.trials)?;
+    }
     // This comes before the run is marked complete, so that `resume` does it if it fails or is cut off.
-    let finished = store.finished_matches()?;
-    write_tuned_values(context.run, &Tuning::new(context.run, plan, store.trials()?, finished.values()))
+    write_tuned_values(
+        context.run,
+        &Tuning::new(context.run, plan, store.trials()?, store.finished_totals(MatchId::ALL)?),
+    )
 }
 
 struct Tuner<'a> {
@@ -78,7 +83,7 @@ impl Tuner<'_> {
     fn test(&mut self, trials: &[Trial]) -> Result<()> {
         let plan = self.plan;
         let finished = self.store.finished_matches()?;
-        let mut evidence = new_test(self.context.run, plan, finished.values());
+        let mut evidence = new_test(self.context.run, plan, self.store.finished_totals(MatchId::ALL)?);
         if !evidence.is_final() {
             let ids = (1..=plan.test_matches).map(|number| MatchId(plan.search_matches + number));
             self.play(trials, ids.filter(|id| !finished.contains_key(id)).collect(), Some(&mut evidence))?;
@@ -100,7 +105,9 @@ impl Tuner<'_> {
                 context.record(&update, Some(self.store))?;
                 match (&update, &mut evidence) {
                     (Update::Event(MatchEvent::Finished(score, _)), Some(evidence)) => {
-                        add_to_test(evidence, plan, score);
+                        for totals in self.store.finished_totals(score.id..=score.id)? {
+                            add_to_test(evidence, plan, totals);
+                        }
                         if evidence.is_final() {
                             return Ok(ControlFlow::Break(()));
                         }

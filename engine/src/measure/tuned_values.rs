@@ -6,7 +6,7 @@ use super::tuning::Tuning;
 use crate::error::{Error, Result};
 use crate::prepare::intake::COPIES_FOLDER;
 use crate::spec::{BOT_FILE, BotSpec, Run, TuningPlan, values_text};
-use crate::stats::mirrored_lead;
+use crate::stats::lead_in_test;
 use crate::{config, text};
 
 /// The bot's `bot.toml`, unless that is only a copy.
@@ -27,7 +27,7 @@ pub(crate) fn write_tuned_values(run: &Run, tuning: &Tuning) -> Result<()> {
     };
     let shown = text::path(&file);
     let values = tuning.changed_values();
-    let [_, _, highest_lead] = mirrored_lead(&tuning.evidence);
+    let [lead, _, _] = lead_in_test(&tuning.evidence);
     let in_file = config::read_defaults(&file)?;
     let is_written = values.iter().all(|(name, best)| in_file.get(name) == Some(best));
     let mut to_change = tuning.params.iter().filter(|param| values.contains_key(&param.name));
@@ -38,8 +38,10 @@ pub(crate) fn write_tuned_values(run: &Run, tuning: &Tuning) -> Result<()> {
         log::info!("{shown} is left as it was.");
     } else if is_written {
         log::info!("{shown} has the best values already.");
-    } else if highest_lead < 0.0 || tuning.evidence.samples == 0 {
-        log::info!("{shown} is left as it was, as the values did worse in the test.");
+    } else if lead <= 0.0 {
+        log::info!("{shown} is left as it was, as the values did no better than the defaults in the test.");
+    } else if tuning.evidence.has_new_bot_more_faults() {
+        log::info!("{shown} is left as it was, as the values caused more faults in the test.");
     } else if is_edited {
         log::info!("{shown} is left as it was, as its defaults have been changed since the run began.");
     } else {

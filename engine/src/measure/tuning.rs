@@ -4,10 +4,10 @@ use serde_json::Number;
 
 use crate::elo;
 use crate::error::Result;
-use crate::record::{MatchScore, Trial};
-use crate::results::{Results, Summary};
+use crate::record::{MatchTotals, Trial};
+use crate::results::Results;
 use crate::schedule::Evidence;
-use crate::spec::{MatchId, Objective, Param, Run, SequentialTest, TuningPlan, Values};
+use crate::spec::{MatchId, Objective, Param, Question, Run, SequentialTest, TuningPlan, Values};
 use crate::stats::tuning::{Effect, Sample, Search};
 
 /// A run of `referee tune`, finished or not.
@@ -30,17 +30,11 @@ pub struct TunedParam {
 
 impl Tuning {
     /// `run` and `plan` are those of the results.
-    pub fn read(results: &Results, run: &Run, plan: TuningPlan, summary: &Summary) -> Result<Tuning> {
-        let finished = summary.scores.iter().filter(|score| score.is_finished);
-        Ok(Tuning::new(run, plan, results.trials()?, finished))
+    pub fn read(results: &Results, run: &Run, plan: TuningPlan) -> Result<Tuning> {
+        Ok(Tuning::new(run, plan, results.trials()?, results.finished_totals()?))
     }
 
-    pub(super) fn new<'a>(
-        run: &Run,
-        plan: TuningPlan,
-        trials: Vec<Trial>,
-        finished: impl Iterator<Item = &'a MatchScore>,
-    ) -> Tuning {
+    pub(super) fn new(run: &Run, plan: TuningPlan, trials: Vec<Trial>, finished: Vec<MatchTotals>) -> Tuning {
         let mut params = Space::new(run, plan).conclude(&trials);
         // These are the values that were tested, whatever another version or machine would make of the search.
         if let Some(tested) = trials.iter().find(|trial| trial.match_id.0 > plan.search_matches) {
@@ -66,7 +60,7 @@ impl Tuning {
     pub fn is_measured(&self) -> bool {
         let searched = self.trials.iter().filter(|trial| trial.match_id.0 <= self.plan.search_matches);
         searched.filter_map(|trial| trial.result).any(|(score, tally)| {
-            let lost_by_fault = tally.forfeits + tally.faults.iter().sum::<u64>();
+            let lost_by_fault = tally.failures();
             tally.sinkings > 0 || u64::from(score.games - score.wins[0]) > lost_by_fault
         })
     }
@@ -85,17 +79,18 @@ pub fn values_in_match(trials: &[Trial], match_id: MatchId) -> Values {
     earlier.last().map(|trial| trial.values.clone()).unwrap_or_default()
 }
 
-pub(super) fn new_test<'a>(run: &Run, plan: TuningPlan, scores: impl Iterator<Item = &'a MatchScore>) -> Evidence {
-    let mut evidence = Evidence::new(SequentialTest::USUAL, run.conditions.games, []);
-    for score in scores {
-        add_to_test(&mut evidence, plan, score);
+pub(super) fn new_test(run: &Run, plan: TuningPlan, finished: Vec<MatchTotals>) -> Evidence {
+    let mut evidence = Evidence::new(SequentialTest::USUAL, Question::HeadToHead, 0, &run.conditions);
+    for totals in finished {
+        add_to_test(&mut evidence, plan, totals);
     }
     evidence
 }
 
-pub(super) fn add_to_test(evidence: &mut Evidence, plan: TuningPlan, score: &MatchScore) {
-    if score.id.0 > plan.search_matches {
-        evidence.add(&MatchScore { id: MatchId(score.id.0 - plan.search_matches), ..*score });
+pub(super) fn add_to_test(evidence: &mut Evidence, plan: TuningPlan, mut totals: MatchTotals) {
+    if totals.score.id.0 > plan.search_matches {
+        totals.score.id.0 -= plan.search_matches;
+        evidence.add(totals);
     }
 }
 
@@ -145,12 +140,8 @@ impl<'a> Space<'a> {
         let score = match self.plan.objective {
             Objective::Wins => elo::lead(wins + 0.5, (games - wins).max(0.0) + 0.5),
             Objective::Shots => {
-                // A game that it lost by a fault counts as shooting every cell. One that the placer lost is left out.
                 let rules = &self.run.conditions.rules;
-                let cells = (rules.rows * rules.columns) as f64;
-                let lost = games - wins;
-                let counted = Some(tally.sinkings as f64 + lost).filter(|&counted| counted > 0.0)?;
-                -(tally.sinking_shots as f64 + lost * cells) / counted
+                -tally.shots_per_fleet(&result, (rules.rows * rules.columns) as f64)?
             }
         };
         let point = self.params.iter().map(|&(name, param)| Some(param.position_of(trial.values.get(name)?)));

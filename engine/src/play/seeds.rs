@@ -4,7 +4,7 @@ use referee_game::Side;
 use serde::{Deserialize, Serialize};
 
 use crate::record::OwnSeeds;
-use crate::spec::{BotId, Mode, Run};
+use crate::spec::{BotId, Mode, Question, Run};
 use crate::text::Untrusted;
 
 /// Bots may read a seed into a double, which holds this many bits exactly.
@@ -87,6 +87,10 @@ impl Seeds {
             Mode::Bench(_) => {
                 let fleets_before = round.saturating_sub(1).saturating_mul(run.conditions.games);
                 Seeds::new(&run.seed, fleets_before, ["bench", ""])
+            }
+            // The two bots meet each opponent with the same seeds.
+            Mode::Compare(plan) if plan.question != Question::HeadToHead => {
+                Seeds::new(&run.seed, round, ["compare", ""])
             }
             Mode::Compare(plan) if plan.test.mirrored => Seeds::new(&run.seed, round.div_ceil(2), names),
             Mode::Tournament(_) | Mode::Compare(_) | Mode::Tune(_) => Seeds::new(&run.seed, round, names),

@@ -8,11 +8,12 @@ use referee_process::Launch;
 use super::copies::WorkingCopy;
 use super::fingerprint::Hasher;
 use super::host::Host;
+use super::languages::Language;
 use super::launch;
 use super::watched::WatchedFiles;
 use crate::error::{Error, Result};
 use crate::record::{Change, DataFiles, Fingerprint};
-use crate::spec::{BotId, BotSpec, Limits, Values};
+use crate::spec::{BotId, BotSpec, Command, Limits, Values};
 use crate::system::lock;
 use crate::text::Explanation;
 
@@ -103,6 +104,31 @@ impl PreparedBot {
     /// The other files in its folder that are still as they were when it was prepared.
     pub fn untouched_data(&self) -> DataFiles {
         self.watched_files().map(|files| files.untouched_data(&self.launch.dir)).unwrap_or_default()
+    }
+
+    /// Whether the two run the same files in the same way, wherever those lie.
+    pub fn is_same_program(&self, other: &PreparedBot) -> bool {
+        let (Some(ours), Some(theirs)) = (self.spec.command(), other.spec.command()) else {
+            return self.spec.kind == other.spec.kind;
+        };
+        let started_as = |command: &Command| {
+            let mut filled = command.with_params_filled_in();
+            // A git revision has this set to its own copy.
+            filled.env.remove("PYTHONPATH");
+            (filled.argv, filled.env, filled.build)
+        };
+        started_as(ours) == started_as(theirs) && self.own_files() == other.own_files()
+    }
+
+    /// Its code and data by path. A built program is left out, as it may hold the name of its folder.
+    fn own_files(&self) -> DataFiles {
+        let is_built = self.spec.command().is_some_and(|command| command.build.is_some());
+        let mut files = self.untouched_data();
+        for (path, hash) in self.fingerprint().files.unwrap_or_default() {
+            let is_product = is_built && Language::of_file(&path).is_none();
+            files.extend(hash.filter(|_| !is_product).map(|hash| (path.to_string_lossy().into_owned(), hash)));
+        }
+        files
     }
 
     pub fn host(&self) -> &Host {

@@ -37,6 +37,22 @@ impl MatchScore {
     }
 }
 
+/// A match's score, with the totals of its two bots in the same order.
+#[derive(Clone, Copy, Debug)]
+pub struct MatchTotals {
+    pub score: MatchScore,
+    pub tallies: [Tally; 2],
+}
+
+impl MatchTotals {
+    pub fn add_game(&mut self, game: &GameRecord) {
+        self.score.add_game(game);
+        for (tally, side) in self.tallies.iter_mut().zip([game.home(), !game.home()]) {
+            *tally += Tally::of(game, side);
+        }
+    }
+}
+
 /// A match of `referee tune`, with the values that the tuned bot has in it.
 #[derive(Clone, Debug)]
 pub struct Trial {
@@ -61,6 +77,19 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// For the shooter of a solo match. A game that it lost by a fault counts as shooting all the board's `cells`,
+    /// and one that the placer lost is left out.
+    pub fn shots_per_fleet(&self, score: &MatchScore, cells: f64) -> Option<f64> {
+        let lost = f64::from(score.games - score.wins[0]);
+        let counted = self.sinkings as f64 + lost;
+        (counted > 0.0).then(|| (self.sinking_shots as f64 + lost * cells) / counted)
+    }
+
+    /// Its faults, and the games that it forfeited after too many.
+    pub fn failures(&self) -> u64 {
+        self.faults.into_iter().fold(self.forfeits, u64::saturating_add)
+    }
+
     pub fn of(game: &GameRecord, side: Side) -> Tally {
         let mut tally = Tally::default();
         for shot in game.shots_by(side) {

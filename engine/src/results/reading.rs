@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::contest::Contest;
 use crate::error::{Error, Result};
-use crate::record::{DataFiles, Fingerprint, GameRecord, OwnSeeds, Trial};
+use crate::record::{DataFiles, Fingerprint, GameRecord, MatchTotals, OwnSeeds, Trial};
 use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot, Sandbox};
 use crate::store::ladder::LadderStore;
 use crate::store::{GameWinner, Games, Reader, Summary};
@@ -76,6 +76,11 @@ impl Results {
     /// The matches of `referee tune` that have values of their own, in order.
     pub fn trials(&self) -> Result<Vec<Trial>> {
         self.reader.trials()
+    }
+
+    /// The finished matches of a run, in order.
+    pub fn finished_totals(&self) -> Result<Vec<MatchTotals>> {
+        self.reader.finished_totals()
     }
 
     pub fn summary(&self) -> Result<Summary> {
@@ -154,11 +159,12 @@ impl Results {
         })
     }
 
-    /// Refuses the results of `bench` and `tune`, which rank no field.
+    /// Refuses the results that rank no field, such as those of `bench`.
     pub fn require_ranking(&self) -> Result<()> {
         let command = match self.contest.mode() {
             Some(Mode::Bench(_)) => "bench",
             Some(Mode::Tune(_)) => "tune",
+            Some(mode @ Mode::Compare(_)) if mode.is_solo(MatchId(1)) => "compare --objective shots",
             Some(Mode::Tournament(_) | Mode::Compare(_)) | None => return Ok(()),
         };
         let path = text::path(self.path());

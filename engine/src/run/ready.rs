@@ -43,7 +43,9 @@ impl ReadyRun {
             Mode::Tournament(_) | Mode::Compare(_) => {
                 play_scheduled(context, &mut store, workers, observer, broadcast.as_ref())
             }
-            Mode::Bench(plan) => measure::bench(context, plan, Some(&mut store), workers, observer).map(|_results| ()),
+            Mode::Bench(plan) => {
+                measure::bench(context, plan, Some(&mut store), workers, observer, &mut |_| {}).map(|_results| ())
+            }
             Mode::Tune(plan) => measure::tune(context, *plan, &mut store, workers, observer),
         };
         let committed = store.commit();

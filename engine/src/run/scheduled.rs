@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::play::{Broadcast, MatchEvent, MatchJob, Observer, RunContext};
 use crate::pool::{GO_ON, JobSource, Update, Workers};
 use crate::record::MatchScore;
-use crate::schedule::{self, Evidence, MatchQueue};
-use crate::spec::{MatchId, Run};
+use crate::schedule::{Comparison, MatchQueue};
+use crate::spec::{MatchId, Mode, Run};
 use crate::store::Writer;
 
 /// Plays every match that the store does not hold as finished, or until a `compare` has its verdict.
@@ -20,17 +20,23 @@ pub(super) fn play_scheduled(
 ) -> Result<()> {
     let run = context.run;
     let finished = store.finished_matches()?;
-    let mut evidence = schedule::evidence(run, &finished);
+    let mut comparison = match run.mode {
+        Mode::Compare(plan) => Some(Comparison::new(run, plan, store.finished_totals(MatchId::ALL)?)),
+        _ => None,
+    };
     workers.run(
         Source { run, matches: MatchQueue::new(run, finished), broadcast },
         context.cancel,
         |job, send| context.play(job, broadcast, send),
         |update| {
             context.record(&update, Some(store))?;
-            if let Some(evidence) = &mut evidence {
+            if let Some(comparison) = &mut comparison {
                 if let Update::Event(MatchEvent::Finished(score, _)) = &update {
-                    evidence.add(score);
+                    for totals in store.finished_totals(score.id..=score.id)? {
+                        comparison.add(totals);
+                    }
                 }
+                let evidence = comparison.deciding();
                 if evidence.is_final() {
                     return Ok(ControlFlow::Break(()));
                 }
@@ -41,7 +47,7 @@ pub(super) fn play_scheduled(
             GO_ON
         },
     )?;
-    if let Some(evidence) = evidence.filter(Evidence::is_final) {
+    if let Some(evidence) = comparison.as_ref().map(Comparison::deciding).filter(|evidence| evidence.is_final()) {
         store.commit()?;
         store.drop_matches_after(MatchId(evidence.matches))?;
     }

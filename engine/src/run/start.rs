@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::play::{Observer, RunContext};
 use crate::pool::Workers;
 use crate::prepare::{self, Builds, Host, Preparation, PreparedBot};
-use crate::record::BenchResult;
-use crate::spec::{BenchPlan, Lineup, PerBot, Run};
+use crate::record::{BenchResult, GameRecord};
+use crate::spec::{BenchPlan, ComparePlan, Lineup, Mode, PerBot, Run};
 use crate::store::{self, Destination, Writer};
 use crate::system::Cancel;
 use crate::text::{self, Untrusted};
@@ -54,6 +54,10 @@ impl Start<'_> {
             let count = text::thousands(run.lineup.excluded.len() as u64);
             log::warn!("{count} of the entries cannot play; --dry-run gives the reasons in full");
         }
+        if matches!(run.mode, Mode::Compare(_)) && bots[ComparePlan::NEW].is_same_program(&bots[ComparePlan::OLD]) {
+            let [new, old] = [ComparePlan::NEW, ComparePlan::OLD].map(|bot| &run.lineup.bots[bot].name);
+            log::warn!("{new} and {old} are the same program, so there is no change to measure");
+        }
         let fingerprints = bots.iter().map(PreparedBot::fingerprint).collect();
         let store = Writer::create(destination, &run, host.sandbox(), &fingerprints)?;
         Ok(ReadyRun { run, bots, store, workers: self.workers })
@@ -77,10 +81,22 @@ impl UnstoredBench {
         Ok(UnstoredBench { run: new.run, bots, workers })
     }
 
+    /// For bots that another run has just built, and has warned of.
+    pub(crate) fn of_built_bots(NewRun { mut run, host }: NewRun, workers: Workers) -> Result<UnstoredBench> {
+        let limits = run.conditions.limits;
+        let bots = Preparation { host: &host, limits: &limits, workers }.admit(&mut run, Builds::None)?;
+        Ok(UnstoredBench { run, bots, workers })
+    }
+
     /// `plan` is the run's own.
-    pub fn play(&self, plan: &BenchPlan, observer: &mut dyn Observer) -> Result<PerBot<BenchResult>> {
+    pub fn play(
+        &self,
+        plan: &BenchPlan,
+        observer: &mut dyn Observer,
+        on_game: &mut dyn FnMut(&GameRecord),
+    ) -> Result<PerBot<BenchResult>> {
         let context = RunContext { run: &self.run, bots: &self.bots, cancel: &Cancel::default() };
-        measure::bench(context, plan, None, self.workers, observer)
+        measure::bench(context, plan, None, self.workers, observer, on_game)
     }
 }
 

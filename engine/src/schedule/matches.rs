@@ -1,8 +1,7 @@
 //! The matches of a run, whatever its schedule.
 
-use super::sequential::Evidence;
 use super::types::{Finished, Pairing};
-use super::{gauntlet, knockout, round_robin, swiss};
+use super::{comparison, gauntlet, knockout, round_robin, swiss};
 use crate::pool::JobSource;
 use crate::record::{Fixture, MatchScore};
 use crate::spec::{MatchId, Mode, Run, Schedule};
@@ -24,6 +23,7 @@ fn known_matches<'a>(run: &'a Run, finished: &Finished) -> Fixtures<'a> {
         id,
         round,
         first_game: (id.0 - 1) * game_ids_per_match + 1,
+        is_solo: run.mode.is_solo(id),
         ..Fixture::single(bots, games)
     });
     let shard = run.mode.shard();
@@ -41,7 +41,7 @@ fn known_pairings(run: &Run, finished: &Finished) -> NumberedPairings {
             Box::new(swiss::next_stage(bots, swiss::stages(*stages, bots), finished).into_iter())
         }
         Mode::Tournament(Schedule::Knockout) => Box::new(knockout::Bracket::new(bots, finished).pairings().into_iter()),
-        Mode::Compare(plan) => numbered(round_robin::pairings(bots, plan.max_matches)),
+        Mode::Compare(plan) => numbered(comparison::pairings(*plan, bots)),
         Mode::Bench(_) | Mode::Tune(_) => Box::new(std::iter::empty()),
     }
 }
@@ -68,12 +68,6 @@ pub fn finished(scores: &[MatchScore]) -> Finished {
     scores.iter().filter(|score| score.is_finished).map(|score| (score.id, *score)).collect()
 }
 
-/// The evidence so far, if the run is a comparison.
-pub fn evidence(run: &Run, finished: &Finished) -> Option<Evidence> {
-    let Mode::Compare(plan) = &run.mode else { return None };
-    Some(Evidence::new(plan.test, run.conditions.games, finished.values()))
-}
-
 /// The number of matches that this run plays. A shard plays only its share.
 pub fn total_matches(run: &Run) -> u64 {
     let all = unsharded_matches(run);
@@ -94,7 +88,7 @@ pub fn unsharded_matches(run: &Run) -> u64 {
             bots / 2 * u64::from(swiss::stages(*stages, run.lineup.bots.len()))
         }
         Mode::Tournament(Schedule::Knockout) => bots.saturating_sub(1),
-        Mode::Compare(plan) => pairs * u64::from(plan.max_matches),
+        Mode::Compare(plan) => plan.max_matches.into(),
         Mode::Bench(_) | Mode::Tune(_) => 0,
     }
 }

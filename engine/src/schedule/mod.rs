@@ -1,5 +1,6 @@
 //! Who meets whom. A schedule is a pure, lazy function from the finished matches to the next ones.
 
+mod comparison;
 pub mod gauntlet;
 pub mod knockout;
 mod matches;
@@ -13,8 +14,9 @@ pub mod swiss;
 mod tests;
 mod types;
 
+pub use comparison::{Comparison, Objection};
 pub use matches::*;
 pub use matchmaking::{Contender, Matchmaker};
-pub use sequential::{Evidence, MIN_MATCHES, Verdict};
+pub use sequential::{Evidence, Verdict};
 pub use sharing::{Claim, LONG_CHECK, Offer, Work, share_workers};
 pub use types::Finished;

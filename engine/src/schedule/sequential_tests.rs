@@ -1,23 +1,43 @@
 //! Known values of the sequential test, and its error rates in simulation.
 
+use std::sync::LazyLock;
+
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::testing::score;
+use crate::record::MatchScore;
+use crate::testing::{self, score};
+
+static CLASSIC: LazyLock<Conditions> = LazyLock::new(|| testing::run(&referee_game::Rules::classic()).conditions);
 
 const UNMIRRORED: SequentialTest = SequentialTest { mirrored: false, ..SequentialTest::USUAL };
 
-fn won(id: u64, wins: u32) -> MatchScore {
-    let score = if id % 2 == 1 { score([0, 1], [wins, 100 - wins]) } else { score([1, 0], [100 - wins, wins]) };
-    MatchScore { id: MatchId(id), ..score }
+fn evidence(test: SequentialTest, question: Question, opponents: usize, games: u32) -> Evidence {
+    Evidence::new(test, question, opponents, &Conditions { games, ..CLASSIC.clone() })
+}
+
+fn head_to_head(test: SequentialTest, matches: impl IntoIterator<Item = MatchTotals>) -> Evidence {
+    let mut evidence = evidence(test, Question::HeadToHead, 0, 100);
+    for totals in matches {
+        evidence.add(totals);
+    }
+    evidence
+}
+
+fn totals(id: u64, bots: [usize; 2], wins: [u32; 2]) -> MatchTotals {
+    MatchTotals { score: MatchScore { id: MatchId(id), ..score(bots, wins) }, tallies: Default::default() }
+}
+
+fn won(id: u64, wins: u32) -> MatchTotals {
+    if id % 2 == 1 { totals(id, [0, 1], [wins, 100 - wins]) } else { totals(id, [1, 0], [100 - wins, wins]) }
 }
 
 #[test]
 fn steady_scores_give_the_known_ratios() {
     for (matches, wins, llr) in [(10, 55, 2.464), (10, 50, -0.414), (1, 60, 0.534)] {
         let scores: Vec<_> = (1..=matches).map(|id| won(id, wins)).collect();
-        let evidence = Evidence::new(UNMIRRORED, 100, &scores);
+        let evidence = head_to_head(UNMIRRORED, scores);
         assert!((evidence.llr() / llr - 1.0).abs() < 0.002, "{}", evidence.llr());
     }
 }
@@ -26,12 +46,12 @@ fn steady_scores_give_the_known_ratios() {
 fn the_verdict_waits_for_the_tenth_match_in_order_and_then_stands() {
     for test in [UNMIRRORED, SequentialTest::USUAL] {
         let scores: Vec<_> = (2..=10).map(|id| won(id, 100)).collect();
-        let mut evidence = Evidence::new(test, 100, &scores);
+        let mut evidence = head_to_head(test, scores);
         for id in 11..=30 {
-            evidence.add(&won(id, 0));
+            evidence.add(won(id, 0));
         }
         assert_eq!((evidence.matches, evidence.verdict()), (0, Verdict::Undecided));
-        evidence.add(&won(1, 100));
+        evidence.add(won(1, 100));
         assert_eq!((evidence.matches, evidence.verdict()), (10, Verdict::Stronger));
     }
 }
@@ -73,11 +93,11 @@ fn simulate(test: SequentialTest, difference: Difference, elo: f64, tests: u32) 
     let mut passes = 0.0;
     let mut games = 0.0;
     for _ in 0..tests {
-        let mut evidence = Evidence::new(test, 100, []);
+        let mut evidence = head_to_head(test, []);
         while evidence.verdict() == Verdict::Undecided && evidence.matches < 1000 {
             let pair = (evidence.matches + 1..).zip(play_pair(&mut rng, difference, elo, test.mirrored));
             for (id, wins) in pair {
-                evidence.add(&won(id, wins));
+                evidence.add(won(id, wins));
             }
         }
         passes += f64::from(evidence.verdict() == Verdict::Stronger);
@@ -87,12 +107,52 @@ fn simulate(test: SequentialTest, difference: Difference, elo: f64, tests: u32) 
 }
 
 /// `SIMULATED_TESTS` sets the number for each row. The limits are 6% and 93%, and wider for few tests.
+struct Precision {
+    tests: u32,
+    margin: f64,
+    most_false_passes: f64,
+    least_power: f64,
+}
+
+impl Precision {
+    fn new() -> Precision {
+        let tests = std::env::var("SIMULATED_TESTS").map_or(200, |tests| tests.parse().unwrap());
+        let margin = 2.5 * (0.05 * 0.95 / f64::from(tests)).sqrt();
+        let most_false_passes = f64::max(0.06, 0.05 + margin);
+        Precision { tests, margin, most_false_passes, least_power: f64::min(0.93, 0.94 - margin) }
+    }
+
+    /// Runs tests in which `play` adds the next pair of matches, given whether the new bot is truly better.
+    fn check(&self, name: &str, new: &Evidence, play: impl Fn(&mut ChaCha8Rng, u64, bool) -> [MatchTotals; 2]) {
+        let [false_passes, power] = [false, true].map(|is_better| {
+            let mut rng = ChaCha8Rng::seed_from_u64(1);
+            let mut passes = 0;
+            let mut matches = 0;
+            for _ in 0..self.tests {
+                let mut evidence = new.clone();
+                for pair in 0..u64::from(new.matches_within(new.question.usual_max_games()).unwrap()) / 2 {
+                    for totals in play(&mut rng, pair, is_better) {
+                        evidence.add(totals);
+                    }
+                    if evidence.is_final() {
+                        break;
+                    }
+                }
+                passes += u32::from(evidence.verdict() == Verdict::Stronger);
+                matches += evidence.matches;
+            }
+            let passed = f64::from(passes) / f64::from(self.tests);
+            let games = matches as f64 * new.games_per_match / f64::from(self.tests);
+            println!("{name}, better {is_better}: {passed} passed in {games:.0}");
+            passed
+        });
+        assert!(false_passes <= self.most_false_passes && power >= self.least_power, "{name}");
+    }
+}
+
 #[test]
 fn error_rates_hold_and_mirroring_saves_games_for_like_bots() {
-    let tests = std::env::var("SIMULATED_TESTS").map_or(200, |tests| tests.parse().unwrap());
-    let margin = 2.5 * (0.05 * 0.95 / f64::from(tests)).sqrt();
-    let most_false_passes = f64::max(0.06, 0.05 + margin);
-    let least_power = f64::min(0.93, 0.94 - margin);
+    let Precision { tests, margin, most_false_passes, least_power } = Precision::new();
     for (name, matches, games, luck, most_games) in [
         ("unlike bots", 1.0, 1.0, 0.0, 1.2),
         ("dependent games", 1.0, 1.0, 0.15, 1.2),
@@ -115,4 +175,63 @@ fn error_rates_hold_and_mirroring_saves_games_for_like_bots() {
     }
     let identical = Difference { matches: 0.0, games: 0.0, luck: 0.0 };
     assert_eq!(simulate(SequentialTest::USUAL, identical, 0.0, 3), [0.0, 1600.0]);
+}
+
+#[test]
+fn error_rates_hold_against_a_pool() {
+    // The old bot's lead over each opponent, and a matchup of the new bot that comes to nothing over the pool.
+    const POOL: [[f64; 2]; 3] = [[100.0, 15.0], [-100.0, -15.0], [250.0, 0.0]];
+    let new = evidence(SequentialTest::USUAL, Question::Pool, POOL.len(), 100);
+    for (name, differing, luck) in [
+        ("a pool, one game in 8", 0.125, 0.0),
+        ("a pool, every game", 1.0, 0.0),
+        ("a pool, dependent games", 1.0, 0.05),
+    ] {
+        Precision::new().check(name, &new, |rng, pair, is_better| {
+            let opponent = pair as usize % POOL.len();
+            let [lead, matchup] = POOL[opponent];
+            let old = elo::share_won(lead);
+            let gain = elo::share_won(lead + matchup + if is_better { 10.0 } else { 0.0 }) - old;
+            let chances = [old + gain / differing, old].map(|chance| chance + luck * rng.random_range(-1.0..1.0));
+            let mut wins = [0, 0];
+            for _ in 0..100 {
+                let alike = [rng.random_bool(old); 2];
+                let won =
+                    if rng.random_bool(differing) { chances.map(|chance| rng.random::<f64>() < chance) } else { alike };
+                wins = [0, 1].map(|bot| wins[bot] + u32::from(won[bot]));
+            }
+            [0, 1].map(|bot| totals(2 * pair + bot as u64 + 1, [bot, 2 + opponent], [wins[bot], 100 - wins[bot]]))
+        });
+    }
+}
+
+#[test]
+fn error_rates_hold_for_shots() {
+    const GAMES: u32 = 20;
+    let new = evidence(SequentialTest::USUAL, Question::Shots { shots0: 0.0, shots1: 0.5 }, 1, GAMES);
+    for (name, differing, luck) in [
+        ("shots, one game in 30", 0.033, 0.0),
+        ("shots, one game in 15", 0.067, 0.0),
+        ("shots, one game in 4", 0.27, 0.0),
+        ("shots, every game", 1.0, 0.0),
+        ("shots, dependent games", 1.0, 3.0),
+    ] {
+        Precision::new().check(name, &new, |rng, pair, is_better| {
+            let saving = if is_better { 0.5 / differing } else { 0.0 } + luck * rng.random_range(-1.0..1.0);
+            let mut shots = [0.0, 0.0];
+            for _ in 0..GAMES {
+                // A game has a standard deviation of 8.7 shots.
+                let mut game = || 60.0 + rng.random_range(-15.0..15.0);
+                let old = game();
+                let other = game() - saving;
+                shots = [shots[0] + if rng.random_bool(differing) { other } else { old }, shots[1] + old];
+            }
+            [0, 1].map(|bot| {
+                let mut played = totals(2 * pair + bot as u64 + 1, [bot, 2], [GAMES, 0]);
+                played.tallies[0].sinkings = GAMES.into();
+                played.tallies[0].sinking_shots = f64::round(shots[bot]) as u64;
+                played
+            })
+        });
+    }
 }

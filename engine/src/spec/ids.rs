@@ -1,6 +1,7 @@
 //! The ids of bots, versions and matches. Each has its own type, so that one cannot be used for another.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
@@ -22,6 +23,10 @@ pub type PerBot<T> = TiVec<BotId, T>;
 
 /// A list with one item for each version.
 pub type PerVersion<T> = TiVec<VersionId, T>;
+
+impl MatchId {
+    pub const ALL: RangeInclusive<MatchId> = MatchId(1)..=MatchId(u64::MAX);
+}
 
 impl VersionId {
     /// The bot that stands for this version in a ladder's results.

@@ -5,12 +5,37 @@ use serde::{Deserialize, Serialize};
 use super::ids::BotId;
 use crate::text::Untrusted;
 
-/// `referee compare`. Its two bots play match after match, until the test has a verdict.
+/// `referee compare`. It plays match after match, until the test has a verdict.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ComparePlan {
     pub test: SequentialTest,
+    pub question: Question,
     /// It gives up after this many matches.
     pub max_matches: u32,
+}
+
+impl ComparePlan {
+    pub const NEW: BotId = BotId(0);
+    /// Any opponents follow it.
+    pub const OLD: BotId = BotId(1);
+}
+
+/// In what the new bot is to do better than the old one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Question {
+    /// In games between the two.
+    HeadToHead,
+    /// In games against the run's other bots.
+    Pool,
+    /// In sinking the fleets of the run's other bots. A saving of `shots0` should fail, and one of `shots1` pass.
+    Shots { shots0: f64, shots1: f64 },
+}
+
+impl Question {
+    /// Against a pool, a game has only one of the two bots in it, so it takes four games to learn as much.
+    pub fn usual_max_games(self) -> u64 {
+        if self == Question::Pool { 400_000 } else { 100_000 }
+    }
 }
 
 /// What `referee compare` tests: whether the first bot leads the second by `elo1`, or only by `elo0`.
@@ -22,7 +47,7 @@ pub struct SequentialTest {
     pub alpha: f64,
     /// The chance of failing a bot that leads by `elo1`.
     pub beta: f64,
-    /// Whether every second match repeats the one before it, with the bots' seats and seeds swapped.
+    /// Whether every second match repeats the one before it, with the two bots in each other's place.
     pub mirrored: bool,
 }
 
@@ -42,6 +67,14 @@ pub struct BenchPlan {
     pub games: u32,
     /// The name of their style, or of the bot that places them.
     pub fleets: Untrusted,
+}
+
+impl BenchPlan {
+    /// A bot that learns gets stronger in a longer match, so the length is fixed wherever it can be. But the games of
+    /// a match may depend on each other, so an interval takes about ten matches.
+    pub fn match_length(games: u32) -> u32 {
+        games.div_ceil(10).clamp(1, 100)
+    }
 }
 
 /// `referee tune`. Its first matches search, and the rest test the best values against the defaults.

@@ -27,7 +27,7 @@ pub use ladder::{CheckStage, LADDER_FILE, LadderState, ReportedStatus, Status, V
 pub use languages::Languages;
 pub use limits::{LIMITS, Limit, Limits, Scope};
 pub use lineup::{Exclusion, HandedIn, Lineup, MAX_BOTS, Skipped, anchor_advice};
-pub use measurement::{BenchPlan, ComparePlan, Objective, SequentialTest, TuningPlan};
+pub use measurement::{BenchPlan, ComparePlan, Objective, Question, SequentialTest, TuningPlan};
 pub use milestone::{MARK_COLUMNS, Milestone};
 pub use params::{Param, Params, Values, to_float, values_text};
 pub use roster::{Member, Roster};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::conditions::Conditions;
 use super::ids::MatchId;
 use super::lineup::Lineup;
-use super::measurement::{BenchPlan, ComparePlan, Objective, TuningPlan};
+use super::measurement::{BenchPlan, ComparePlan, Objective, Question, TuningPlan};
 use super::schedule::Schedule;
 use super::shard::Shard;
 use crate::text::Untrusted;
@@ -63,7 +63,8 @@ impl Mode {
     /// Whether in this match the first bot only sinks the other's fleets, and is never shot at.
     pub fn is_solo(&self, match_id: MatchId) -> bool {
         match self {
-            Mode::Tournament(_) | Mode::Compare(_) => false,
+            Mode::Tournament(_) => false,
+            Mode::Compare(plan) => matches!(plan.question, Question::Shots { .. }),
             Mode::Bench(_) => true,
             Mode::Tune(plan) => plan.objective == Objective::Shots && match_id.0 <= plan.search_matches,
         }

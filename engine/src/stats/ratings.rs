@@ -2,11 +2,12 @@
 
 use std::f64::consts::LN_10;
 
-use ndarray::{Array1, Array2};
-use petgraph::unionfind::UnionFind;
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
+use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::linear::{self, Link};
+use super::noise::{self, Design, FittedMatch};
+use super::student::NORMAL_95;
 use crate::record::MatchScore;
 use crate::spec::{BotId, PerBot};
 
@@ -15,7 +16,6 @@ pub(super) const ELO_PER_UNIT: f64 = 400.0 / LN_10;
 /// The prior's standard deviation: too weak to move a measured rating, enough to keep a perfect score finite.
 const PRIOR_ELO: f64 = 1000.0;
 pub(super) const PRIOR_PRECISION: f64 = (ELO_PER_UNIT / PRIOR_ELO) * (ELO_PER_UNIT / PRIOR_ELO);
-pub(super) const NORMAL_95: f64 = 1.96;
 const MAX_STEPS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,12 +39,14 @@ pub struct Ratings {
     /// Each bot's number among the rated ones. `None` for a bot with no rated game.
     numbers: PerBot<Option<usize>>,
     strengths: Array1<f64>,
-    /// It is right only for differences between strengths, which are all that games can measure.
-    covariance: Array2<f64>,
-    /// How many standard errors make a 95% interval.
-    factor: f64,
-    /// Whether there are too few matches to see if the games within one depend on each other.
+    /// How the strengths move with each bot's wins. It is right only for differences, which are all that games measure.
+    response: Array2<f64>,
+    /// That, times the covariance of the bots' wins.
+    noise: Array2<f64>,
+    /// Some games are taken as independent, and there are too few matches to check that.
     pub assumes_independence: bool,
+    /// Some games repeat or drift, and there are too few matches to measure how much that matters.
+    pub discounts_games: bool,
 }
 
 impl Ratings {
@@ -56,12 +58,9 @@ impl Ratings {
             return self.numbers.keys().map(|bot| self.difference(bot, anchor)).collect();
         }
         let mean_strength = self.strengths.mean().unwrap_or_default();
-        let mean_covariance = self.covariance.mean().unwrap_or_default();
-        let from_mean = |number: usize| {
-            let with_mean = self.covariance.row(number).mean().unwrap_or_default();
-            let variance = self.covariance[(number, number)] - 2.0 * with_mean + mean_covariance;
-            self.rating(self.strengths[number] - mean_strength, variance)
-        };
+        let mean_response = self.response.mean_axis(Axis(0)).unwrap_or_default();
+        let mean_noise = self.noise.mean_axis(Axis(0)).unwrap_or_default();
+        let from_mean = |number: usize| self.lead_over(number, mean_strength, mean_response.view(), mean_noise.view());
         self.numbers.iter().map(|number| number.map(from_mean)).collect()
     }
 
@@ -73,12 +72,24 @@ impl Ratings {
     pub fn difference(&self, bot: BotId, other: BotId) -> Option<Rating> {
         let a = self.numbers[bot]?;
         let b = self.numbers[other]?;
-        let variance = self.covariance[(a, a)] + self.covariance[(b, b)] - 2.0 * self.covariance[(a, b)];
-        Some(self.rating(self.strengths[a] - self.strengths[b], variance))
+        Some(self.lead_over(a, self.strengths[b], self.response.row(b), self.noise.row(b)))
     }
 
-    fn rating(&self, strength: f64, variance: f64) -> Rating {
-        Rating { elo: strength * ELO_PER_UNIT, margin: self.factor * variance.max(0.0).sqrt() * ELO_PER_UNIT }
+    /// The last three arguments are those of another bot, or the means of all.
+    fn lead_over(
+        &self,
+        number: usize,
+        strength: f64,
+        response: ArrayView1<'_, f64>,
+        noise: ArrayView1<'_, f64>,
+    ) -> Rating {
+        let variance = (&self.response.row(number) - &response).dot(&(&self.noise.row(number) - &noise));
+        // Games never make a difference less certain than it was before them.
+        let variance = variance.clamp(0.0, 2.0 / PRIOR_PRECISION);
+        Rating {
+            elo: (self.strengths[number] - strength) * ELO_PER_UNIT,
+            margin: NORMAL_95 * variance.sqrt() * ELO_PER_UNIT,
+        }
     }
 }
 
@@ -102,11 +113,12 @@ pub(super) fn chance(lead: f64) -> f64 {
     1.0 / (1.0 + (-lead).exp())
 }
 
-pub fn rate(bots: usize, scores: &[MatchScore]) -> Ratings {
+pub fn rate(bots: usize, scores: &[MatchScore], design: &Design) -> Ratings {
     let mut numbers = PerBot::from(vec![None; bots]);
     let mut rated = 0;
     let mut samples = Vec::with_capacity(scores.len());
-    for score in scores.iter().filter(|score| score.rated_games() > 0) {
+    let rated_scores = || scores.iter().filter(|score| score.rated_games() > 0);
+    for score in rated_scores() {
         let mut ends = [0; 2];
         for (end, bot) in ends.iter_mut().zip(score.bots) {
             *end = numbers[bot].unwrap_or(rated);
@@ -117,44 +129,40 @@ pub fn rate(bots: usize, scores: &[MatchScore]) -> Ratings {
         }
         samples.push(Sample { bots: ends, wins: score.wins[0].into(), games: score.rated_games().into() });
     }
-    let (strengths, covariance) = fit(rated, &samples);
-    let freedom = degrees_of_freedom(rated, &samples);
-    let factor = interval_factor(&samples, &strengths, freedom);
-    Ratings { numbers, strengths, covariance, factor, assumes_independence: freedom == 0 }
-}
+    let (strengths, response) = fit(rated, &samples);
 
-/// How many more matches there are than it takes to find the strengths. It is one for each match between two bots
-/// that a chain of earlier matches already links.
-fn degrees_of_freedom(bots: usize, samples: &[Sample]) -> usize {
-    let mut groups = UnionFind::<usize>::new(bots);
-    let mut freedom = 0;
-    for sample in samples {
-        let joins_two_groups = groups.union(sample.bots[0], sample.bots[1]);
-        if !joins_two_groups {
-            freedom += 1;
-        }
+    let suspected = rated_scores().map(|score| design.suspected.get(&score.id).copied().unwrap_or(1.0));
+    let fitted = samples.into_iter().zip(suspected).map(|(sample, more)| fitted(&sample, more, &strengths, &response));
+    let mut matches: Vec<FittedMatch> = fitted.collect();
+    matches.sort_by_key(|played| played.bots);
+    let measured = noise::measure(&matches, design.has_fixed_pairs);
+    let links = matches.iter().zip(measured.variances).map(|(played, weight)| Link { ends: played.bots, weight });
+    let of_wins = linear::matrix(&links.collect::<Vec<_>>(), rated) + Array2::<f64>::eye(rated) * PRIOR_PRECISION;
+    Ratings {
+        numbers,
+        strengths,
+        noise: response.dot(&of_wins),
+        response,
+        assumes_independence: measured.assumes_independence,
+        discounts_games: measured.discounts_games,
     }
-    freedom
 }
 
-/// How many standard errors make a 95% interval. It is more if the matches vary more than independent games would.
-fn interval_factor(samples: &[Sample], strengths: &Array1<f64>, freedom: usize) -> f64 {
-    if freedom == 0 {
-        return NORMAL_95;
+fn fitted(sample: &Sample, suspected: f64, strengths: &Array1<f64>, response: &Array2<f64>) -> FittedMatch {
+    let a = sample.bots[0].min(sample.bots[1]);
+    let b = sample.bots[0].max(sample.bots[1]);
+    let (_, variance) = sample.residual(strengths);
+    FittedMatch {
+        bots: [a, b],
+        wins: if a == sample.bots[0] { sample.wins } else { sample.games - sample.wins },
+        games: sample.games,
+        expected: chance(strengths[a] - strengths[b]),
+        leverage: variance * (response[(a, a)] + response[(b, b)] - 2.0 * response[(a, b)]),
+        suspected,
     }
-    let freedom = freedom as f64;
-    let residuals = samples.iter().map(|sample| sample.residual(strengths));
-    let pearson: f64 = residuals.map(|(excess, variance)| excess * excess / variance).sum();
-    NORMAL_95.max(student_95(freedom) * (pearson / freedom).sqrt())
 }
 
-/// The two-sided 95% point of Student's t.
-pub(super) fn student_95(freedom: f64) -> f64 {
-    let distribution = StudentsT::new(0.0, 1.0, freedom).ok().filter(|_| freedom < 10_000.0);
-    distribution.map_or(NORMAL_95, |distribution| distribution.inverse_cdf(0.975))
-}
-
-/// The likeliest strengths, by Newton's method, and their covariance.
+/// The likeliest strengths, by Newton's method, and their covariance if all games are independent.
 pub(super) fn fit(bots: usize, samples: &[Sample]) -> (Array1<f64>, Array2<f64>) {
     let mut strengths = Array1::<f64>::zeros(bots);
     let mut links = Vec::with_capacity(samples.len());
@@ -185,8 +193,11 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::elo;
     use crate::testing::score;
+
+    fn rate(bots: usize, scores: &[MatchScore]) -> Ratings {
+        super::rate(bots, scores, &Design { has_fixed_pairs: true, ..Design::default() })
+    }
 
     #[test]
     fn two_bots_get_the_known_difference_and_interval() {
@@ -217,39 +228,6 @@ mod tests {
         let without = rate(2, &[score([0, 1], [60, 40])]).by_bot(None);
         assert_eq!(with_idler.raw, [without[BotId(0)], None, without[BotId(1)]]);
         assert_eq!(rate(2, &[]).by_bot(None).raw, [None, None]);
-    }
-
-    /// The share of intervals that hold the true rating. Each match's odds are off by up to `luck` Elo,
-    /// as when a bot keeps one fleet for a whole match.
-    fn coverage(truth: &[f64], rounds: usize, luck: f64) -> f64 {
-        let leagues = 400;
-        let mut rng = ChaCha8Rng::seed_from_u64(1);
-        let mut covered = 0;
-        for _ in 0..leagues {
-            let pairs = (0..truth.len()).flat_map(|a| (0..a).map(move |b| [a, b])).flat_map(|pair| vec![pair; rounds]);
-            let play = |[a, b]: [usize; 2]| {
-                let lead = truth[a] - truth[b] + luck * rng.random_range(-1.0..1.0);
-                let wins = (0..100).filter(|_| rng.random_bool(elo::share_won(lead))).count() as u32;
-                score([a, b], [wins, 100 - wins])
-            };
-            let ratings = rate(truth.len(), &pairs.map(play).collect::<Vec<_>>()).by_bot(None);
-            for (rating, truth) in ratings.iter().flatten().zip(truth) {
-                covered += usize::from((rating.elo - truth).abs() <= rating.margin);
-            }
-        }
-        covered as f64 / (leagues * truth.len()) as f64
-    }
-
-    #[test]
-    fn intervals_cover_the_true_strength_whether_or_not_games_are_independent() {
-        let four = [-120.0, -20.0, 40.0, 100.0];
-        for (truth, rounds, luck) in
-            [(&four[..], 1, 0.0), (&four, 5, 0.0), (&four, 5, 150.0), (&[-20.0, 20.0], 10, 150.0)]
-        {
-            let coverage = coverage(truth, rounds, luck);
-            println!("{} bots, {rounds} rounds, luck {luck}: {coverage}", truth.len());
-            assert!((0.93..0.995).contains(&coverage), "{rounds} rounds, luck {luck}: {coverage}");
-        }
     }
 
     #[test]

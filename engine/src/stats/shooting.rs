@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
-use statrs::distribution::{ChiSquared, ContinuousCDF};
-
-use super::ratings::{NORMAL_95, student_95};
+use super::student::{NORMAL_95, student_95};
 use crate::record::BenchResult;
 use crate::spec::{BotId, PerBot};
 
-/// A mean, and half the width of its 95% interval. A single game gives no interval.
+/// A mean, and half the width of its 95% interval. A single match gives no interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub mean: f64,
@@ -26,30 +24,17 @@ pub struct Shooting {
     pub time_per_move: Option<Duration>,
 }
 
-/// How the games of a bench came about.
-#[derive(Clone, Copy)]
-pub struct Sampling {
-    pub match_length: usize,
-    /// Each fleet was drawn by itself. A bot that places fleets may instead keep one habit for a whole match.
-    pub has_drawn_fleets: bool,
-}
-
-impl Sampling {
-    /// With fewer matches, Student's t over them is several times too wide for games that are independent.
-    pub const MIN_MATCHES: usize = 5;
-}
-
 impl Shooting {
-    pub fn of_all(results: &PerBot<BenchResult>, sampling: Sampling) -> PerBot<Shooting> {
+    pub fn of_all(results: &PerBot<BenchResult>, match_length: usize) -> PerBot<Shooting> {
         let mut all = PerBot::new();
         for (bot, result) in results.iter_enumerated() {
-            let difference = if bot == BotId(0) { None } else { extra_shots(result, &results[BotId(0)], sampling) };
-            all.push(Shooting { difference, ..Shooting::of(result, sampling) });
+            let difference = if bot == BotId(0) { None } else { extra_shots(result, &results[BotId(0)], match_length) };
+            all.push(Shooting { difference, ..Shooting::of(result, match_length) });
         }
         all
     }
 
-    fn of(result: &BenchResult, sampling: Sampling) -> Shooting {
+    fn of(result: &BenchResult, match_length: usize) -> Shooting {
         let finished = || result.shots.iter().flatten().map(|&shots| usize::from(shots));
         let mut histogram = vec![0; finished().max().map_or(0, |most| most + 1)];
         for shots in finished() {
@@ -59,7 +44,7 @@ impl Shooting {
         Shooting {
             finished: finished().count() as u64,
             histogram,
-            shots: estimate(result.shots.iter().map(|shots| shots.map(f64::from)), sampling),
+            shots: estimate(result.shots.iter().map(|shots| shots.map(f64::from)), match_length),
             difference: None,
             time_per_move: Duration::try_from_secs_f64(result.time.as_secs_f64() / total_shots as f64).ok(),
         }
@@ -89,46 +74,43 @@ impl Shooting {
 }
 
 /// How many more shots one bot took than another, over the games that both finished.
-fn extra_shots(own: &BenchResult, other: &BenchResult, sampling: Sampling) -> Option<Estimate> {
+fn extra_shots(own: &BenchResult, other: &BenchResult, match_length: usize) -> Option<Estimate> {
     let pairs = own.shots.iter().zip(&other.shots);
-    estimate(pairs.map(|(&own, &other)| Some(f64::from(own?) - f64::from(other?))), sampling)
+    estimate(pairs.map(|(&own, &other)| Some(f64::from(own?) - f64::from(other?))), match_length)
 }
 
-/// The mean, with the wider of two intervals: one treats games as independent, the other only whole matches.
-/// Over a few matches of drawn fleets, the second is used only if the matches differ by more than chance.
-fn estimate(games: impl Iterator<Item = Option<f64>> + Clone, sampling: Sampling) -> Option<Estimate> {
-    let values = || games.clone().flatten();
-    let count = values().count();
-    if count == 0 {
-        return None;
-    }
-    let mean = values().sum::<f64>() / count as f64;
-    let Some(by_game) = Spread::of(values().map(|value| value - mean), count) else {
-        return Some(Estimate { mean, margin: None });
-    };
-    let mut margin = by_game.margin();
-    let excesses = excesses_by_match(games, mean, sampling.match_length);
-    if let Some(by_match) = Spread::of(excesses.into_iter(), count) {
-        let are_few_and_drawn = sampling.has_drawn_fleets && by_match.units < Sampling::MIN_MATCHES;
-        if !are_few_and_drawn || by_match.is_clearly_wider_than(&by_game) {
-            margin = margin.max(by_match.margin());
+/// `games` has `None` for a game that was not finished.
+fn estimate(games: impl Iterator<Item = Option<f64>> + Clone, match_length: usize) -> Option<Estimate> {
+    Estimate::of_games(games.enumerate().filter_map(|(game, value)| Some((game / match_length, value?))))
+}
+
+impl Estimate {
+    /// Each game comes with a number for its match, and those of one match come together.
+    /// The interval is the wider of two: one treats games as independent, and the other only whole matches.
+    pub fn of_games(games: impl Iterator<Item = (usize, f64)> + Clone) -> Option<Estimate> {
+        let values = || games.clone().map(|(_, value)| value);
+        let count = values().count();
+        if count == 0 {
+            return None;
         }
+        let mean = values().sum::<f64>() / count as f64;
+        let by_game = Spread::of(values().map(|value| value - mean), count);
+        let by_match = Spread::of(excesses_by_match(games, mean).into_iter(), count);
+        let margin = by_game.zip(by_match).map(|(by_game, by_match)| by_game.margin().max(by_match.margin()));
+        Some(Estimate { mean, margin })
     }
-    Some(Estimate { mean, margin: Some(margin) })
 }
 
-/// For each match with a finished game, how far its games are above the mean in all.
-fn excesses_by_match(games: impl Iterator<Item = Option<f64>>, mean: f64, match_length: usize) -> Vec<f64> {
+/// For each match, how far its games are above the mean in all.
+fn excesses_by_match(games: impl Iterator<Item = (usize, f64)>, mean: f64) -> Vec<f64> {
     let mut excesses = Vec::new();
     let mut last_match = None;
-    for (game, value) in games.enumerate() {
-        let Some(value) = value else { continue };
-        let this_match = Some(game / match_length);
+    for (this_match, value) in games {
         match excesses.last_mut() {
-            Some(excess) if this_match == last_match => *excess += value - mean,
+            Some(excess) if Some(this_match) == last_match => *excess += value - mean,
             _ => excesses.push(value - mean),
         }
-        last_match = this_match;
+        last_match = Some(this_match);
     }
     excesses
 }
@@ -151,17 +133,8 @@ impl Spread {
         Some(Spread { units, variance })
     }
 
-    fn freedom(&self) -> f64 {
-        (self.units - 1) as f64
-    }
-
     fn margin(&self) -> f64 {
-        student_95(self.freedom()).max(NORMAL_95) * self.variance.sqrt()
-    }
-
-    fn is_clearly_wider_than(&self, other: &Spread) -> bool {
-        let statistic = self.variance / other.variance.max(1e-12) * self.freedom();
-        ChiSquared::new(self.freedom()).is_ok_and(|distribution| distribution.cdf(statistic) > 0.99)
+        student_95((self.units - 1) as f64).max(NORMAL_95) * self.variance.sqrt()
     }
 }
 
@@ -171,6 +144,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::spec::BenchPlan;
 
     fn result(shots: &[u16]) -> BenchResult {
         BenchResult {
@@ -182,7 +156,7 @@ mod tests {
     #[test]
     fn a_game_lost_to_a_fault_is_in_no_figure_and_no_pair() {
         let results = vec![result(&[40, 50, 60, 90]), result(&[38, 48, 58, 0]), result(&[0; 4])];
-        let all = Shooting::of_all(&results.into(), drawn(100)).raw;
+        let all = Shooting::of_all(&results.into(), 1).raw;
         assert_eq!((all[0].median(), all[0].worst(), all[0].difference), (Some(55.0), Some(90), None));
         assert_eq!((all[1].finished, all[1].median()), (3, Some(48.0)));
         assert_eq!(all[1].difference, Some(Estimate { mean: -2.0, margin: Some(0.0) }));
@@ -191,46 +165,36 @@ mod tests {
         assert_eq!((all[2].shots, all[2].median(), all[2].worst(), all[2].time_per_move), (None, None, None, None));
     }
 
-    fn drawn(match_length: usize) -> Sampling {
-        Sampling { match_length, has_drawn_fleets: true }
-    }
-
-    /// The share of intervals that hold the true mean, and their median margin. Each match is off by up to `luck`.
-    fn simulate(matches: usize, luck: f64, sampling: Sampling) -> (f64, f64) {
+    /// The share of intervals that hold the true mean, and their mean margin over the true one.
+    /// Each match is off by up to `luck`.
+    fn simulate(games: u32, luck: f64) -> [f64; 2] {
+        let length = BenchPlan::match_length(games) as usize;
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let bench = |_| {
-            let lucks: Vec<f64> = (0..matches).map(|_| luck * rng.random_range(-1.0..1.0)).collect();
-            let games: Vec<f64> =
-                (0..matches * 100).map(|game| lucks[game / 100] + rng.random_range(-15.0..15.0)).collect();
-            let Estimate { mean, margin } = estimate(games.iter().copied().map(Some), sampling).unwrap();
-            (margin.unwrap(), mean.abs() <= margin.unwrap())
+            let lucks: Vec<f64> = (0..=games as usize / length).map(|_| luck * rng.random_range(-1.0..1.0)).collect();
+            let shots = (0..games as usize).map(|game| Some(lucks[game / length] + rng.random_range(-15.0..15.0)));
+            estimate(shots.collect::<Vec<_>>().into_iter(), length).unwrap()
         };
-        let mut outcomes: Vec<(f64, bool)> = (0..2000).map(bench).collect();
-        outcomes.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let coverage = outcomes.iter().filter(|(_, covers)| *covers).count() as f64 / 2000.0;
-        println!(
-            "{matches} matches, luck {luck}, drawn {}: {coverage}, ±{:.2}",
-            sampling.has_drawn_fleets, outcomes[1000].0
-        );
-        (coverage, outcomes[1000].0)
+        let benches: Vec<Estimate> = (0..1000).map(bench).collect();
+        let mean = |of: fn(&Estimate) -> f64| benches.iter().map(of).sum::<f64>() / 1000.0;
+        let coverage = mean(|bench| f64::from(bench.mean.abs() <= bench.margin.unwrap()));
+        let ratio = mean(|bench| bench.margin.unwrap()) / (1.96 * mean(|bench| bench.mean.powi(2)).sqrt());
+        println!("{games} games, luck {luck}: covered {coverage}, ratio {ratio:.2}");
+        [coverage, ratio]
     }
 
     #[test]
-    fn more_games_narrow_the_interval_and_it_covers_the_true_mean() {
-        let simulated = [1, 2, 3, 4, 5, 10].map(|matches| simulate(matches, 0.0, drawn(100)));
-        assert!(simulated.iter().all(|(coverage, _)| (0.93..0.99).contains(coverage)));
-        let margins = simulated.map(|(_, margin)| margin);
-        assert!([1, 2, 3].iter().all(|&more| margins[more] < margins[more - 1]));
-        assert!(margins[4] < margins[1]);
-    }
-
-    #[test]
-    fn intervals_cover_the_true_mean_when_games_depend_on_their_match() {
-        let by_a_bot = Sampling { has_drawn_fleets: false, ..drawn(100) };
-        for (matches, sampling) in [(2, by_a_bot), (4, by_a_bot), (5, drawn(100)), (10, drawn(100))] {
-            assert!(simulate(matches, 5.0, sampling).0 >= 0.93);
+    fn intervals_fit_at_any_length_whether_or_not_games_depend_on_their_match() {
+        for games in [50, 200, 1000] {
+            for luck in [0.0, 5.0] {
+                let [coverage, ratio] = simulate(games, luck);
+                assert!(coverage >= 0.93 && (0.8..=1.4).contains(&ratio), "{games} games, luck {luck}");
+            }
         }
-        // Here the output says that it assumes independent games. Matches that clearly differ still widen the interval.
-        assert!(simulate(2, 5.0, drawn(100)).0 > 0.6);
+    }
+
+    #[test]
+    fn one_match_gives_no_interval() {
+        assert_eq!(estimate([Some(40.0), Some(50.0)].into_iter(), 2), Some(Estimate { mean: 45.0, margin: None }));
     }
 }

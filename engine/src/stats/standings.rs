@@ -6,6 +6,7 @@ use std::time::Duration;
 use typed_index_collections::TiVec;
 
 use super::ladder::LadderRatings;
+use super::noise::Design;
 use super::ratings::{Rating, Ratings, rate};
 use crate::record::{MatchScore, Tally};
 use crate::results::{Contest, Summary, View};
@@ -37,6 +38,8 @@ pub struct Standings {
     pub rows: PerRow<Standing>,
     pub games: u64,
     pub assumes_independence: bool,
+    /// Whether games count for less because they repeat or drift, by more than more rounds would show to be needed.
+    pub discounts_games: bool,
     /// The bot whose Elo is 0, if the view names one and it has a rated game.
     pub anchor: Option<BotId>,
     /// Only a knockout has one.
@@ -46,18 +49,21 @@ pub struct Standings {
 
 /// A run and a ladder are rated by different models.
 enum Fit {
-    Run { ratings: Ratings, anchor: Option<BotId> },
+    Run { ratings: Box<Ratings>, anchor: Option<BotId> },
     Ladder(Box<LadderRatings>),
 }
 
 impl Fit {
-    fn new(contest: &Contest, scores: &[MatchScore], view: &View) -> Fit {
+    fn new(contest: &Contest, summary: &Summary, view: &View) -> Fit {
+        let scores = &summary.scores;
         match contest {
             Contest::Run(run) => {
-                let ratings = rate(run.lineup.bots.len(), scores);
+                let has_fixed_pairs = run.mode.schedule().is_none_or(|schedule| !schedule.kind().depends_on_results());
+                let design = Design::new(&run.conditions.rules, has_fixed_pairs, scores, &summary.dependence);
+                let ratings = rate(run.lineup.bots.len(), scores, &design);
                 let named = view.anchor.as_ref().and_then(|name| run.lineup.find(name));
                 let anchor = named.filter(|&bot| ratings.is_rated(bot));
-                Fit::Run { ratings, anchor }
+                Fit::Run { ratings: ratings.into(), anchor }
             }
             Contest::Ladder(ladder) => Fit::Ladder(Box::new(LadderRatings::of(ladder, scores, view))),
         }
@@ -136,7 +142,7 @@ impl Standings {
         let mut rows = unrated_rows(&rank_bases(contest, bracket.as_ref(), &summary.scores), summary);
         rows.retain(|row| is_listed(contest, view, row.bot));
 
-        let fit = Fit::new(contest, &summary.scores, view);
+        let fit = Fit::new(contest, summary, view);
         fit.rate(&mut rows);
         sort_and_rank(&mut rows);
         let leads = fit.leads(&rows);
@@ -147,6 +153,7 @@ impl Standings {
             rows: rows.into(),
             games: summary.scores.iter().map(|score| u64::from(score.games)).sum(),
             assumes_independence: matches!(&fit, Fit::Run { ratings, .. } if ratings.assumes_independence),
+            discounts_games: matches!(&fit, Fit::Run { ratings, .. } if ratings.discounts_games),
             anchor: fit.anchor(),
             bracket,
             fit,

@@ -17,7 +17,9 @@ use super::summary::Summary;
 use super::winners::{self, GameWinner};
 use super::{file, moves};
 use crate::error::Result;
-use crate::record::{DataFiles, Fault, Fingerprint, GameRecord, MatchScore, OwnSeeds, Tally, Trial, home_side};
+use crate::record::{
+    DataFiles, Fault, Fingerprint, GameRecord, MatchScore, MatchTotals, OwnSeeds, Tally, Trial, home_side,
+};
 use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot};
 
 /// Fewer games are unpacked sooner than a thread starts.
@@ -138,11 +140,30 @@ impl Reader {
     }
 
     pub fn summary(&self) -> Result<Summary> {
-        let summary = self.read(|connection| self.read_summary(connection))?;
+        let mut summary = self.read(|connection| self.read_summary(connection))?;
         for score in &summary.scores {
             self.check_score(score)?;
         }
+        if let Source::Run { mode: Mode::Tournament(_) | Mode::Compare(_), .. } = self.source {
+            self.add_dependence(&mut summary)?;
+        }
         Ok(summary)
+    }
+
+    fn add_dependence(&self, summary: &mut Summary) -> Result<()> {
+        if let Some(stored) = self.read(rows::read_dependence)? {
+            summary.dependence = stored;
+            return Ok(());
+        }
+        for game in self.games(Games::default()) {
+            summary.count_dependence(&game?);
+        }
+        Ok(())
+    }
+
+    /// Only a run has them.
+    pub fn finished_totals(&self) -> Result<Vec<MatchTotals>> {
+        self.read(|connection| rows::read_finished_totals(connection, MatchId::ALL))
     }
 
     fn read_summary(&self, connection: &Connection) -> rusqlite::Result<Summary> {

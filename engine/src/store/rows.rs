@@ -1,12 +1,17 @@
 //! Rows as they go into a table and come out of one, in the current formats.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
 use referee_game::{Rules, Side};
 use rusqlite::{Connection, Row};
 
 use super::columns::{json, to_json, to_sql_integer};
 use super::moves;
 use super::shapes::{StoredExplanation, StoredFault, StoredLogEntry};
-use crate::record::{Change, Fault, Fingerprint, GameRecord, LogEntry, MatchScore, Tally, Trial};
+use crate::record::{
+    Change, Dependence, Fault, Fingerprint, GameRecord, LogEntry, MatchScore, MatchTotals, Tally, Trial,
+};
 use crate::spec::{BotId, Event, MatchId, PerBot, TuningPlan};
 
 /// The tables that a run and a ladder both fill for each game, each with its column for the game's id.
@@ -105,6 +110,33 @@ pub(super) fn read_tally(row: &Row<'_>, first: usize) -> rusqlite::Result<Tally>
 pub(super) fn read_run_scores(connection: &Connection) -> rusqlite::Result<Vec<MatchScore>> {
     let sql = "SELECT id, round, bot_a, bot_b, wins_a, wins_b, games, finished FROM matches ORDER BY id";
     connection.prepare_cached(sql)?.query_map([], read_score)?.collect()
+}
+
+/// A run's finished matches among these, in order.
+pub(super) fn read_finished_totals(
+    connection: &Connection,
+    ids: RangeInclusive<MatchId>,
+) -> rusqlite::Result<Vec<MatchTotals>> {
+    let sql = "SELECT id, round, bot_a, bot_b, wins_a, wins_b, games, finished, a.*, b.* FROM matches
+               JOIN tallies AS a ON a.match = id AND a.bot = bot_a
+               JOIN tallies AS b ON b.match = id AND b.bot = bot_b
+               WHERE finished AND id BETWEEN ? AND ? ORDER BY id";
+    // Each tally comes after its own match and bot.
+    let read = |row: &Row<'_>| {
+        Ok(MatchTotals { score: read_score(row)?, tallies: [read_tally(row, 10)?, read_tally(row, 23)?] })
+    };
+    let ends = (to_sql_integer(ids.start().0), to_sql_integer(ids.end().0));
+    connection.prepare_cached(sql)?.query_map(ends, read)?.collect()
+}
+
+/// `None` if the file does not have that table.
+pub(super) fn read_dependence(connection: &Connection) -> rusqlite::Result<Option<BTreeMap<MatchId, Dependence>>> {
+    if !connection.table_exists(None, "dependence")? {
+        return Ok(None);
+    }
+    let mut statement = connection.prepare_cached("SELECT match, repeats, drift FROM dependence")?;
+    let read = |row: &Row<'_>| Ok((row.get(0)?, Dependence { repeats: row.get(1)?, drift: row.get(2)? }));
+    statement.query_map([], read)?.collect::<rusqlite::Result<_>>().map(Some)
 }
 
 /// The scores of a ladder's matches up to `last`, without the void ones. A ladder stores only finished matches.

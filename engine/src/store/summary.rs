@@ -1,6 +1,8 @@
 //! The scores and totals of a run.
 
-use crate::record::{Change, Fault, GameRecord, MatchScore, Tally};
+use std::collections::BTreeMap;
+
+use crate::record::{Change, Dependence, DependenceCount, Fault, GameRecord, MatchScore, Tally};
 use crate::spec::{MatchId, PerBot};
 
 /// What a leaderboard is made from, as of one moment.
@@ -15,6 +17,10 @@ pub struct Summary {
     /// Each bot's first fault, with the id of its game.
     pub first_faults: PerBot<Option<(u64, Fault)>>,
     pub changes: Vec<Change>,
+    /// The matches of a run whose games show signs of depending on each other.
+    pub dependence: BTreeMap<MatchId, Dependence>,
+    /// For games that are added one by one: the count of the latest match.
+    count: DependenceCount,
 }
 
 impl Summary {
@@ -28,11 +34,14 @@ impl Summary {
             tallies: vec![Tally::default(); bots].into(),
             first_faults: vec![None; bots].into(),
             changes: Vec::new(),
+            dependence: BTreeMap::new(),
+            count: DependenceCount::default(),
         }
     }
 
     /// Counts a game of a run that plays one match at a time, and returns that match's score.
     pub fn add_game(&mut self, game: &GameRecord) -> &mut MatchScore {
+        self.count_dependence(game);
         let sides = [game.home(), !game.home()];
         for side in sides {
             self.tallies[game.bots[side]] += Tally::of(game, side);
@@ -48,6 +57,18 @@ impl Summary {
         let score = &mut self.scores[index];
         score.add_game(game);
         score
+    }
+
+    /// The games must come in order.
+    pub(super) fn count_dependence(&mut self, game: &GameRecord) {
+        if game.game == 1 {
+            self.count = DependenceCount::default();
+        }
+        self.count.add_game(game);
+        match self.count.dependence() {
+            Some(dependence) => self.dependence.insert(game.match_id, dependence),
+            None => self.dependence.remove(&game.match_id),
+        };
     }
 
     /// The matches whose games can be read.

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use referee_game::{Rules, Side};
+use referee_game::Rules;
 use rusqlite::{Connection, ErrorCode, Params, params_from_iter};
 
 use super::columns::to_json;
@@ -17,7 +18,8 @@ use super::shapes::StoredSettings;
 use super::{earlier, moves, waiting};
 use crate::error::{Error, Result, cause};
 use crate::record::{
-    Change, DataFiles, ExitLogs, Fingerprint, Fixture, GameRecord, LogCap, LogEntry, MatchScore, OwnSeeds, Tally, Trial,
+    Change, DataFiles, Dependence, DependenceCount, ExitLogs, Fingerprint, Fixture, GameRecord, LogCap, LogEntry,
+    MatchScore, MatchTotals, OwnSeeds, Trial,
 };
 use crate::spec::{BotId, MatchId, PerBot, Run, Sandbox, Values};
 use crate::system::{has_locks, try_lock};
@@ -39,17 +41,18 @@ pub struct Writer {
     has_heat: bool,
     heat_bytes: u64,
     has_seeds: bool,
+    /// A file that began without that table goes on without it.
+    has_dependence: bool,
     log_caps: PerBot<LogCap>,
     running: HashMap<MatchId, RunningMatch>,
     games: u64,
     last_commit: Instant,
 }
 
-/// The totals of a match that is being played. They are written with each commit.
+/// What is known of a match that is being played. It is written with each commit.
 struct RunningMatch {
-    score: MatchScore,
-    /// In the order of the score's bots.
-    tallies: [Tally; 2],
+    totals: MatchTotals,
+    dependence: DependenceCount,
 }
 
 impl Writer {
@@ -105,6 +108,7 @@ impl Writer {
             has_heat: run.recording.heat,
             heat_bytes: 0,
             has_seeds: false,
+            has_dependence: true,
             log_caps: vec![LogCap::new(MAX_LOG_BYTES, LOG_CAP_NOTE); run.lineup.bots.len()].into(),
             running: HashMap::new(),
             games: 0,
@@ -116,6 +120,7 @@ impl Writer {
     fn count_what_is_stored(&mut self) -> rusqlite::Result<()> {
         let sum = |sql: &str| self.connection.query_one(sql, [], |row| row.get(0));
         self.games = sum("SELECT coalesce(sum(games), 0) FROM matches")?;
+        self.has_dependence = self.connection.table_exists(None, "dependence")?;
         self.heat_bytes = sum("SELECT coalesce(sum(length(maps)), 0) FROM heat")?;
 
         let sql = "SELECT bot, sum(octet_length(entry ->> 'text') + ?) FROM logs
@@ -145,6 +150,18 @@ impl Writer {
         Ok(finished.map(|score| (score.id, score)).collect())
     }
 
+    /// The finished matches among these, in order.
+    pub fn finished_totals(&self, ids: RangeInclusive<MatchId>) -> Result<Vec<MatchTotals>> {
+        rows::read_finished_totals(&self.connection, ids).map_err(|error| file::read_error(&self.path, error))
+    }
+
+    /// Stores other settings, under which the run has more to play.
+    pub fn extend(&mut self, run: &Run, sandbox: Option<&Sandbox>) -> Result<()> {
+        let settings = json(&StoredSettings::new(run.clone(), sandbox.cloned()))?;
+        self.execute("UPDATE run SET settings = ?, complete = 0", [settings])?;
+        self.commit()
+    }
+
     /// Starts a match afresh. An earlier attempt is dropped, as what its bots had learnt cannot be restored.
     pub fn begin_match(&mut self, fixture: &Fixture) -> Result<()> {
         let Fixture { id, round, bots, first_game, .. } = *fixture;
@@ -159,7 +176,8 @@ impl Writer {
         let sql = "REPLACE INTO matches (id, round, bot_a, bot_b, first_game) VALUES (?, ?, ?, ?, ?)";
         self.execute(sql, (id, round, bots[0], bots[1], first_game))?;
         let score = MatchScore::unplayed(id, round, bots);
-        self.running.insert(id, RunningMatch { score, tallies: Default::default() });
+        let totals = MatchTotals { score, tallies: Default::default() };
+        self.running.insert(id, RunningMatch { totals, dependence: DependenceCount::default() });
         Ok(())
     }
 
@@ -180,7 +198,8 @@ impl Writer {
             self.add_log(game.id, game.bots[entry.by], entry)?;
         }
         if let Some(running) = self.running.get_mut(&game.match_id) {
-            running.add_game(game);
+            running.totals.add_game(game);
+            running.dependence.add_game(game);
         }
         self.games += 1;
         Ok(())
@@ -224,7 +243,7 @@ impl Writer {
             self.add_log(exit_logs.game, *bot, entry)?;
         }
         let Some(mut finished) = self.running.remove(&id) else { return Ok(()) };
-        finished.score.is_finished = true;
+        finished.totals.score.is_finished = true;
         self.write_totals(&finished)
     }
 
@@ -235,6 +254,9 @@ impl Writer {
             self.execute(&format!("DELETE FROM {table} WHERE {game} >= {later}"), [id])?;
         }
         self.running.clear();
+        if self.has_dependence {
+            self.execute("DELETE FROM dependence WHERE match > ?", [id])?;
+        }
         self.execute("DELETE FROM tallies WHERE match > ?", [id])?;
         self.execute("DELETE FROM matches WHERE id > ?", [id])?;
         Ok(())
@@ -251,7 +273,7 @@ impl Writer {
         })
     }
 
-    fn copy_attached_shard(&self) -> rusqlite::Result<()> {
+    fn copy_attached_shard(&mut self) -> rusqlite::Result<()> {
         // Unlike `BEGIN IMMEDIATE`, this takes no write lock on the shard.
         self.connection.execute_batch(
             "BEGIN;
@@ -261,6 +283,14 @@ impl Writer {
         )?;
         if self.has_heat {
             self.connection.execute_batch("INSERT INTO main.heat SELECT * FROM shard.heat")?;
+        }
+        if self.has_dependence {
+            self.has_dependence = self.connection.table_exists(Some("shard"), "dependence")?;
+            self.connection.execute_batch(if self.has_dependence {
+                "INSERT INTO main.dependence SELECT * FROM shard.dependence"
+            } else {
+                "DROP TABLE main.dependence"
+            })?;
         }
         earlier::copy_faults_and_logs(&self.connection)?;
         self.connection.execute_batch("COMMIT; DETACH shard")
@@ -303,13 +333,22 @@ impl Writer {
         Ok(())
     }
 
-    fn write_totals(&self, totals: &RunningMatch) -> Result<()> {
+    fn write_totals(&self, running: &RunningMatch) -> Result<()> {
+        let totals = &running.totals;
         let score = &totals.score;
         let row = (score.games, score.wins[0], score.wins[1], score.is_finished, score.id);
         self.execute("UPDATE matches SET games = ?, wins_a = ?, wins_b = ?, finished = ? WHERE id = ?", row)?;
         for (bot, tally) in score.bots.iter().zip(&totals.tallies) {
             let row = [score.id.0, bot.0 as u64].into_iter().chain(rows::tally_values(tally));
             self.execute("REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", params_from_iter(row))?;
+        }
+        if self.has_dependence {
+            match running.dependence.dependence() {
+                Some(Dependence { repeats, drift }) => {
+                    self.execute("REPLACE INTO dependence VALUES (?, ?, ?)", (score.id, repeats, drift))?
+                }
+                None => self.execute("DELETE FROM dependence WHERE match = ?", [score.id])?,
+            };
         }
         Ok(())
     }
@@ -333,17 +372,6 @@ impl Writer {
     }
 }
 
-impl RunningMatch {
-    fn add_game(&mut self, game: &GameRecord) {
-        self.score.games += 1;
-        for side in Side::BOTH {
-            let index = usize::from(game.bots[side] != self.score.bots[0]);
-            self.score.wins[index] += u32::from(game.winner == Some(side));
-            self.tallies[index] += Tally::of(game, side);
-        }
-    }
-}
-
 /// Leaves the transaction open, so that a file never has tables without a run.
 fn create_tables(connection: &Connection) -> rusqlite::Result<()> {
     // Eight kilobytes waste little at the end of each page of games.
@@ -354,6 +382,7 @@ fn create_tables(connection: &Connection) -> rusqlite::Result<()> {
          PRAGMA user_version = {FORMAT_VERSION}"
     ))?;
     connection.execute_batch(include_str!("schema.sql"))?;
+    connection.execute_batch(include_str!("dependence.sql"))?;
     connection.execute_batch(include_str!("games.sql"))
 }
 

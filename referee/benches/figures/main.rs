@@ -9,6 +9,7 @@ mod intake;
 mod ladder;
 mod ladder_simulation;
 mod large_field;
+mod review;
 #[cfg(target_os = "linux")]
 mod rush;
 mod scale;
@@ -41,6 +42,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("rush-tenth", || rush::Rush { entrants: 20, seconds: 12, build_ms: 4000 }.compare()),
     #[cfg(target_os = "linux")]
     ("rush", || rush::Rush { entrants: 100, seconds: 120, build_ms: 20_000 }.compare()),
+    ("review", review::thousand_games),
     ("knockout", scale::knockout),
     ("bots-tenth", || scale::bots(100)),
     ("bots-full", || scale::bots(1000)),

@@ -9,17 +9,15 @@ use referee_engine::play::FleetStyle;
 use referee_engine::prepare::Builds;
 use referee_engine::results::Contest;
 use referee_engine::run::{Start, UnstoredBench};
-use referee_engine::schedule;
 use referee_engine::spec::{BenchPlan, BotSpec, Lineup, MAX_GAMES, Mode, Recording};
 use referee_engine::system::catch_interrupts;
+use referee_engine::{ladder, schedule};
 
 use super::options::{ConditionFlags, Output, WorkerFlags, is_tournament_file};
+use super::outcome::unless_failed;
 use super::playing::play;
 use crate::print::progress::Progress;
 use crate::print::{self, console};
-
-/// A bot that learns gets stronger in a longer match. The length is fixed so that figures can be compared.
-const MATCH_LENGTH: u32 = 100;
 
 #[derive(Args)]
 pub struct Bench {
@@ -48,9 +46,14 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let placer = self.placer()?;
+        let mut flags = RunChoices {
+            recording: Recording { wire: false, heat: self.heat },
+            no_pin: self.workers.no_pin,
+            ..self.conditions.run_choices(Some(BenchPlan::match_length(self.games)))?
+        };
+        let placer = self.placer(&mut flags)?;
         let plan = BenchPlan { games: self.games, fleets: placer.name.clone() };
-        let new = self.new_run(placer, plan.clone())?;
+        let new = self.new_run(flags, placer, plan.clone())?;
         catch_interrupts()?;
         if let Some(out) = &self.out {
             let start = Start { out: Some(out), builds: Builds::All, workers: self.workers.pool() };
@@ -58,32 +61,30 @@ impl Bench {
         }
         let bench = UnstoredBench::prepare(new, self.workers.pool())?;
         console::note(format_args!("Seed {}", bench.run.seed));
-        let results = bench.play(&plan, &mut Progress::new(0, schedule::total_games(&bench.run)))?;
+        let results = bench.play(&plan, &mut Progress::new(0, schedule::total_games(&bench.run)), &mut |_| {})?;
         let contest = Contest::Run(bench.run);
         let figures = print::bench::Bench { contest: &contest, plan: &plan, results: &results, file: None };
-        console::print(|out| figures.write(out, self.output.format))
+        unless_failed(figures.lacks_figures(), console::print(|out| figures.write(out, self.output.format)))
     }
 
     /// Of a tournament file, it takes the bots and the conditions, but not the schedule.
-    fn new_run(&self, placer: BotSpec, plan: BenchPlan) -> Result<NewRun> {
-        let flags = RunChoices {
-            recording: Recording { wire: false, heat: self.heat },
-            no_pin: self.workers.no_pin,
-            ..self.conditions.run_choices(Some(self.games.min(MATCH_LENGTH)))?
-        };
+    fn new_run(&self, mut flags: RunChoices, placer: BotSpec, plan: BenchPlan) -> Result<NewRun> {
         let (choices, mut lineup) = match &self.bots[..] {
             [file] if is_tournament_file(file) => config::load_lineup(Path::new(file), flags)?,
-            bots => (flags, Lineup::of(config::bots_from_arguments(bots)?)),
+            bots => {
+                let bots = ladder::read_bots(bots, &mut flags)?;
+                (flags, Lineup::of(bots))
+            }
         };
         config::add_bot(&mut lineup.bots.raw, placer);
         choices.resolve(lineup, Mode::Bench(plan))
     }
 
-    fn placer(&self) -> Result<BotSpec> {
+    fn placer(&self, flags: &mut RunChoices) -> Result<BotSpec> {
         let Err(advice) = choose(&self.fleets, FleetStyle::NAMED) else {
             return Ok(BotSpec::drawn_fleets(&self.fleets.to_lowercase()));
         };
-        let bots = config::bots_from_arguments(std::slice::from_ref(&self.fleets));
+        let bots = ladder::read_bots(std::slice::from_ref(&self.fleets), flags);
         Ok(bots.map_err(|error| Error::Input(format!("--fleets: {error}\nIf no bot is meant: {advice}")))?.remove(0))
     }
 }

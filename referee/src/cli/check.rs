@@ -4,15 +4,16 @@ use std::path::Path;
 
 use clap::{Args, value_parser};
 use referee_engine::config::{self, Content};
-use referee_engine::error::{Error, Result};
+use referee_engine::error::Result;
 use referee_engine::prepare::{self, Builds, Preparation};
 use referee_engine::record::{Finding, Grade, Step};
 use referee_engine::spec::{BOT_FILE, BotId, Kind, Lineup};
 use referee_engine::system::catch_interrupts;
 use referee_engine::text::Explanation;
-use referee_engine::{measure, run};
+use referee_engine::{ladder, measure, run};
 
 use super::options::{ConditionFlags, Output, WorkerFlags, is_tournament_file};
+use super::outcome::unless_failed;
 use crate::print::progress::Progress;
 use crate::print::{console, findings};
 
@@ -33,12 +34,13 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let flags = self.conditions.run_choices(Some(self.games))?;
+        let mut flags = self.conditions.run_choices(Some(self.games))?;
         let is_tournament = is_tournament_file(&self.bot);
         let (choices, mut lineup) = if is_tournament {
             config::load_lineup(Path::new(&self.bot), flags)?
         } else {
-            (flags, Lineup::of(config::bots_from_arguments(std::slice::from_ref(&self.bot))?))
+            let bots = ladder::read_bots(std::slice::from_ref(&self.bot), &mut flags)?;
+            (flags, Lineup::of(bots))
         };
         let host = choices.conditions.host(choices.file.as_deref())?;
         let conditions = choices.conditions.conditions()?;
@@ -61,9 +63,8 @@ impl Check {
             }
         }
         let written = console::print(|out| findings::write(out, check, &lineup.skipped, &checked, self.output.format));
-        // The exit code must give the verdict even if the output could not be written.
         let has_failed = checked.iter().any(|bot| Finding::worst(&bot.findings) == Grade::Failed);
-        if has_failed { Err(Error::Unmet) } else { written }
+        unless_failed(has_failed, written)
     }
 
     /// The bot may work here only thanks to a file that a site would not get. Returns whether it could be sent.
@@ -71,7 +72,8 @@ impl Check {
         let Kind::Command(command) = &mut lineup.bots[BotId(0)].kind else { return Ok(true) };
         let path = Path::new(&self.bot);
         let mut can_be_sent = true;
-        if path.is_dir() || path.ends_with(BOT_FILE) || command.chosen.is_some() {
+        let is_on_ladder = path.parent().is_some_and(ladder::is_ladder);
+        if !is_on_ladder && (path.is_dir() || path.ends_with(BOT_FILE) || command.chosen.is_some()) {
             let left_out = match Content::read_to_send(&self.bot, is_own)? {
                 Ok(submission) => submission.left_out_that_may_matter(),
                 Err(why) => {

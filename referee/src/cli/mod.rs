@@ -20,6 +20,7 @@ mod replay;
 mod report;
 mod rerun;
 mod results;
+mod review;
 mod run;
 mod serve;
 mod site;
@@ -38,6 +39,7 @@ use crate::print::{console, logger};
 const ABOUT_ARGUMENTS: &str = "\
 BOT is a builtin's name, a bot's folder, archive or source file, or a quoted command.
 mybot@HEAD~1 is that folder at a git revision, and mybot:HIT=5 sets a parameter.
+lab/mybot@3 is version 3 of mybot on the ladder lab.
 RESULTS is a results file or a ladder's folder; by default the newest in results/.
 
 Example:
@@ -62,6 +64,9 @@ enum Command {
     /// Count the shots that bots need to sink the same fleets
     #[command(after_help = "Example:\n  referee bench parity mybot --games 2000")]
     Bench(bench::Bench),
+    /// Say where a bot's shots go, and how well it hides its ships
+    #[command(after_help = "Examples:\n  referee review mybot\n  referee review lab --bot mybot")]
+    Review(review::Review),
     /// Play until it is clear whether a change made a bot stronger; exit 0 if so
     #[command(after_help = "Example:\n  referee compare mybot mybot@HEAD --elo1 20")]
     Compare(compare::Compare),
@@ -148,6 +153,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::New(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Review(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Tune(command) => command.run(),
         Command::Rerun(command) => command.run(),

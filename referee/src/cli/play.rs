@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
-use referee_engine::config::{self, RunChoices};
+use referee_engine::config::RunChoices;
 use referee_engine::error::Result;
 use referee_engine::play::EventSink;
 use referee_engine::record::{GameRecord, LogEntry};
 use referee_engine::results::Contest;
 use referee_engine::run::PeopleRun;
 use referee_engine::system::{Cancel, catch_interrupts};
-use referee_engine::text;
+use referee_engine::{ladder, text};
 use referee_game::Side;
 
 use super::options::ConditionFlags;
@@ -40,8 +40,8 @@ pub struct Play {
 
 impl Play {
     pub fn run(self) -> Result<()> {
-        let bot = if self.two_players { None } else { config::bots_from_arguments(&[self.bot])?.pop() };
-        let choices = RunChoices { name: Some("play".into()), ..self.conditions.run_choices(None)? };
+        let mut choices = RunChoices { name: Some("play".into()), ..self.conditions.run_choices(None)? };
+        let bot = if self.two_players { None } else { ladder::read_bots(&[self.bot], &mut choices)?.pop() };
         catch_interrupts()?;
         let mut run = PeopleRun::prepare(choices, bot, self.out.as_deref())?;
         let cancel = Cancel::default();

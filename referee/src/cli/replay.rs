@@ -1,6 +1,6 @@
 //! `referee replay`.
 
-use clap::Args;
+use clap::{Args, value_parser};
 use referee_engine::error::{Error, Result};
 use referee_engine::export::import;
 use referee_engine::ladder;
@@ -21,6 +21,9 @@ pub struct Replay {
     results: ResultsFile,
     #[command(flatten)]
     selection: Selection,
+    /// Begin at this shot of the game, with the chances of a hit
+    #[arg(long, value_name = "N", requires = "game", value_parser = value_parser!(u16).range(1..))]
+    shot: Option<u16>,
     /// Print a frame for each shot, as off a terminal; without --game or --match, of the first game
     #[arg(long)]
     plain: bool,
@@ -48,7 +51,15 @@ impl Replay {
         };
         let missing = |what, id| lacks(format!("{what} {id}"), &format!("Leave --{what} out to pick from a list."));
         match (self.selection.game, self.selection.match_id, archive.matches()) {
-            (Some(id), ..) => archive.find_game(id)?.map(Start::Game).ok_or_else(|| missing("game", id)),
+            (Some(id), ..) => {
+                let index = archive.find_game(id)?.ok_or_else(|| missing("game", id))?;
+                let Some(shot) = self.shot.map(usize::from) else { return Ok(Start::Game(index)) };
+                let shots = archive.shown_game(index)?.record.shots.len();
+                if shot > shots {
+                    return Err(lacks(format!("shot {shot} in game {id}"), &format!("That game has {shots}.")));
+                }
+                Ok(Start::Shot(index, shot))
+            }
             (_, Some(id), _) => archive.find_match(MatchId(id)).map(Start::Match).ok_or_else(|| missing("match", id)),
             (.., []) => Err(lacks(
                 "game yet".into(),
@@ -62,13 +73,17 @@ impl Replay {
 
 fn print(archive: &dyn Archive, start: Start) -> Result<()> {
     let (match_index, games) = match start {
+        Start::Shot(index, shot) => {
+            let game = archive.shown_game(index)?;
+            return console::print(|out| plain::write(out, &game, Some(shot)));
+        }
         Start::List => (0, 0..1),
         Start::Game(GameIndex { match_index, game }) => (match_index, game..game + 1),
         Start::Match(GameIndex { match_index, game }) => (match_index, game..archive.games_in(match_index)),
     };
     console::print(|out| -> Result<()> {
         for game in games {
-            plain::write(out, &archive.shown_game(GameIndex { match_index, game })?)?;
+            plain::write(out, &archive.shown_game(GameIndex { match_index, game })?, None)?;
         }
         Ok(())
     })?;

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use clap::Args;
 use referee_engine::error::{Error, Result};
 use referee_engine::play::{self, Transcript};
+use referee_engine::rerun;
 use referee_engine::system::catch_interrupts;
-use referee_engine::{config, rerun};
 
 use super::options::{Output, ResultsFile};
 use crate::print::table::Format;
@@ -48,10 +48,7 @@ impl Rerun {
         }
         catch_interrupts()?;
         let bot = match &self.with {
-            Some(other) => {
-                let mut bots = config::bots_from_arguments(std::slice::from_ref(other))?;
-                rerun::other_bot(&results, bots.remove(0))?
-            }
+            Some(other) => rerun::other_bot(&results, other)?,
             None => rerun::original_bot(&results, &transcript)?,
         };
         let rerun = play::rerun(&transcript, &bot, &mut |game, entries| logs::show_live(game, &entries, self.game))?;

@@ -11,7 +11,7 @@ use referee_engine::results::{Contest, Results};
 use referee_engine::run::{self, Resumed, Start};
 use referee_engine::spec::{Lineup, Mode, Recording, Shard};
 use referee_engine::system::catch_interrupts;
-use referee_engine::text;
+use referee_engine::{ladder, text};
 
 use super::options::{Anchor, ConditionFlags, Length, Output, ResultsFile, WorkerFlags};
 use super::outcome::print_result;
@@ -82,9 +82,10 @@ pub struct Match {
 impl Match {
     pub fn run(mut self) -> Result<()> {
         self.run.watch = self.watch.then_some(Watch::Match);
-        let bots = config::bots_from_arguments(&self.bots)?;
+        let mut choices = self.run.choices(self.length.games)?;
+        let bots = ladder::read_bots(&self.bots, &mut choices)?;
         let schedule = ScheduleChoices { rounds: self.length.rounds, ..ScheduleChoices::default() }.resolve(&bots)?;
-        let mut new = self.run.choices(self.length.games)?.resolve(Lineup::of(bots), Mode::Tournament(schedule))?;
+        let mut new = choices.resolve(Lineup::of(bots), Mode::Tournament(schedule))?;
         self.anchor.store_in(&mut new.run)?;
         self.run.play(new, Builds::All)
     }
@@ -138,6 +139,9 @@ impl RunFlags {
 pub struct Resume {
     #[command(flatten)]
     results: ResultsFile,
+    /// Let an undecided `compare` go on, up to this many games in all
+    #[arg(long, value_name = "N")]
+    max_games: Option<u64>,
     #[command(flatten)]
     anchor: Anchor,
     #[command(flatten)]
@@ -151,7 +155,7 @@ impl Resume {
         let results = Results::open(&self.results.path()?)?;
         let view = self.anchor.view_of(results.contest())?;
         catch_interrupts()?;
-        match run::resume(&results, self.workers.pool())? {
+        match run::resume(&results, self.max_games, self.workers.pool())? {
             Resumed::Complete => {
                 console::note(format_args!("{} is already complete.", text::path(results.path())));
                 print_result(&results, &view, self.output.format)

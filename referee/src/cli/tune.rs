@@ -6,7 +6,7 @@ use referee_engine::error::{Error, Result};
 use referee_engine::measure::own_bot_file;
 use referee_engine::prepare::Builds;
 use referee_engine::spec::{BotSpec, Lineup, MAX_GAMES, Mode, Objective, TuningPlan};
-use referee_engine::text;
+use referee_engine::{ladder, text};
 
 use super::run::RunFlags;
 
@@ -30,7 +30,7 @@ pub struct Tune {
     /// Games in each match [default: 100, or fewer if --max-games is under 20,000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_GAMES)))]
     games: Option<u32>,
-    /// Make the best values the defaults in bot.toml, unless the test shows that they are weaker
+    /// Make the best values the defaults in bot.toml, if they do better than those in the test
     #[arg(long)]
     write: bool,
     #[command(flatten)]
@@ -55,7 +55,8 @@ impl Tune {
             arguments.extend(USUAL_OPPONENTS.map(String::from));
             plan.first_opponent = TuningPlan::DEFAULTS;
         }
-        let mut bots = config::bots_from_arguments(&arguments)?;
+        let mut choices = RunChoices { name: Some("tune".into()), ..self.run.choices(Some(games))? };
+        let mut bots = ladder::read_bots(&arguments, &mut choices)?;
         self.check(&bots[0])?;
         if bots.len() == 1 {
             config::add_bot(&mut bots, BotSpec::drawn_fleets("uniform"));
@@ -65,7 +66,6 @@ impl Tune {
         // The tuned bot comes first.
         bots.rotate_right(1);
         plan.writes = self.write;
-        let choices = RunChoices { name: Some("tune".into()), ..self.run.choices(Some(games))? };
         self.run.play(choices.resolve(Lineup::of(bots), Mode::Tune(plan))?, Builds::All)
     }
 

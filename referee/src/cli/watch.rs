@@ -41,7 +41,7 @@ fn show(contest: &Contest, view: &View, kind: Watch, cancel: &Cancel, feed: Feed
     }
     for news in &feed.news {
         if let News::Ending(game) = news {
-            console::print(|out| plain::write(out, &ShownGame::new(contest, *game)))?;
+            console::print(|out| plain::write(out, &ShownGame::new(contest, *game), None))?;
             feed.allow_next_game();
         }
     }

@@ -8,8 +8,8 @@ use anstyle::Style;
 use referee_engine::export::{ExclusionJson, exclusions_json, json};
 use referee_engine::record::{BenchResult, Fault};
 use referee_engine::results::Contest;
-use referee_engine::spec::{BenchPlan, BotId, Kind, PerBot, Skipped};
-use referee_engine::stats::{Estimate, Sampling, Shooting};
+use referee_engine::spec::{BenchPlan, BotId, PerBot, Skipped};
+use referee_engine::stats::{Estimate, Shooting};
 use referee_engine::text::{self, Untrusted, rounded};
 use referee_engine::{describe, measure};
 use referee_game::Rules;
@@ -93,6 +93,13 @@ struct FaultJson {
 }
 
 impl<'a> Bench<'a> {
+    /// Whether a bot that was asked for sank no fleet. An entry may fail, unless every bot does.
+    pub fn lacks_figures(&self) -> bool {
+        let has_none = |result: &BenchResult| result.shots.iter().all(Option::is_none);
+        let mut shooters = self.results.iter().zip(self.contest.bots());
+        self.results.iter().all(has_none) || shooters.any(|(result, bot)| has_none(result) && !bot.is_entry())
+    }
+
     pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
         let shooters = self.shooters();
         match format {
@@ -107,7 +114,7 @@ impl<'a> Bench<'a> {
     }
 
     fn shooters(&self) -> Vec<Shooter<'a>> {
-        let all_figures = Shooting::of_all(self.results, self.sampling());
+        let all_figures = Shooting::of_all(self.results, self.match_length() as usize);
         let mut shooters = Vec::new();
         for ((bot, result), figures) in self.results.iter_enumerated().zip(all_figures) {
             shooters.push(Shooter { name: &self.contest.bots()[bot].name, result, figures });
@@ -123,7 +130,7 @@ impl<'a> Bench<'a> {
             let note = format!("A difference is from {}, fleet by fleet. Fewer shots is better.", first.name);
             console::next_paragraph(out, &note)?;
         }
-        for note in self.notes() {
+        if let Some(note) = describe::legend(self.contest.lineup()) {
             console::next_paragraph(out, &note)?;
         }
         exclusions::write(out, self.contest.lineup(), Format::Table, false)?;
@@ -148,7 +155,7 @@ impl<'a> Bench<'a> {
     fn write_markdown(&self, out: &mut dyn Write, shooters: &[Shooter<'_>]) -> io::Result<()> {
         writeln!(out, "{}\n", escape_markdown(&self.description()))?;
         table(shooters).write(out, Format::Markdown)?;
-        for note in self.notes() {
+        if let Some(note) = describe::legend(self.contest.lineup()) {
             writeln!(out, "\n{}", escape_markdown(&note))?;
         }
         exclusions::write(out, self.contest.lineup(), Format::Markdown, false)?;
@@ -166,11 +173,6 @@ impl<'a> Bench<'a> {
         self.contest.run().map_or(game, |run| measure::fleet_number(run, game))
     }
 
-    fn sampling(&self) -> Sampling {
-        let has_drawn_fleets = self.contest.bots().last().is_some_and(|bot| matches!(bot.kind, Kind::Fleets(_)));
-        Sampling { match_length: self.match_length() as usize, has_drawn_fleets }
-    }
-
     fn description(&self) -> String {
         format!(
             "Shots to sink {} ({}) in matches of {}, {}, with 95% intervals",
@@ -179,20 +181,6 @@ impl<'a> Bench<'a> {
             self.match_length(),
             describe::rules(self.contest.rules())
         )
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let mut notes: Vec<String> = describe::legend(self.contest.lineup()).into_iter().collect();
-        let matches = self.plan.games.div_ceil(self.match_length()) as usize;
-        if matches < Sampling::MIN_MATCHES {
-            let effect = if self.sampling().has_drawn_fleets || matches == 1 {
-                "assume that games are independent"
-            } else {
-                "are wide, as a placing bot may keep one habit for a whole match"
-            };
-            notes.push(format!("With fewer than {} matches, the intervals {effect}.", Sampling::MIN_MATCHES));
-        }
-        notes
     }
 
     /// For each shooter, its own first fault, and then the first that the placer made against it.

@@ -18,6 +18,7 @@ pub mod logs;
 pub mod marks;
 pub mod plan;
 pub mod progress;
+pub mod review;
 mod standings;
 pub mod table;
 pub mod trial;

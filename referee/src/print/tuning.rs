@@ -9,7 +9,7 @@ use referee_engine::export::json;
 use referee_engine::measure::{TunedParam, Tuning, values_in_match};
 use referee_engine::schedule::Verdict;
 use referee_engine::spec::{MatchId, Objective, TuningPlan, Values, to_float, values_text};
-use referee_engine::stats::mirrored_lead;
+use referee_engine::stats::lead_in_test;
 use referee_engine::text::{self, Untrusted, rounded};
 use serde::Serialize;
 
@@ -195,18 +195,18 @@ fn conclusion(board: &Leaderboard<'_>, tuning: &Tuning) -> String {
     if !tuning.is_measured() {
         return "Nothing was measured, as faults ended every game of the search.".into();
     }
-    if evidence.samples == 0 {
-        return "No game of the final test had a winner.".into();
-    }
     if tuning.changed_values().is_empty() {
         return "No values were clearly better than the defaults. To search further, raise --max-games.".into();
+    }
+    if evidence.samples == 0 {
+        return "No game of the final test had a winner.".into();
     }
     let verdict = match evidence.verdict() {
         Verdict::Stronger => "The best values are stronger than the defaults",
         Verdict::NotStronger => "The best values are not clearly stronger than the defaults",
         Verdict::Undecided => "It is undecided whether the best values are stronger than the defaults",
     };
-    let [elo, low, high] = mirrored_lead(evidence).map(|figure| rounded(figure, 0));
+    let [elo, low, high] = lead_in_test(evidence).map(|figure| rounded(figure, 0));
     let games = text::count(evidence.wins.iter().sum(), "game");
     let mut words = format!("{verdict}: {elo:+} Elo (95% interval {low:+} to {high:+}), in {games} on fresh seeds.");
     if evidence.verdict() == Verdict::Undecided {
@@ -216,7 +216,7 @@ fn conclusion(board: &Leaderboard<'_>, tuning: &Tuning) -> String {
 }
 
 fn to_json<'a>(board: &Leaderboard<'a>, tuning: &'a Tuning) -> TuningJson<'a> {
-    let [elo, elo_low, elo_high] = mirrored_lead(&tuning.evidence).map(|figure| rounded(figure, 2));
+    let [elo, elo_low, elo_high] = lead_in_test(&tuning.evidence).map(|figure| rounded(figure, 2));
     let mut effects = BTreeMap::new();
     for TunedParam { name, effect, .. } in &tuning.params {
         effects.insert(name.as_str(), EffectJson { size: rounded(effect.size, 2), clear: effect.is_clear });

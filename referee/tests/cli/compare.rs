@@ -84,3 +84,78 @@ fn a_mirrored_match_repeats_the_games_of_like_bots_with_the_seats_swapped() {
     };
     assert!(shots_repeat("") && !shots_repeat("--no-mirror"));
 }
+
+fn verdict(arena: &Arena, arguments: &str, code: i32) -> Value {
+    serde_json::from_str(&arena.run(&format!("{arguments} --format json")).exits(code).stdout).unwrap()
+}
+
+#[test]
+fn a_lead_that_rests_on_the_old_bots_faults_is_undecided() {
+    let arena = Arena::new();
+    let crashes_later = quote(&scripted("--at shoot --shot 2 --exit 1"));
+    for question in ["", "--against hunt", "--objective shots"] {
+        let result = verdict(&arena, &format!("compare random {crashes_later} {QUICK} {question}"), 1);
+        assert_eq!(result["verdict"], "undecided", "{result}");
+        assert_has(result["cause"].as_str().unwrap(), "rests on those games");
+    }
+    // A lead that stands without those games passes.
+    let crashes_once = quote(&scripted("--at place --game 1 --exit 1"));
+    assert_eq!(verdict(&arena, &format!("compare density {crashes_once} {QUICK} --elo1 50"), 0)["old_faults"], 10);
+}
+
+#[test]
+fn a_new_bot_with_clearly_more_faults_does_not_pass() {
+    let arena = Arena::new();
+    let crashes_at_the_end = quote(&scripted("--at end --game 10 --exit 1"));
+    let result = verdict(&arena, &format!("compare {crashes_at_the_end} random {QUICK} --elo0 -900 --elo1 -500"), 1);
+    assert!(result["verdict"] == "not_stronger" && result["llr"].as_f64() > result["llr_upper"].as_f64(), "{result}");
+    assert_has(result["cause"].as_str().unwrap(), "made 10 faults, and random made 0 faults");
+}
+
+#[test]
+fn against_a_pool_both_bots_meet_each_opponent_with_the_same_seeds() {
+    let arena = Arena::new();
+    let result = verdict(&arena, &format!("compare density random --against hunt parity {QUICK} --elo1 100"), 0);
+    assert!(
+        result["elo_low"].as_f64() > Some(0.0) && result["matches"].as_u64().unwrap().is_multiple_of(4),
+        "{result}"
+    );
+    assert_eq!(column(result["against"].as_array().unwrap(), "bot"), ["hunt", "parity"]);
+    verdict(&arena, &format!("compare random density --against hunt {QUICK} --elo1 100"), 1);
+
+    verdict(&arena, &format!("compare hunt hunt --against parity {QUICK} --max-games 100"), 1);
+    let games = arena.games("");
+    assert!((0..10).all(|game| games[game]["shots"] == games[game + 10]["shots"]));
+    assert_ne!(games[0]["fleets"], games[20]["fleets"]);
+}
+
+#[test]
+fn for_shots_both_bots_sink_the_same_fleets() {
+    let arena = Arena::new();
+    let result = verdict(&arena, &format!("compare density random --objective shots {QUICK}"), 0);
+    assert!(result["shots_low"].as_f64() > Some(0.0) && result["objective"] == "shots", "{result}");
+    let games = arena.games("");
+    assert!(
+        (0..10).all(|game| games[game]["solo"] == true && games[game]["fleets"][1] == games[game + 10]["fleets"][1])
+    );
+    assert_has(&arena.ok("leaderboard"), "density needs fewer shots than random");
+    assert_eq!(verdict(&arena, &format!("compare hunt hunt --objective shots {QUICK}"), 1)["verdict"], "not_stronger");
+    arena.run("compare hunt hunt --objective shots --elo1 5").exits(2).says("--shots1");
+}
+
+#[test]
+fn an_undecided_test_goes_on_to_the_same_games_as_a_longer_one() {
+    let arena = Arena::new();
+    let compare = format!("compare parity hunt {QUICK} --elo1 40");
+    assert_has(
+        &arena.run(&format!("{compare} --max-games 100 --out short.db")).exits(1).stdout,
+        "resume short.db --max-games 200",
+    );
+    arena.run("resume short.db --max-games 100").exits(2).says("higher --max-games");
+    let resumed = arena.run("resume short.db --max-games 5000");
+    let whole = arena.run(&format!("{compare} --max-games 5000 --out long.db"));
+    let games = arena.games("short.db");
+    assert!(games.len() > 100 && games == arena.games("long.db") && resumed.code == whole.code);
+    arena.ok("match hunt hunt --games 1");
+    arena.run("resume --max-games 100").exits(2).says("only to the results of `referee compare`");
+}

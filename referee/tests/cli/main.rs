@@ -33,6 +33,8 @@ mod ratings;
 mod reach;
 mod report;
 mod rerun;
+mod review;
+mod revisions;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod schedules;

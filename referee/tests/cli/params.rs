@@ -1,4 +1,4 @@
-//! `[params]`, `mybot:HIT=5` and `mybot@HEAD~1`.
+//! `[params]` and `mybot:HIT=5`.
 
 use serde_json::Value;
 
@@ -47,23 +47,4 @@ fn a_bad_value_or_range_is_refused_with_its_cause() {
     }
     write_bot(&arena, "--at hello --log {HTI}", usual);
     arena.run("match mybot hunt").exits(2).says("{HTI} is not one of the bot's parameters");
-}
-
-#[test]
-fn a_revision_plays_as_it_was_committed_and_leaves_the_working_tree_alone() {
-    if !has_program("git") {
-        return;
-    }
-    let arena = Arena::new();
-    let commit = "git init -q . && git add mybot && git -c user.name=a -c user.email=a@b commit -qm change";
-    for version in ["first", "second", "third"] {
-        write_bot(&arena, &format!("--at hello --log {version}-{{HIT}}"), "HIT = 1");
-        arena.shell(if version == "third" { "true" } else { commit }).exits(0);
-    }
-    arena.ok("bench mybot mybot@HEAD mybot@HEAD~1:HIT=2 --games 1 --out b.db");
-    for (bot, log) in [("mybot", "third-1"), ("mybot@HEAD", "second-1"), ("mybot@HEAD~1:HIT=2", "first-2")] {
-        assert_has(&arena.ok(&format!("logs b.db --bot {bot}")), log);
-    }
-    assert_eq!(arena.shell("git status --porcelain -- . ':!b.db'").stdout, " M mybot/bot.toml\n");
-    arena.run("match mybot@nowhere hunt").exits(2).says("nowhere");
 }

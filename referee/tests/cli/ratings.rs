@@ -50,3 +50,20 @@ fn neighbours_that_cannot_be_told_apart_are_marked_in_every_table() {
     arena.ok("report --out page.html");
     assert_eq!(std::fs::read_to_string(arena.path("page.html")).unwrap().matches(r#"class="mark">~<"#).count(), 1);
 }
+
+#[test]
+fn games_with_one_fleet_count_for_less_also_in_a_file_that_does_not_say_so() {
+    let arena = Arena::new();
+    let fleet = r#"{"ships": [{"name": "ship-1", "at": "A1", "direction": "h"}]}"#;
+    let keeps_its_fleet = quote(&scripted(&format!("--at place --say {}", quote(fleet))));
+    let flags = "--size 6 --ships 3 --seed 1 --move-ms 60000";
+    let is_clear = |board: &Value| board["standings"][0]["better_than_next"].as_f64() > Some(0.975);
+    assert!(is_clear(&arena.json(&format!("match density {} {flags}", quote(&scripted(""))))));
+
+    let kept = arena.json(&format!("match density {keeps_its_fleet} {flags} --out kept.db"));
+    assert!(!is_clear(&kept), "{kept}");
+    assert_has(&arena.ok("leaderboard kept.db"), "so they count for less");
+    rusqlite::Connection::open(arena.path("kept.db")).unwrap().execute_batch("DROP TABLE dependence").unwrap();
+    assert_eq!(arena.json("leaderboard kept.db"), kept);
+    assert!(is_clear(&arena.json(&format!("match density {keeps_its_fleet} {flags} --rounds 10 --games 40"))));
+}

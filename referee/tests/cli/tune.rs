@@ -76,6 +76,7 @@ fn a_search_that_keeps_every_default_says_so() {
     write_bot(&arena, "", PARAMS);
     let shown = arena.ok(&format!("tune mybot {QUICK} --games 2 --max-games 200"));
     assert_has(&shown, "No values were clearly better than the defaults");
+    assert_eq!(arena.json("leaderboard")["test_games"], 0);
 }
 
 #[test]
@@ -112,4 +113,19 @@ fn the_values_are_written_even_if_stdout_is_closed_and_again_by_resume_but_never
     arena.write("mybot/bot.toml", &edited);
     arena.run("resume tune.db").exits(0).says("is left as it was");
     assert_eq!(bot_file(), edited);
+}
+
+#[test]
+fn values_that_did_worse_in_the_test_are_not_written() {
+    let arena = Arena::new();
+    write_bot(&arena, WORSE, PARAMS);
+    let before = fs::read_to_string(arena.path("mybot/bot.toml")).unwrap();
+    arena.ok(&format!("tune mybot {QUICK} --max-games 1200 --write --out tune.db"));
+    arena.write("mybot/bot.toml", &before);
+    // In the test, the tuned bot now wins half its games, less one, which could well be chance.
+    let sql = "UPDATE matches SET wins_a = 3, wins_b = 3 WHERE bot_a + bot_b = 1 AND id > 160;
+               UPDATE matches SET wins_a = 2, wins_b = 4 WHERE id = 161";
+    rusqlite::Connection::open(arena.path("tune.db")).unwrap().execute_batch(sql).unwrap();
+    arena.run("resume tune.db").exits(0).says("did no better than the defaults");
+    assert_eq!(fs::read_to_string(arena.path("mybot/bot.toml")).unwrap(), before);
 }

@@ -42,4 +42,8 @@ setUpReplays({
   gamesPage: new URL("games", root).href,
   list,
   game: async (id) => (await fetchNamed(`replays/${id}`, `Game ${id}`)).game,
+  chances: (id) =>
+    ask("GET", `replays/${id}/chances`).catch((error) => {
+      throw new Error(`The chances cannot be shown. ${explain(error)}`);
+    }),
 });

@@ -6,6 +6,7 @@ use referee_engine::audience::VisibleGame;
 use referee_engine::describe::{self, ranking};
 use referee_engine::record::{Fault, GameRecord, LogEntry, Message, Shot, Stream, cell_number, ship_number};
 use referee_engine::results::Contest;
+use referee_engine::review::{self, Judge, JudgedShot};
 use referee_engine::spec::{BotId, MatchId};
 use referee_game::protocol::Reason;
 use referee_game::{BySide, Placement, Rules, ShotResult, Side};
@@ -35,10 +36,35 @@ pub struct Replay {
     pub log_left_out: bool,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub heat: BTreeMap<usize, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chances: Vec<ShotChances>,
+}
+
+/// What the shooter could know before one shot.
+#[derive(Serialize)]
+pub struct ShotChances {
+    /// A digit for each cell.
+    levels: String,
+    words: String,
+    poor: bool,
+}
+
+/// For each shot of the game. They follow from the shots alone, so whoever may see the game may see them.
+pub fn chances(rules: &Rules, visible: &VisibleGame<'_>) -> Vec<ShotChances> {
+    let shown = |shot: JudgedShot| ShotChances {
+        levels: digits(shot.levels()),
+        words: review::describe_shot(&shot),
+        poor: shot.is_poor(),
+    };
+    Judge::new(rules).whole_game(visible.record()).into_iter().map(shown).collect()
+}
+
+fn digits(levels: Vec<u8>) -> String {
+    levels.into_iter().map(|level| char::from(b'0' + level)).collect()
 }
 
 impl Replay {
-    /// The game without its log and heat maps, which the caller adds if it has room.
+    /// The game without its log, heat maps and chances, which the caller adds if it has room.
     pub fn new(contest: &Contest, visible: &VisibleGame<'_>) -> Replay {
         let rules = contest.rules();
         let game = visible.record();
@@ -58,6 +84,7 @@ impl Replay {
             log: Vec::new(),
             log_left_out: false,
             heat: BTreeMap::new(),
+            chances: Vec::new(),
         }
     }
 }
@@ -93,7 +120,7 @@ pub fn heat_maps(rules: &Rules, visible: &VisibleGame<'_>) -> BTreeMap<usize, St
     let mut maps = BTreeMap::new();
     for &shot in game.heat.keys() {
         if let Some(levels) = game.heat_levels(rules, shot) {
-            maps.insert(shot, levels.into_iter().map(|level| char::from(b'0' + level)).collect());
+            maps.insert(shot, digits(levels));
         }
     }
     maps

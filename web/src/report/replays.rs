@@ -12,6 +12,10 @@ use super::replay::{self, Passage, Replay};
 
 /// What a heat map takes in JSON besides its digits.
 const HEAT_KEY_BYTES: usize = 10;
+/// The same for a shot's chances.
+const CHANCE_WORDS_BYTES: usize = 110;
+/// They take time to work out, so a page has only this much of them, which is about 25 classic games.
+const MAX_CHANCE_BYTES: usize = 500_000;
 
 pub struct Replays {
     /// The games as JSON, with commas between them.
@@ -61,6 +65,7 @@ impl Replays {
         // Logs get at most half the space and heat maps a third, so that they do not crowd out the games.
         let mut log_budget = max_bytes / 2;
         let mut heat_budget = max_bytes / 3;
+        let mut chance_budget = (max_bytes / 10).min(MAX_CHANCE_BYTES);
         for game in games {
             let game = game?;
             let mut replay = Replay::new(contest, &game);
@@ -79,6 +84,11 @@ impl Replays {
                 replay.heat = replay::heat_maps(rules, &game);
                 heat_budget -= heat_bytes;
             }
+            let chance_bytes = game.record().shots.len() * (rules.rows * rules.columns + CHANCE_WORDS_BYTES);
+            if chance_bytes <= chance_budget {
+                replay.chances = replay::chances(rules, &game);
+            }
+            chance_budget = chance_budget.saturating_sub(chance_bytes);
 
             let json = script_json(&replay)?;
             if self.json.len() + 1 + json.len() > max_bytes {

@@ -1,4 +1,4 @@
-//! The threads that work while the site is served: one reads the results, and one checks uploads and plays the ladder.
+//! The threads that work while the site is served: they read the results, play the ladder, and review entrants' games.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -72,6 +72,15 @@ pub fn read_results(site: &Site) {
             seen = now;
             last_took = began.elapsed();
             last_ended = Instant::now();
+        }
+        Ok(())
+    });
+}
+
+pub fn make_reviews(site: &Site) {
+    keep_doing(site, "review a bot's games", || {
+        if site.reviews.make_next(&site.snapshot(), &site.cancel)? {
+            site.latest.send_modify(|_| {});
         }
         Ok(())
     });

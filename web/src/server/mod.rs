@@ -17,6 +17,7 @@ mod pages;
 mod person;
 mod refusals;
 mod replays;
+mod reviews;
 mod routes;
 mod sign_in;
 mod site;

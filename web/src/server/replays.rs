@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
+use referee_engine::audience::VisibleGame;
 use referee_engine::describe::ranking;
 use referee_engine::error::Result;
 use referee_engine::spec::{BotId, MatchId};
@@ -15,7 +16,7 @@ use super::failure::{Reply, not_found};
 use super::game_search::{Direction, Filter, GameResult, Search};
 use super::site::Site;
 use super::snapshot::Snapshot;
-use crate::report::replay::{self, Replay};
+use crate::report::replay::{self, Replay, ShotChances};
 
 const PAGE_LENGTH: usize = 12;
 
@@ -132,14 +133,30 @@ pub struct NamedGame {
 
 pub async fn game(State(site): State<Arc<Site>>, caller: Caller, Path(id): Path<u64>) -> Reply<Json<NamedGame>> {
     site.work(move |_, snapshot| {
-        let found =
-            snapshot.results().listed_games([id].into_iter(), caller.signed_in_as().is_some()).next().transpose()?;
-        let missing = || not_found("game; old games are removed in time, and so are those of a bot that is rejudged");
-        let visible = caller.require_game(snapshot, found.ok_or_else(missing)?)?;
+        let visible = visible_game(snapshot, &caller, id, caller.signed_in_as().is_some())?;
         let mut game = Replay::new(&snapshot.contest, &visible);
         game.log = replay::passages(&visible);
         game.heat = replay::heat_maps(snapshot.contest.rules(), &visible);
         Ok(Json(NamedGame { game, names: names_of(snapshot, visible.record().bots.0.into_iter()) }))
     })
     .await
+}
+
+/// They take time to work out, so they are sent only when a reader asks for them.
+pub async fn chances(
+    State(site): State<Arc<Site>>,
+    caller: Caller,
+    Path(id): Path<u64>,
+) -> Reply<Json<Vec<ShotChances>>> {
+    site.work(move |_, snapshot| {
+        let visible = visible_game(snapshot, &caller, id, false)?;
+        Ok(Json(replay::chances(snapshot.contest.rules(), &visible)))
+    })
+    .await
+}
+
+fn visible_game<'a>(snapshot: &'a Snapshot, caller: &'a Caller, id: u64, with_logs: bool) -> Reply<VisibleGame<'a>> {
+    let found = snapshot.results().listed_games([id].into_iter(), with_logs).next().transpose()?;
+    let missing = || not_found("game; old games are removed in time, and so are those of a bot that is rejudged");
+    caller.require_game(snapshot, found.ok_or_else(missing)?)
 }

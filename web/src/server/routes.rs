@@ -38,6 +38,7 @@ pub fn routes(site: Arc<Site>) -> Router {
         .route("/games/{id}", get(pages::one_game))
         .route("/replays", get(replays::list))
         .route("/replays/{id}", get(replays::game))
+        .route("/replays/{id}/chances", get(replays::chances))
         .route("/history/{name}", get(history::of_bot))
         .route("/me", get(pages::entrant))
         .route("/staff", get(staff::class))

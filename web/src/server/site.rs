@@ -19,6 +19,7 @@ use tokio::sync::{Semaphore, watch};
 use super::failure::{Failure, Reply, refuse};
 use super::person::BrowserMatch;
 use super::refusals;
+use super::reviews::Reviews;
 use super::snapshot::Snapshot;
 
 pub struct Site {
@@ -42,6 +43,7 @@ pub struct Site {
     pub trial_uploads: UploadLog,
     /// The matches that people are playing, by their secret ids.
     pub browser_matches: Mutex<HashMap<String, Arc<BrowserMatch>>>,
+    pub reviews: Reviews,
     /// Only a few pages are put together at a time, and a few uploads unpacked. That bounds both memory and load.
     pub page_turn: Arc<Semaphore>,
     pub upload_turn: Arc<Semaphore>,

@@ -52,6 +52,7 @@ impl Server {
             uploads: UploadLog::default(),
             trial_uploads: UploadLog::default(),
             browser_matches: Mutex::default(),
+            reviews: Default::default(),
             page_turn: Semaphore::new(MAX_PAGES_MADE).into(),
             upload_turn: Semaphore::new(MAX_UPLOADS_UNPACKED).into(),
             event_streams: Semaphore::new(MAX_EVENT_STREAMS).into(),
@@ -75,6 +76,7 @@ impl Server {
             let start_threads = || {
                 thread::Builder::new().spawn_scoped(scope, || background::read_results(site))?;
                 if let Some(serving) = &site.serving {
+                    thread::Builder::new().spawn_scoped(scope, || background::make_reviews(site))?;
                     thread::Builder::new()
                         .spawn_scoped(scope, move || background::run_ladder(site, serving, workers))?;
                 }

@@ -7,7 +7,7 @@ use referee_process::sys;
 
 use super::submission::Submission;
 use crate::error::{Error, Result, cause};
-use crate::prepare::copies::make_copies_folder;
+use crate::prepare::copies::{copy_folder, make_copies_folder};
 use crate::text::{self, Untrusted};
 
 /// Writes a copy into `copies`, and returns its top folder.
@@ -17,6 +17,14 @@ pub fn copy_into(copies: &Path, name: &Untrusted, submission: &Submission) -> Re
     let unique = blake3::keyed_hash(submission.hash().as_bytes(), name.raw().as_bytes());
     let copy = copies.join(format!("{}-{}", text::file_stem(name), &unique.to_hex()[..16]));
     write_once(&copy, name, |draft| write_files(draft, submission))?;
+    Ok(copy)
+}
+
+/// The same for a ladder's version, whose `source` is a folder that is named after its content.
+pub fn copy_version(copies: &Path, name: &Untrusted, source: &Path) -> Result<PathBuf> {
+    let unique = blake3::hash(source.as_os_str().as_encoded_bytes());
+    let copy = copies.join(format!("{}-{}", text::file_stem(name), &unique.to_hex()[..16]));
+    write_once(&copy, name, |draft| copy_folder(source, draft).map_err(io::Error::other))?;
     Ok(copy)
 }
 

@@ -29,15 +29,16 @@ mod submission;
 mod tar_reader;
 #[cfg(test)]
 mod tests;
+mod working_tree;
 mod zip_reader;
 
 pub use archive::{is_archive, pack_zip};
-pub use copy::copy_into;
+pub use copy::{copy_into, copy_version};
 pub use files::disk_bytes;
 pub use folder::Ignored;
 pub use recipe::Recipe;
 pub use refusal::MAX_ARCHIVE_BYTES;
-pub use revision::copy_revision;
+pub use revision::Checkout;
 pub use selection::{MAX_INCLUDES, check_include, only_includes};
 pub use submission::{Original, Submission, is_submission, name_of};
 

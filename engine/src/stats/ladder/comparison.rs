@@ -3,7 +3,8 @@
 use super::ratings::LadderRatings;
 use super::strengths::variance;
 use crate::spec::VersionId;
-use crate::stats::ratings::{NORMAL_95, Rating};
+use crate::stats::ratings::Rating;
+use crate::stats::student::NORMAL_95;
 
 pub struct Comparison {
     pub new: VersionId,

@@ -208,7 +208,8 @@ impl World {
         let mut errors = Vec::new();
         for _ in 0..=matches {
             let ratings = self.ratings_from(None);
-            let as_in_a_tournament = ratings::rate(self.strengths.len(), &self.scores).by_bot(None);
+            let as_in_a_tournament =
+                ratings::rate(self.strengths.len(), &self.scores, &Default::default()).by_bot(None);
             if let Some(elo) = ratings.elo(newcomer)
                 && let Some(plain) = as_in_a_tournament[newcomer.as_bot()]
             {

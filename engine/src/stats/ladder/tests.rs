@@ -13,7 +13,7 @@ use crate::testing::score;
 fn a_whole_round_robin_gives_a_tournaments_ratings_however_often_one_pair_meets_again() {
     let mut world = World::new(1, 8);
     world.play_long_round_robin();
-    let expected = rate(8, &world.scores).by_bot(Some(BotId(0)));
+    let expected = rate(8, &world.scores, &Default::default()).by_bot(Some(BotId(0)));
     let repeated = world.scores[0];
     world.scores.extend([repeated; 500]);
     for (bot, expected) in expected.iter_enumerated() {

@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::bot::StoredBot;
 use super::lineup::{StoredExclusion, StoredHandedIn, StoredRoster, StoredSkipped};
 use crate::spec::{
-    BenchPlan, BotId, ComparePlan, Conditions, Kind, Limits, Lineup, Mode, Objective, Recording, Run, Sandbox,
-    Schedule, ScheduleKind, SequentialTest, Shard, TuningPlan,
+    BenchPlan, BotId, ComparePlan, Conditions, Kind, Limits, Lineup, Mode, Objective, Question, Recording, Run,
+    Sandbox, Schedule, ScheduleKind, SequentialTest, Shard, TuningPlan,
 };
 use crate::text::Untrusted;
 
@@ -70,6 +70,9 @@ struct StoredTest {
     alpha: f64,
     beta: f64,
     mirrored: bool,
+    /// With `--objective shots`, the savings that should fail and pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shots: Option<[f64; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -131,7 +134,11 @@ impl StoredSettings {
             Mode::Tournament(schedule) => self.set_schedule(schedule),
             Mode::Compare(plan) => {
                 let SequentialTest { elo0, elo1, alpha, beta, mirrored } = plan.test;
-                self.test = Some(StoredTest { elo0, elo1, alpha, beta, mirrored });
+                let shots = match plan.question {
+                    Question::Shots { shots0, shots1 } => Some([shots0, shots1]),
+                    Question::HeadToHead | Question::Pool => None,
+                };
+                self.test = Some(StoredTest { elo0, elo1, alpha, beta, mirrored, shots });
                 self.rounds = plan.max_matches;
             }
             Mode::Bench(BenchPlan { games, fleets }) => self.bench = Some(StoredBench { games, fleets }),
@@ -229,11 +236,18 @@ impl StoredSettings {
     }
 
     fn compare_plan(&self, test: StoredTest) -> Result<ComparePlan, &'static str> {
-        if self.bots.len() != 2 || self.schedule != ScheduleKind::RoundRobin || self.shard.is_some() {
-            return Err("it is a compare, but not a whole round-robin of two bots");
+        if self.schedule != ScheduleKind::RoundRobin || self.shard.is_some() {
+            return Err("it is a compare, but has the schedule of a tournament");
         }
-        let StoredTest { elo0, elo1, alpha, beta, mirrored } = test;
-        Ok(ComparePlan { test: SequentialTest { elo0, elo1, alpha, beta, mirrored }, max_matches: self.rounds })
+        let StoredTest { elo0, elo1, alpha, beta, mirrored, shots } = test;
+        let question = match (shots, self.bots.len()) {
+            (None, 2) => Question::HeadToHead,
+            (None, _) => Question::Pool,
+            (Some(_), 2) => return Err("it compares shots, but has no fleets to sink"),
+            (Some([shots0, shots1]), _) => Question::Shots { shots0, shots1 },
+        };
+        let test = SequentialTest { elo0, elo1, alpha, beta, mirrored };
+        Ok(ComparePlan { test, question, max_matches: self.rounds })
     }
 
     fn tuning_plan(&self, tuning: StoredTuning) -> Result<TuningPlan, &'static str> {
@@ -298,7 +312,7 @@ mod tests {
             Mode::Tournament(Schedule::Gauntlet { rounds: 2, panel: vec!["hunt".into()], shard }),
             Mode::Tournament(Schedule::Swiss { stages: Some(3) }),
             Mode::Tournament(Schedule::Knockout),
-            Mode::Compare(ComparePlan { test: SequentialTest::USUAL, max_matches: 12 }),
+            Mode::Compare(ComparePlan { test: SequentialTest::USUAL, question: Question::HeadToHead, max_matches: 12 }),
             Mode::Bench(BenchPlan { games: 7, fleets: "parity".into() }),
             Mode::Tune(tuning),
         ] {
@@ -311,7 +325,8 @@ mod tests {
 
     #[test]
     fn settings_that_no_run_can_have_are_refused() {
-        let compare = Mode::Compare(ComparePlan { test: SequentialTest::USUAL, max_matches: 12 });
+        let compare =
+            Mode::Compare(ComparePlan { test: SequentialTest::USUAL, question: Question::HeadToHead, max_matches: 12 });
         let knockout = Mode::Tournament(Schedule::Knockout);
         let tuning = json!({
             "objective": "wins", "search_matches": 40, "batch": 16, "test_matches": 10, "first_opponent": 2,

@@ -2,10 +2,11 @@
 
 use ratatui::text::Span;
 use referee_engine::record::{GameRecord, Shot};
+use referee_engine::review::JudgedShot;
 use referee_engine::text;
 use referee_game::{BySide, Cell, Duel, Fleet, Mark, Rules, ShotResult, Side};
 
-use super::scene::{BoardView, Scene, is_numbered};
+use super::scene::{BoardView, Scene, Tile, is_numbered};
 use super::theme::{BAD, FAINT, STRONG};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +83,24 @@ impl<'a> Position<'a> {
         for by in Side::BOTH.into_iter().filter(|&by| viewpoint.sees(by)) {
             let latest = self.shots.iter().rposition(|shot| shot.by == by);
             scene.boards[!by].heat = latest.and_then(|shot| self.game.heat_levels(self.rules, shot));
+        }
+        scene
+    }
+
+    /// The scene with the chances before each side's latest shot, and with its poor shots marked.
+    /// `judged` has every shot of the game.
+    pub fn scene_with_chances(&self, viewpoint: Viewpoint, judged: &[JudgedShot]) -> Scene {
+        let mut scene = self.scene(viewpoint);
+        for by in Side::BOTH {
+            let board = &mut scene.boards[!by];
+            let own_shots = || self.shots.iter().zip(judged).filter(|(shot, _)| shot.by == by).map(|(_, it)| it);
+            board.heat = own_shots().next_back().map(JudgedShot::levels);
+            for poor in own_shots().filter(|shot| shot.is_poor()) {
+                let tile = &mut board.tiles[poor.cell.row()][poor.cell.column()];
+                if *tile == Tile::Miss {
+                    *tile = Tile::PoorMiss;
+                }
+            }
         }
         scene
     }

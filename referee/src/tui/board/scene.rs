@@ -9,6 +9,8 @@ pub enum Tile {
     /// An undamaged part of the ship with this letter.
     Ship(char),
     Miss,
+    /// A miss that had no chance of a hit, or far less than another cell had.
+    PoorMiss,
     Hit,
     Sunk,
     /// A part of the sunk ship with this letter, where it touches another sunk ship.

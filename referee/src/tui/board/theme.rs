@@ -63,6 +63,7 @@ impl Theme {
             Tile::Water => self.pick('·', '.'),
             Tile::Ship(letter) => letter,
             Tile::Miss => self.pick('○', 'o'),
+            Tile::PoorMiss => '!',
             Tile::Hit => self.pick('✕', 'x'),
             // In ASCII, o is a miss and x a hit.
             Tile::Sunk | Tile::SunkShip('O' | 'X') => '#',
@@ -106,6 +107,7 @@ impl Theme {
             (None, Tile::Water) => (STEEL_BLUE, DARK_BLUES[usize::from(is_light_square)]),
             (None, Tile::Ship(letter)) => (BLACK, GREYS[letter as usize % GREYS.len()]),
             (None, Tile::Miss) => (WHITE, BLUE),
+            (None, Tile::PoorMiss) => (BLACK, PINK),
             (None, Tile::Hit) => (BLACK, ORANGE),
             (None, Tile::Sunk | Tile::SunkShip(_)) => (PINK, DARK_RED),
             (None, Tile::Pending) => (BLACK, PURPLE),

@@ -23,6 +23,8 @@ pub enum Start {
     /// Play from this game to the end of its match.
     Match(GameIndex),
     Game(GameIndex),
+    /// Wait at this shot of the game, counted from 1, with its chances.
+    Shot(GameIndex, usize),
 }
 
 pub trait Archive {

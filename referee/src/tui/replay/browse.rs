@@ -16,8 +16,9 @@ pub fn browse(terminal: &mut Terminal, archive: &dyn Archive, start: Start) -> R
     while let Choice::Open(screen) = next {
         next = match screen {
             Start::List => pick(terminal, archive, &mut picker)?,
-            Start::Match(index) => view(terminal, archive, &mut picker, index, Mode::Match)?,
-            Start::Game(index) => view(terminal, archive, &mut picker, index, Mode::Game)?,
+            Start::Match(index) => view(terminal, archive, &mut picker, index, Mode::Match, None)?,
+            Start::Game(index) => view(terminal, archive, &mut picker, index, Mode::Game, None)?,
+            Start::Shot(index, shot) => view(terminal, archive, &mut picker, index, Mode::Game, Some(shot))?,
         };
     }
     Ok(())
@@ -41,9 +42,13 @@ fn view(
     picker: &mut Picker,
     mut index: GameIndex,
     mode: Mode,
+    shot: Option<usize>,
 ) -> Result<Choice> {
     let mut viewer = Viewer::new(mode);
     let mut game = archive.shown_game_with_score(index)?;
+    if let Some(shot) = shot {
+        viewer.show_shot(shot, &game);
+    }
     loop {
         let wanted = match viewer.update(terminal, &game, Duration::MAX)? {
             None | Some(Action::EndOfMatch) => continue,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ratatui::text::{Line, Span};
 use referee_engine::record::{Fault, LogEntry, Message, Shot, Stream};
-use referee_engine::{describe, text};
+use referee_engine::{describe, review, text};
 
 use super::shown_game::ShownGame;
 use crate::tui::board::{BAD, FAINT, GOOD, STRONG, Theme, Viewpoint};
@@ -19,6 +19,7 @@ pub struct Commentary<'a> {
     pub theme: Theme,
     /// Whether to include all of a fault, and the lines that `--wire` recorded.
     pub is_detailed: bool,
+    pub shows_chances: bool,
 }
 
 impl Commentary<'_> {
@@ -65,6 +66,12 @@ impl Commentary<'_> {
         // A log counts only its own bot's shots.
         let own_shots = self.game.record.shots[..self.step].iter().filter(|earlier| earlier.by == shot.by).count();
         let mut lines = vec![line];
+        if self.shows_chances
+            && let Some(judged) = self.game.judged_shots().get(self.step - 1)
+        {
+            let words = review::describe_shot(judged);
+            lines.push(if judged.is_poor() { Span::styled(format!("! {words}"), BAD).into() } else { words.into() });
+        }
         lines.extend(self.log(|entry| entry.by == shot.by && entry.moment.shot as usize == own_shots));
         lines
     }

@@ -83,6 +83,7 @@ fn shown_game_of(Imported { rules, names, game: record }: Imported) -> ShownGame
         has_next_game: false,
         // An exported hint has its rerun command in it already.
         rerun_names: None,
+        judged: Default::default(),
     }
 }
 

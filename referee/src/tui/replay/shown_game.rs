@@ -1,9 +1,12 @@
 //! One game, with everything that is shown around it.
 
+use std::cell::OnceCell;
+
 use ratatui::text::Span;
 use referee_engine::describe;
 use referee_engine::record::GameRecord;
 use referee_engine::results::Contest;
+use referee_engine::review::{Judge, JudgedShot};
 use referee_engine::text::Untrusted;
 use referee_game::protocol::Reason;
 use referee_game::{BySide, Rules, Side};
@@ -26,6 +29,7 @@ pub struct ShownGame {
     pub has_next_game: bool,
     /// The names that `referee rerun` knows the bots by. `None` unless the game was stored.
     pub rerun_names: Option<BySide<Untrusted>>,
+    pub judged: OnceCell<Vec<JudgedShot>>,
 }
 
 impl ShownGame {
@@ -40,6 +44,7 @@ impl ShownGame {
             games: Some(games),
             has_next_game: record.game < games,
             rerun_names: None,
+            judged: OnceCell::new(),
             record,
         }
     }
@@ -63,6 +68,11 @@ impl ShownGame {
 
     pub fn position(&self, step: usize) -> Position<'_> {
         Position::new(&self.rules, &self.record, step)
+    }
+
+    /// Every shot with its chances. They are worked out once, so the game must be over.
+    pub fn judged_shots(&self) -> &[JudgedShot] {
+        self.judged.get_or_init(|| Judge::new(&self.rules).whole_game(&self.record))
     }
 
     pub fn styled_name(&self, side: Side) -> Span<'static> {

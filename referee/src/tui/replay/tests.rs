@@ -89,7 +89,14 @@ fn the_rerun_command_of_an_exported_game_is_not_added_again() {
     let game = &archive.shown_game(GameIndex::default()).unwrap();
     let commands_shown = |is_detailed| {
         let step = game.last_step();
-        let ending = Commentary { game, step, viewpoint: Viewpoint::Everything, theme: Theme::PLAIN, is_detailed };
+        let ending = Commentary {
+            game,
+            step,
+            viewpoint: Viewpoint::Everything,
+            theme: Theme::PLAIN,
+            is_detailed,
+            shows_chances: false,
+        };
         let text: String = ending.lines().iter().map(ToString::to_string).collect();
         text.matches("referee rerun").count()
     };

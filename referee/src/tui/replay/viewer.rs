@@ -36,6 +36,7 @@ const HELP: &[(&str, &str)] = &[
     ("n, p", "the next or the previous game"),
     ("v", "see everything, or only what one side knew"),
     ("h", "show or hide heat maps; lighter or higher is liked more"),
+    ("c", "show or hide the chances of a hit; ! marks a poor shot"),
     ("l", "show or hide the log beside the boards"),
     ("L", "the whole log of this shot, or the whole fault"),
     ("up, down", "scroll boards that do not fit"),
@@ -96,6 +97,7 @@ pub struct Viewer {
     scroll_row: Option<usize>,
     page: Option<Page>,
     shows_heat: bool,
+    shows_chances: bool,
     shows_log: bool,
     /// A message that is shown until the next key.
     pub notice: Option<&'static str>,
@@ -113,6 +115,7 @@ impl Viewer {
             scroll_row: None,
             page: None,
             shows_heat: true,
+            shows_chances: false,
             shows_log: false,
             notice: None,
         }
@@ -121,6 +124,12 @@ impl Viewer {
     /// Goes back to the start, as for another game. The speed and the viewpoint are kept.
     pub fn rewind(&mut self) {
         self.go_to(0);
+    }
+
+    /// Waits at this shot, with its chances.
+    pub fn show_shot(&mut self, number: usize, game: &ShownGame) {
+        self.shows_chances = true;
+        self.pause_at(number, game);
     }
 
     pub fn go_to_end(&mut self, game: &ShownGame) {
@@ -185,7 +194,12 @@ impl Viewer {
             }
             KeyCode::Char('v') | KeyCode::Tab => self.knowledge = self.knowledge.next(),
             KeyCode::Char('h') if game.record.heat.is_empty() => self.notice = Some("no heat maps here; see --heat"),
-            KeyCode::Char('h') => self.shows_heat = !self.shows_heat,
+            KeyCode::Char('h') => {
+                self.shows_heat = self.shows_chances || !self.shows_heat;
+                self.shows_chances = false;
+            }
+            KeyCode::Char('c') if self.mode == Mode::Live => self.notice = Some("the chances are only in a replay"),
+            KeyCode::Char('c') => self.shows_chances = !self.shows_chances,
             KeyCode::Char('l') if log_pane::boards_viewport(viewport).is_some() => self.shows_log = !self.shows_log,
             KeyCode::Char('l' | 'L') => {
                 let lines = Commentary { is_detailed: true, ..self.commentary(game, viewport) }.lines();
@@ -225,7 +239,13 @@ impl Viewer {
         let left = game.record.home();
         let viewpoint = self.viewpoint(game);
         let position = game.position(self.step);
-        let scene = if self.shows_heat { position.scene_with_heat(viewpoint) } else { position.scene(viewpoint) };
+        let scene = if self.shows_chances {
+            position.scene_with_chances(viewpoint, game.judged_shots())
+        } else if self.shows_heat {
+            position.scene_with_heat(viewpoint)
+        } else {
+            position.scene(viewpoint)
+        };
         let titles = game.titles(viewpoint);
         let focus = self.scroll_row.and_then(|row| Cell::new(row, 0));
         let screen = BoardScreen {
@@ -237,7 +257,13 @@ impl Viewer {
                 (viewport.theme.pick("←→", "<>"), "step"),
                 ("+-", "speed"),
                 ("n/p", "game"),
-                if game.record.heat.is_empty() { ("v", "view") } else { ("h", "heat") },
+                if game.record.heat.is_empty() && self.mode == Mode::Live {
+                    ("v", "view")
+                } else if game.record.heat.is_empty() {
+                    ("c", "chances")
+                } else {
+                    ("h", "heat")
+                },
                 if self.mode == Mode::Live { ("m", "match") } else { ("l", "log") },
                 ("?", "help"),
                 ("q", if self.mode == Mode::Live { "results" } else { "quit" }),
@@ -296,7 +322,14 @@ impl Viewer {
     }
 
     fn commentary<'a>(&self, game: &'a ShownGame, viewport: Viewport) -> Commentary<'a> {
-        Commentary { game, step: self.step, viewpoint: self.viewpoint(game), theme: viewport.theme, is_detailed: false }
+        Commentary {
+            game,
+            step: self.step,
+            viewpoint: self.viewpoint(game),
+            theme: viewport.theme,
+            is_detailed: false,
+            shows_chances: self.shows_chances,
+        }
     }
 
     fn viewpoint(&self, game: &ShownGame) -> Viewpoint {

@@ -10,6 +10,7 @@ use referee_engine::error::Result;
 use referee_engine::export::VersionHistory;
 use referee_engine::ladder::{TrialReport, TrialStatus};
 use referee_engine::record::{Finding, Grade};
+use referee_engine::review::{self, Review, WorstShot};
 use referee_engine::spec::{ReportedStatus, Status, Version};
 use referee_engine::stats::{RowId, percent_won};
 use referee_engine::text::{self, Untrusted};
@@ -45,11 +46,39 @@ struct Entrant {
     /// Where the active version stands.
     standing: Option<String>,
     rivals: Vec<Rival>,
+    review: Option<ShownReview>,
     /// Newest first.
     versions: Vec<OwnVersion>,
     /// The number below which the next page of versions begins.
     older: Option<u32>,
     shows_newest: bool,
+}
+
+/// Where the active version's shots go, and how it hides.
+struct ShownReview {
+    games: String,
+    shooting: String,
+    /// Each is a link to a shot, its title, and what was wrong with it.
+    worst: Vec<[String; 3]>,
+    hiding: String,
+}
+
+impl ShownReview {
+    fn new(review: &Review) -> ShownReview {
+        let mut worst = Vec::new();
+        for (kind, _) in review.shooting.losses() {
+            if let Some(WorstShot { game, shot }) = review.shooting.worst.iter().find(|it| it.shot.kind == kind) {
+                let link = format!("games?chances#game-{game}-shot-{}", shot.index + 1);
+                worst.push([link, format!("Its worst shot {}", kind.in_words()), review::describe_shot(shot)]);
+            }
+        }
+        ShownReview {
+            games: text::count(review.shooting.games + review.left_out, "game"),
+            shooting: review::describe_shooting(review).join(" "),
+            worst,
+            hiding: review.hiding.as_ref().map(|hiding| review::describe_hiding(hiding).join(" ")).unwrap_or_default(),
+        }
+    }
 }
 
 /// An opponent that the active version has lost games to.
@@ -110,7 +139,9 @@ pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller, Query(wanted
         if let Some(name) = caller.name().filter(|_| has_milestones) {
             milestones.extend(site.evidence(snapshot)?.of(name).milestones.iter().map(MilestoneLine::new));
         }
+        let review = own_row.and_then(|row| site.reviews.of(snapshot, snapshot.standings.rows[row].bot));
         page(&Entrant {
+            review: review.as_deref().map(ShownReview::new),
             milestones,
             refusal: refusal.map(|why| view_of_refusal(snapshot, &why).brief()),
             trial: caller.name().and_then(|name| site.trial_of(name)).map(Trial::new),
