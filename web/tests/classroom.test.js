@@ -258,9 +258,8 @@ test("an entrant's page reviews the version that plays, and leads to its worst s
     await signIn(page, ada.link);
     await page.locator("#review", { hasText: /ada@\d needs [\d.]+ shots more than density/ }).waitFor();
     await look(page, "entrant-review");
-    const [, cell] = /at (\w+)/.exec(await page.locator("#review li").first().innerText()) ?? [];
-    await page.locator("#review a").first().click();
-    await page.locator("#commentary .bad", { hasText: `at ${cell}` }).waitFor();
+    await page.locator("#review a", { hasText: "where no ship could be" }).click();
+    await page.locator("#commentary .bad", { hasText: "No ship could be at" }).waitFor();
     assert((await page.locator("#seas .poor").count()) > 0);
     await look(page, "chances");
   }));

@@ -136,7 +136,7 @@ impl<'a> Leaderboard<'a> {
 
     fn remark_on_intervals(&self) -> Option<String> {
         let more = match ranking::schedule_kind(self.contest) {
-            ScheduleKind::RoundRobin | ScheduleKind::Gauntlet => Some("More rounds"),
+            ScheduleKind::RoundRobin | ScheduleKind::Gauntlet => Some("More --rounds"),
             ScheduleKind::Swiss => Some("More stages"),
             ScheduleKind::Knockout => None,
         };

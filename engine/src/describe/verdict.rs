@@ -17,10 +17,12 @@ pub fn verdict(board: &Leaderboard<'_>, comparison: &Comparison) -> (Verdict, Op
     let (verdict, objection) = comparison.verdict();
     let new = name(ComparePlan::NEW);
     let old = name(ComparePlan::OLD);
-    let [new_faults, old_faults] = comparison.deciding().failures.map(|faults| text::count(faults, "fault"));
+    let [new_faults, old_faults] = comparison.deciding().failures.map(|faults| text::count(faults, "game"));
     let cause = objection.map(|objection| match objection {
-        Objection::OldBotsFaults => format!("{old} made {old_faults}, and the lead of {new} rests on those games."),
-        Objection::NewBotsFaults => format!("{new} made {new_faults}, and {old} made {old_faults}."),
+        Objection::OldBotsFaults => {
+            format!("{old} lost {old_faults} to its own faults, and the lead of {new} rests on those.")
+        }
+        Objection::NewBotsFaults => format!("{new} lost {new_faults} to its own faults, and {old} {old_faults}."),
     });
     (verdict, cause)
 }
@@ -38,5 +40,7 @@ fn has_never_shot(board: &Leaderboard<'_>, bot: BotId) -> bool {
     }
     // Placing a fleet is one move a game.
     let only_placed = own.failures() > 0 && own.moves <= games.saturating_sub(forfeited);
-    only_placed && tallies.iter().all(|tally| tally.sinkings == 0)
+    // Head to head, its opponent cannot have sunk a fleet either.
+    let is_head_to_head = tallies.len() == 2;
+    only_placed && own.sinkings == 0 && (!is_head_to_head || tallies.iter().all(|tally| tally.sinkings == 0))
 }

@@ -5,13 +5,14 @@ use std::path::{self, Path};
 use super::folder::Ladder;
 use super::preparing::spec_of;
 use super::reading::is_ladder;
-use crate::config::{self, RunChoices};
+use crate::config::{self, RuleChoices, RunChoices};
 use crate::error::{Error, Result};
 use crate::prepare::intake::{self, COPIES_FOLDER};
 use crate::spec::{BotSpec, Kind, LADDER_FILE, Status};
 use crate::text::{self, Untrusted};
 
-/// Reads each BOT. A ladder's version brings its sandbox and its packages into `choices`, unless those say otherwise.
+/// Reads each BOT. A ladder's version brings that ladder's rules, limits, sandbox and packages into `choices`, unless
+/// those say otherwise.
 pub fn read_bots(arguments: &[String], choices: &mut RunChoices) -> Result<Vec<BotSpec>> {
     config::bots_from_arguments(arguments, &mut |argument| {
         let Some((folder, name)) = split(argument) else { return Ok(None) };
@@ -34,6 +35,11 @@ impl Ladder {
             let advice = "`referee leaderboard DIR --all-versions` lists them.";
             Error::Input(format!("{}: {error}\n{advice}", text::path(&self.path)))
         })?;
+        let conditions = self.conditions_of_games()?;
+        let RuleChoices { preset, size, .. } = choices.conditions.rules;
+        if preset.is_none() && size.is_none() {
+            choices.conditions = choices.conditions.clone().like(&conditions.rules, &conditions.limits);
+        }
         let mut bot = spec_of(&stored);
         if matches!(bot.kind, Kind::Builtin(_)) {
             return Ok(bot);
@@ -43,7 +49,6 @@ impl Ladder {
             return Err(Error::Input(format!("{} {why}, and has no program to run", bot.name)));
         }
 
-        let conditions = self.conditions_of_games()?;
         // It may be a stranger's code.
         if conditions.sandbox && choices.conditions.sandbox.is_none() {
             choices.conditions.sandbox = Some(true);

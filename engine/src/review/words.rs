@@ -24,7 +24,7 @@ impl ShotKind {
                 "Before each shot, check that a ship that is still afloat can lie across that cell."
             }
             ShotKind::Finishing => {
-                "After two hits in a line, follow the line, and leave a ship alone once it has sunk."
+                "After two hits in a line, follow the line, and leave a ship alone once it is known to have sunk."
             }
             ShotKind::Searching => {
                 "Spread the search out, and prefer the cells that the ships afloat can cover in the most ways."
@@ -38,7 +38,10 @@ pub fn describe_shooting(review: &Review) -> Vec<String> {
     let Review { bot, reference, shooting, left_out, .. } = review;
     let mut sentences = Vec::new();
     if shooting.games == 0 {
-        sentences.push(format!("{bot} has no game in which it shot until a fleet was sunk."));
+        sentences.push(match left_out {
+            0 => format!("{bot} has no stored game in which it shot."),
+            _ => format!("A fault ended every game of {bot}, or of its reference, {reference}."),
+        });
     } else {
         sentences.push(summary(review));
     }

@@ -149,12 +149,15 @@ impl Evidence {
     pub fn matches_within(&self, max_games: u64) -> Result<u32> {
         let matches = max_games / self.games_per_match as u64;
         if !(self.min_matches()..=MAX_ROUNDS.into()).contains(&matches) {
+            let [least, most] =
+                [self.min_matches(), MAX_ROUNDS.into()].map(|matches| matches * self.games_per_match as u64);
             return Err(Error::Input(format!(
-                "--max-games {max_games} allows {} of {}, and this test takes {} to 1,000,000\n\
-                 Change --max-games or --games.",
+                "--max-games {max_games} allows {} of {}, and this test takes from {} to {} games\n\
+                 Change --max-games, or the length of a match with --games.",
                 text::count(matches, "match"),
                 self.games_per_match,
-                self.min_matches()
+                text::thousands(least),
+                text::thousands(most)
             )));
         }
         Ok((matches - matches % self.matches_per_sample()) as u32)

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
+use rand_distr::{Binomial, Normal};
 
 use super::*;
 use crate::record::MatchScore;
@@ -56,6 +57,11 @@ fn the_verdict_waits_for_the_tenth_match_in_order_and_then_stands() {
     }
 }
 
+/// How many of these games something happens in, if it has this chance in each.
+fn how_many(rng: &mut ChaCha8Rng, games: u32, chance: f64) -> u32 {
+    rng.sample(Binomial::new(games.into(), chance.clamp(0.0, 1.0)).unwrap()) as u32
+}
+
 /// How two simulated bots differ.
 #[derive(Clone, Copy, Debug)]
 struct Difference {
@@ -72,19 +78,10 @@ fn play_pair(rng: &mut ChaCha8Rng, difference: Difference, elo: f64, is_mirrored
     let Difference { matches, games, luck } = difference;
     let lead = (elo::share_won(elo) - 0.5) / (matches * games).max(1e-9);
     let chances = [(); 2].map(|()| 0.5 + lead + luck * rng.random_range(-1.0..1.0));
-    let differing_games = if rng.random_bool(matches) { games } else { 0.0 };
-    let mut wins = [0, 0];
-    for _ in 0..100 {
-        let won = if rng.random_bool(differing_games) {
-            chances.map(|chance| rng.random::<f64>() < chance)
-        } else if is_mirrored {
-            [true, false]
-        } else {
-            rng.random()
-        };
-        wins = [0, 1].map(|index| wins[index] + u32::from(won[index]));
-    }
-    wins
+    let differing = if rng.random_bool(matches) { how_many(rng, 100, games) } else { 0 };
+    let alike = 100 - differing;
+    let alike_wins = if is_mirrored { [alike, 0] } else { [(); 2].map(|()| how_many(rng, alike, 0.5)) };
+    [0, 1].map(|index| alike_wins[index] + how_many(rng, differing, chances[index]))
 }
 
 /// The share of tests that pass within the usual cap, and their mean length in games.
@@ -193,13 +190,9 @@ fn error_rates_hold_against_a_pool() {
             let old = elo::share_won(lead);
             let gain = elo::share_won(lead + matchup + if is_better { 10.0 } else { 0.0 }) - old;
             let chances = [old + gain / differing, old].map(|chance| chance + luck * rng.random_range(-1.0..1.0));
-            let mut wins = [0, 0];
-            for _ in 0..100 {
-                let alike = [rng.random_bool(old); 2];
-                let won =
-                    if rng.random_bool(differing) { chances.map(|chance| rng.random::<f64>() < chance) } else { alike };
-                wins = [0, 1].map(|bot| wins[bot] + u32::from(won[bot]));
-            }
+            let unlike_games = how_many(rng, 100, differing);
+            let alike_wins = how_many(rng, 100 - unlike_games, old);
+            let wins = chances.map(|chance| alike_wins + how_many(rng, unlike_games, chance));
             [0, 1].map(|bot| totals(2 * pair + bot as u64 + 1, [bot, 2 + opponent], [wins[bot], 100 - wins[bot]]))
         });
     }
@@ -218,14 +211,11 @@ fn error_rates_hold_for_shots() {
     ] {
         Precision::new().check(name, &new, |rng, pair, is_better| {
             let saving = if is_better { 0.5 / differing } else { 0.0 } + luck * rng.random_range(-1.0..1.0);
-            let mut shots = [0.0, 0.0];
-            for _ in 0..GAMES {
-                // A game has a standard deviation of 8.7 shots.
-                let mut game = || 60.0 + rng.random_range(-15.0..15.0);
-                let old = game();
-                let other = game() - saving;
-                shots = [shots[0] + if rng.random_bool(differing) { other } else { old }, shots[1] + old];
-            }
+            let unlike_games = f64::from(how_many(rng, GAMES, differing));
+            // A game has a standard deviation of 8.7 shots.
+            let saved = rng.sample(Normal::new(unlike_games * saving, 8.7 * (2.0 * unlike_games).sqrt()).unwrap());
+            let old = 60.0 * f64::from(GAMES);
+            let shots = [old - saved, old];
             [0, 1].map(|bot| {
                 let mut played = totals(2 * pair + bot as u64 + 1, [bot, 2], [GAMES, 0]);
                 played.tallies[0].sinkings = GAMES.into();

@@ -59,7 +59,11 @@ impl Review {
             Some(name) => self.of_stored_games(&subject.map_or_else(results::newest, |path| Ok(path.into()))?, name)?,
             None => self.of_new_games(subject.unwrap_or_default())?,
         };
-        let first_fault = results.summary()?.first_faults.swap_remove(bot).filter(|_| review.left_out > 0);
+        let first_faults = results.summary()?.first_faults;
+        // In a bench, it may be the reference that made the fault.
+        let reference = results.contest().find(&review.reference).filter(|_| self.bot.is_none());
+        let mut suspects = [bot].into_iter().chain(reference).filter(|_| review.left_out > 0);
+        let first_fault = suspects.find_map(|suspect| Some((suspect, first_faults[suspect].clone()?)));
         let shown = print::review::Shown { results: &results, review: &review, first_fault };
         let is_empty = review.shooting.games == 0 && review.hiding.is_none();
         let has_failed = is_empty || (review.shooting.games == 0 && review.left_out > 0);

@@ -195,7 +195,7 @@ impl<'a> Bench<'a> {
                 let made = text::count(count.faults, "fault");
                 let mut sentence = format!("{by} made {made}. In game {number} it {}.", describe::fault(fault));
                 let unfinished = u64::from(self.plan.games) - shooter.figures.finished;
-                if unfinished > 0 {
+                if unfinished > 0 && shooter.figures.finished > 0 {
                     let unfinished = text::count(unfinished, "unfinished game");
                     sentence += &format!(" The figures of {} leave out {unfinished}, and may mislead.", shooter.name);
                 }

@@ -8,6 +8,7 @@ use referee_engine::export::json;
 use referee_engine::record::{Fault, cell_number};
 use referee_engine::results::Results;
 use referee_engine::review::{self, Hiding, JudgedShot, Lasting, Review, SHOOTERS, ShotCounts, ShotKind, WorstShot};
+use referee_engine::spec::BotId;
 use referee_engine::text::{self, Untrusted, rounded};
 use referee_game::{Cell as BoardCell, Mark};
 use serde::Serialize;
@@ -22,8 +23,8 @@ const MIN_LOSS_FOR_ADVICE: f64 = 0.5;
 pub struct Shown<'a> {
     pub results: &'a Results,
     pub review: &'a Review,
-    /// With the id of its game.
-    pub first_fault: Option<(u64, Fault)>,
+    /// With the bot that made it, and the id of its game.
+    pub first_fault: Option<(BotId, (u64, Fault))>,
 }
 
 /// Scripts depend on these fields, and on those of its parts: add, but never rename or remove.
@@ -97,8 +98,8 @@ impl Shown<'_> {
             notes.extend(sentences);
             console::next_paragraph(out, &notes.join(" "))?;
         }
-        if let Some((game, fault)) = &self.first_fault {
-            let name = &self.review.bot;
+        if let Some((bot, (game, fault))) = &self.first_fault {
+            let name = &self.results.contest().bots()[*bot].name;
             console::next_paragraph(out, &paint(BAD, format!("In game {game}, {name} {}.", describe::fault(fault))))?;
             write_evidence(out, fault, false)?;
             write_rerun(out, self.results.path(), *game, name)?;

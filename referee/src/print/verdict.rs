@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use referee_engine::describe::{self, Leaderboard};
 use referee_engine::export::json;
-use referee_engine::schedule::{Comparison, Evidence, Objection, Verdict};
+use referee_engine::schedule::{Comparison, Evidence, Verdict};
 use referee_engine::spec::{BotId, ComparePlan, Objective, Question};
 use referee_engine::stats::{Rating, Standing, lead_in_test};
 use referee_engine::text::{self, Untrusted, rounded};
@@ -166,7 +166,9 @@ fn summary(result: &VerdictJson<'_>) -> String {
             (CAUTION, cause.clone(), format!("So it is undecided whether {new} {is_better}."))
         }
         (Verdict::Undecided, None) => {
-            (CAUTION, format!("It is undecided whether {new} {is_better}."), "The games ran out first.".into())
+            let why = "The games ran out first. A verdict needs more than an interval above or below 0, as the test \
+                       looks again after every match.";
+            (CAUTION, format!("It is undecided whether {new} {is_better}."), why.into())
         }
     };
     format!("{} {meaning}", paint(style.bold(), headline))
@@ -226,12 +228,14 @@ fn write_advice(
     board: &Leaderboard<'_>,
     comparison: &Comparison,
 ) -> io::Result<()> {
-    let (_, objection) = comparison.verdict();
-    if objection == Some(Objection::OldBotsFaults) && result.old.raw().contains('@') {
+    let is_revision =
+        |name: &Untrusted| name.raw().rsplit_once('@').is_some_and(|(_, end)| end.parse::<u16>().is_err());
+    let mut both = [(result.new, result.new_faults), (result.old, result.old_faults)].into_iter();
+    if result.cause.is_some() && both.any(|(name, faults)| is_revision(name) && faults > 0) {
         let advice = "A git revision has only what was committed. If the bot needs a file that git ignores, commit it.";
         console::next_paragraph(out, advice)?;
     }
-    if !comparison.deciding().is_final() {
+    if !comparison.deciding().is_final() && result.cause.is_none() {
         let flags = format!("--max-games {}", 2 * result.games);
         let command = console::results_command("resume", board.results, &flags);
         writeln!(out, "\n{}", console::suggestion("To go on, raise --max-games:", &command))?;

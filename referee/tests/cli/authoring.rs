@@ -107,7 +107,7 @@ fn bench_gives_every_bot_the_same_fleets_at_any_concurrency() {
 #[test]
 fn bench_reports_faults_beside_the_mean() {
     let bot = quote(&scripted("--at shoot --game 2 --shot 3 --exit 7"));
-    let report = Arena::new().ok(&format!("bench hunt {bot} --games 5 --seed 1"));
+    let report = Arena::new().ok(&format!("bench hunt {bot} --games 20 --seed 1"));
     assert_has(&report, "exited with status 7");
 }
 

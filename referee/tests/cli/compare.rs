@@ -70,6 +70,8 @@ fn there_is_no_verdict_if_either_side_never_plays() {
         let result: Value = serde_json::from_str(&arena.run("resume --format json").exits(1).stdout).unwrap();
         assert_eq!((&result["verdict"], &result["matches"]), (&"undecided".into(), &10.into()));
     }
+    let shown = arena.run(&format!("compare dead random --against hunt {QUICK}")).exits(1).stdout;
+    assert!(shown.starts_with("dead never played"), "{shown}");
 }
 
 #[test]
@@ -96,7 +98,7 @@ fn a_lead_that_rests_on_the_old_bots_faults_is_undecided() {
     for question in ["", "--against hunt", "--objective shots"] {
         let result = verdict(&arena, &format!("compare random {crashes_later} {QUICK} {question}"), 1);
         assert_eq!(result["verdict"], "undecided", "{result}");
-        assert_has(result["cause"].as_str().unwrap(), "rests on those games");
+        assert_has(result["cause"].as_str().unwrap(), "rests on those");
     }
     // A lead that stands without those games passes.
     let crashes_once = quote(&scripted("--at place --game 1 --exit 1"));
@@ -109,7 +111,7 @@ fn a_new_bot_with_clearly_more_faults_does_not_pass() {
     let crashes_at_the_end = quote(&scripted("--at end --game 10 --exit 1"));
     let result = verdict(&arena, &format!("compare {crashes_at_the_end} random {QUICK} --elo0 -900 --elo1 -500"), 1);
     assert!(result["verdict"] == "not_stronger" && result["llr"].as_f64() > result["llr_upper"].as_f64(), "{result}");
-    assert_has(result["cause"].as_str().unwrap(), "made 10 faults, and random made 0 faults");
+    assert_has(result["cause"].as_str().unwrap(), "lost 10 games to its own faults, and random 0 games");
 }
 
 #[test]

@@ -18,6 +18,22 @@ fn sample_json(name: &str) -> Value {
     serde_json::from_slice(&sample(name)).unwrap()
 }
 
+/// Intervals are not stored. They are worked out from the games, by a method that is free to improve.
+fn without_intervals(mut figures: Value) -> Value {
+    for field in ["elo_low", "elo_high", "better_than_next", "assumes_independent_games"] {
+        figures.as_object_mut().unwrap().remove(field);
+    }
+    figures
+}
+
+fn sample_leaderboard(name: &str) -> Value {
+    let mut leaderboard = without_intervals(sample_json(name));
+    for standing in leaderboard["standings"].as_array_mut().unwrap() {
+        *standing = without_intervals(standing.take());
+    }
+    leaderboard
+}
+
 /// The games of an exported sample, as one list.
 fn sample_games(name: &str) -> Value {
     sample_text(name).lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
@@ -87,7 +103,7 @@ fn pulled_results_open_whole_with_their_seeds() {
 fn format_1_opens_whole() {
     let arena = arena_with(&["1.db", "1.jsonl"]);
     assert_holds(&arena.games("1.db --times --logs").into(), &sample_games("1.jsonl"));
-    assert_holds(&arena.json("leaderboard 1.db"), &sample_json("1.json"));
+    assert_holds(&arena.json("leaderboard 1.db"), &sample_leaderboard("1.json"));
     assert_has(&arena.ok("logs 1.db --bot backwards"), "at C2");
     assert_has(&arena.ok("replay 1.jsonl --plain --game 1"), "exited with status 3");
     arena.run("resume 1.db").exits(0).says("already complete");
@@ -127,7 +143,7 @@ fn an_unfinished_compare_of_format_1_resumes_without_mirroring() {
     let arena = arena_with(&["1-compare.db"]);
     interrupt(&arena, "1-compare.db");
     let resumed = serde_json::from_str(&arena.run("resume 1-compare.db --format json").stdout).unwrap();
-    assert_holds(&resumed, &sample_json("1-compare.json"));
+    assert_holds(&resumed, &without_intervals(sample_json("1-compare.json")));
     assert_eq!(resumed["mirrored"], false);
 }
 
@@ -142,7 +158,7 @@ fn a_tune_with_heat_maps_in_format_2_opens_whole() {
 fn format_2_opens_whole() {
     let arena = arena_with(&["2.db"]);
     assert_holds(&arena.games("2.db --times --logs").into(), &sample_games("2.jsonl"));
-    assert_holds(&arena.json("leaderboard 2.db"), &sample_json("2.json"));
+    assert_holds(&arena.json("leaderboard 2.db"), &sample_leaderboard("2.json"));
 }
 
 /// In this game of the samples `2-unfinished.db` and `3.db`, a bot shoots a cell twice and is asked again.
@@ -156,7 +172,7 @@ fn assert_retry_is_known(arena: &Arena, results: &str) {
 fn an_unfinished_run_of_format_2_exports_the_same_bytes() {
     let arena = arena_with(&["2-unfinished.db"]);
     assert_eq!(arena.ok("export 2-unfinished.db --times --logs"), sample_text("2-unfinished.jsonl"));
-    assert_holds(&arena.json("leaderboard 2-unfinished.db"), &sample_json("2-unfinished.json"));
+    assert_holds(&arena.json("leaderboard 2-unfinished.db"), &sample_leaderboard("2-unfinished.json"));
     assert_retry_is_known(&arena, "2-unfinished.db");
     arena.ok("report 2-unfinished.db --bot broken --out report.html");
     let page = fs::read_to_string(arena.path("report.html")).unwrap();
@@ -197,7 +213,7 @@ fn a_shard_of_an_earlier_format_is_merged_whole_and_stays_as_it_is() {
 fn format_3_opens_whole() {
     let arena = arena_with(&["3.db"]);
     assert_holds(&arena.games("3.db --times --logs").into(), &sample_games("3.jsonl"));
-    assert_holds(&arena.json("leaderboard 3.db"), &sample_json("3.json"));
+    assert_holds(&arena.json("leaderboard 3.db"), &sample_leaderboard("3.json"));
     assert_retry_is_known(&arena, "3.db");
 }
 

@@ -105,7 +105,7 @@ fn it_works_on_a_ladder_on_a_bench_and_on_a_released_format() {
     let on_ladder = format!("lab --game 3 --bot {}", arena.games("lab --game 3")[0]["bots"][0].as_str().unwrap());
     // The bots of the released sample are shell scripts.
     let released = cfg!(unix).then_some("1.db --game 5 --bot forwards");
-    for target in [&on_ladder, "bench.db --game 302 --bot density"].into_iter().chain(released) {
+    for target in [&on_ladder, "bench.db --game 13 --bot density"].into_iter().chain(released) {
         let result = arena.json(&format!("rerun {target}"));
         assert!(result["differences"] == 0 && result["messages"].as_u64() > Some(5), "{result}");
     }

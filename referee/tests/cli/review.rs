@@ -84,3 +84,10 @@ fn a_bot_that_never_starts_fails_a_review_and_a_bench() {
     arena.run("review b.db --bot hunt --reference mybot").exits(2).says("cannot be the reference");
     arena.run("review b.db --bot hunt --size 5").exits(2).says("cannot be used with");
 }
+
+#[test]
+fn a_reference_that_crashes_is_named() {
+    let dead = quote(&scripted("--at hello --exit 3"));
+    let shown = Arena::new().run(&format!("review hunt --reference {dead} --size 5 --games 2")).exits(1).stdout;
+    assert_has(&shown, "scripted_bot crashed at hello");
+}

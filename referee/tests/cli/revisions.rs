@@ -109,6 +109,8 @@ fn a_ladders_version_is_a_bot() {
     for (bot, log) in [("mybot@1", "first-1"), ("mybot@2", "second-1"), ("mybot@1:HIT=3", "first-3")] {
         assert_has(&arena.ok(&format!("logs b.db --bot {bot}")), log);
     }
+    assert_eq!(arena.json("bench lab/mybot --games 1")["rules"]["rows"], 4);
+    assert_eq!(arena.json("bench lab/mybot --games 1 --size 5")["rules"]["rows"], 5);
     arena.run("check lab/mybot@3").exits(2).says("--all-versions");
 }
 

@@ -138,5 +138,10 @@ fn an_exported_game_that_breaks_the_rules_is_refused() {
 fn a_key_shows_the_chances_and_a_shot_can_be_named() {
     let (arena, _) = league();
     Tty::start(&arena, "replay --game 1").shows("c chances").press("Gc").shows("The chance at").press("q").exits(0);
-    Tty::start(&arena, "replay --game 1 --shot 2").shows("Shot 2:").shows("The chance at").shows("paused").press("q").exits(0);
+    Tty::start(&arena, "replay --game 1 --shot 2")
+        .shows("Shot 2:")
+        .shows("The chance at")
+        .shows("paused")
+        .press("q")
+        .exits(0);
 }
