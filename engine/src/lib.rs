@@ -16,6 +16,7 @@ pub mod play;
 pub mod pool;
 pub mod prepare;
 pub mod record;
+pub mod remote;
 pub mod rerun;
 pub mod results;
 pub mod review;
@@ -28,5 +29,6 @@ pub mod system;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;
+pub mod worker;
 
 pub use jiff::Timestamp;

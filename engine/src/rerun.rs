@@ -81,7 +81,7 @@ fn bot_of_run(results: &Results, run: &Run, transcript: &Transcript<'_>) -> Resu
     let host = host_of_run(run, sandbox, file.as_deref())?;
     prepare::warn_of_bots(&host, &bots);
     let preparation = Preparation { host: &host, limits: &run.conditions.limits, workers: Workers::default() };
-    let (mut prepared, changes) = preparation.resume(&bots, &stored)?;
+    let (mut prepared, changes) = preparation.resume(&bots, &stored, run.file.as_deref())?;
     let prepared = prepared.remove(BotId(0));
     if !changes.is_empty() {
         let has_build = prepared.spec().command().is_some_and(|command| command.build.is_some());

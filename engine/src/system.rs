@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub(crate) use referee_process::make_private_folder_in;
+pub(crate) use referee_process::sys::{ask_to_end, end_with_this_thread, host_name, own_executable, sandbox_support};
 pub use referee_process::sys::{cores, has_locks, pin_to, reserve_descriptors, suspend_self, try_lock};
 pub use referee_process::{Cancel, Pause, catch_interrupts, run_supervisor_if_asked, set_exit_message};
 

@@ -69,6 +69,10 @@ pub struct Answer {
     pub took: Duration,
 }
 
+fn cannot_measure(error: std::io::Error) -> Error {
+    shortage("measure a bot's time", error)
+}
+
 impl Child {
     /// Sends a message, which ends in a newline, and waits for the next line that is not blank.
     pub fn ask(
@@ -80,7 +84,7 @@ impl Child {
     ) -> Result<Answer, Failure> {
         let mut started = Instant::now();
         if started - self.baseline_taken > allowance.resolution() {
-            self.baseline = self.read_usage()?;
+            self.baseline = self.tree.read_baseline().map_err(cannot_measure)?;
             started = Instant::now();
             self.baseline_taken = started;
         }
@@ -166,7 +170,14 @@ impl Child {
         }
         let reading = self.read_usage()?;
         watch.record(&self.baseline, &reading);
-        if watch.is_out_of_time() { Ok(Some(Failure::Timeout(self.stall(watch)))) } else { Ok(None) }
+        if !watch.is_out_of_time() {
+            return Ok(None);
+        }
+        // macOS does not tell whether a closed pipe had been read, so there this shows only now.
+        if self.pipes.is_stdin_closed() {
+            return Ok(Some(Failure::Ended(Ending::ClosedStdin)));
+        }
+        Ok(Some(Failure::Timeout(self.stall(watch))))
     }
 
     fn stall(&mut self, watch: &Stopwatch) -> Stall {
@@ -182,7 +193,7 @@ impl Child {
     }
 
     fn read_usage(&mut self) -> Result<Reading> {
-        self.tree.read_usage().map_err(|error| shortage("measure a bot's time", error))
+        self.tree.read_usage().map_err(cannot_measure)
     }
 
     fn check_memory(&mut self, now: Instant) -> Result<(), Failure> {

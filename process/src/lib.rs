@@ -32,5 +32,5 @@ pub use exchange::{Failure, Stall};
 pub use interrupts::{catch_interrupts, set_exit_message};
 pub use launch::{Launch, Policy, Program};
 pub use pause::{Pause, wait_while_held};
-pub use sandbox::{Home, Runtime, Scratch, survey};
+pub use sandbox::{Home, Runtime, Scratch, make_private_folder_in, survey};
 pub use sys::run_supervisor_if_asked;

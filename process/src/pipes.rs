@@ -91,6 +91,11 @@ impl Pipes {
         self.ends.stdin.as_mut().is_none_or(Writer::has_unread)
     }
 
+    /// Whether the child has closed its stdin, before or after reading the message.
+    pub(super) fn is_stdin_closed(&mut self) -> bool {
+        self.ends.stdin.as_mut().is_none_or(Writer::is_closed)
+    }
+
     /// Whether the child closed its stdin before reading the message, and so can never answer it.
     pub(super) fn has_closed_stdin(&mut self) -> bool {
         self.ends.stdin.as_mut().is_none_or(|stdin| stdin.is_closed() && stdin.has_unread())

@@ -5,7 +5,7 @@ use std::path::{self, Path};
 use referee_bots::Builtin;
 
 use super::bots::{default_name, name_or_bot};
-use super::command::{Intake, absolute_folder, split};
+use super::command::{Intake, absolute_folder, split_command};
 use super::params;
 use super::variant::{Variant, parse_values};
 use crate::error::{Error, Result};
@@ -96,11 +96,8 @@ fn take(path: &Path, name: &Untrusted, here: &Path) -> Result<Command> {
 
 pub(super) fn read_command(argument: &str, here: &Path) -> Result<Command> {
     let path = Path::new(argument);
-    let argv = if path.is_file() {
-        vec![argument.to_owned()]
-    } else {
-        split(argument).map_err(|(problem, advice)| Error::Input(format!("{}: {advice}", text::escape(&problem))))?
-    };
+    let argv =
+        if path.is_file() { vec![argument.to_owned()] } else { split_command(argument).map_err(Error::Input)? };
     let command = Command { argv, dir: here.to_owned(), ..Command::default() };
     let is_one_word = command.argv.len() <= 1 && !argument.contains(path::is_separator) && !path.exists();
     if is_one_word && prepare::locate(&command.argv, here, &command.env).is_err() {

@@ -195,6 +195,11 @@ fn read_argv(field: Field<'_>) -> Result<Vec<String>> {
     Ok(argv)
 }
 
+/// For a command that is given as a flag's value. The error has the problem and advice.
+pub fn split_command(command: &str) -> Result<Vec<String>, String> {
+    split(command).map_err(|(problem, advice)| format!("{}: {advice}", text::escape(&problem)))
+}
+
 /// Splits as a shell would, and refuses what only a shell could run. The error is a problem and advice.
 pub(super) fn split(command: &str) -> Result<Vec<String>, (String, &'static str)> {
     let unclosed = || ("the command has an unclosed quote".into(), "close it, or put a backslash before it");

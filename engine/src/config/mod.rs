@@ -31,6 +31,7 @@ pub mod writing;
 pub use arguments::add_bot;
 pub(crate) use arguments::{bots_from_arguments, set_values};
 pub use candidates::{Candidate, Content, candidates, check_bot_name};
+pub use command::split_command;
 pub use conditions::{ConditionChoices, LimitChoices, real_path};
 pub use ladder_file::{LadderFile, SiteSettings};
 pub use params::PARAMS_EXAMPLE;

@@ -50,6 +50,8 @@ pub(super) struct Tail {
     pub(super) logs: Vec<LogEntry>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) solo: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    played_on: Option<Untrusted>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,7 +105,13 @@ impl<'a> ExportedGame<'a> {
             fleets: game.fleets.map(|fleet| PlacedShip::list(rules, fleet.as_ref())),
         };
         let times = with_times.then(|| game.overhead.map(Times::from));
-        ExportedGame { head, shots, tail: Tail { times, logs: game.log, solo: game.is_solo } }
+        ExportedGame { head, shots, tail: Tail { times, logs: game.log, solo: game.is_solo, played_on: None } }
+    }
+
+    /// `host` is that of the worker that played it.
+    pub fn played_on(mut self, host: Option<Untrusted>) -> ExportedGame<'a> {
+        self.tail.played_on = host;
+        self
     }
 
     /// The same, but each hint ends with the command that reruns the game. Only the organiser can run that.

@@ -9,6 +9,7 @@ use super::locks::Lock;
 use super::preparing::spec_of;
 use super::trial_uploads::TrialFiles;
 use crate::error::{Error, Result, cause};
+use crate::pool::Workers;
 use crate::prepare::{Builder, copy_folder, remove_folder};
 use crate::spec::Command;
 use crate::store::ladder::StoredVersion;
@@ -35,8 +36,18 @@ impl Ladder {
         Some(Build { command, source: self.source_of(stored), folder, lock })
     }
 
-    pub(super) fn lacks_build(&self, stored: &StoredVersion) -> bool {
-        self.build_of(stored).is_some_and(|build| !build.is_whole())
+    /// The build that these workers need the ladder to keep. Remote ones build for themselves.
+    pub(super) fn build_for(&self, stored: &StoredVersion, workers: Workers) -> Option<Build> {
+        self.build_of(stored).filter(|_| workers.remote.is_none())
+    }
+
+    /// The files that these workers play a version from.
+    pub(super) fn files_for(&self, stored: &StoredVersion, workers: Workers) -> PathBuf {
+        self.build_for(stored, workers).map_or_else(|| self.source_of(stored), |build| build.folder)
+    }
+
+    pub(super) fn lacks_build(&self, stored: &StoredVersion, workers: Workers) -> bool {
+        self.build_for(stored, workers).is_some_and(|build| !build.is_whole())
     }
 }
 

@@ -23,12 +23,12 @@ impl Ladder {
 
     /// For the organiser. A bot's name alone stands for its last version that passed.
     /// A version whose check was before a rejudge is checked again.
-    pub fn restore(&self, name: &str) -> LadderResult<Version> {
+    pub fn restore(&self, name: &str, workers: Workers) -> LadderResult<Version> {
         self.begin_change()?;
         let version = self.choose(self.find(name)?, Actor::Organiser)?;
         if version.status == Status::Queued {
             let scope = Scope { bots: Some([version.bot.clone()].into()), only_deciding: true };
-            self.finish_checks(&scope, Workers::default(), &mut ())?;
+            self.finish_checks(&scope, workers, &mut ())?;
         }
         let version = self.store.versions()?.swap_remove(version.id).version;
         if version.has_passed { Ok(version) } else { Err(Refusal::NotPassed { version: version.name() }.into()) }

@@ -9,6 +9,7 @@ use super::folder::Ladder;
 use super::preparing::spec_of;
 use crate::config::{self, NewRun, RosterFile, RunChoices, ScheduleChoices, writing};
 use crate::error::{Error, Result, cause};
+use crate::pool::Workers;
 use crate::prepare::{Host, copy_folder};
 use crate::spec::{BOT_FILE, BotSpec, Kind};
 use crate::store::ladder::StoredVersion;
@@ -43,7 +44,7 @@ impl Ladder {
         for Finalist { stored, host } in &finalists {
             let folder = format!("{}-{}", stored.version.id, text::file_stem(&stored.version.name()));
             let copy = Path::new(FINAL_FOLDER).join(folder);
-            let mut bot = finalist_spec(stored, &copy);
+            let mut bot = finalist_spec(stored, &copy, host.workers());
             if let Kind::Command(command) = &mut bot.kind {
                 // A tournament has one host, so what this bot's had differently is written into the file.
                 for (name, value) in host.env().iter().filter(|(name, value)| new.host.env().get(*name) != Some(value))
@@ -55,8 +56,8 @@ impl Ladder {
                         readable.push(path.clone());
                     }
                 }
-                copy_folder(&self.files_of(stored), &self.dir.join(copy))?;
-                // It is built already, and its own file would have it built again.
+                copy_folder(&self.files_for(stored, host.workers()), &self.dir.join(copy))?;
+                // The tournament file says whether it is still to be built, which its own file would overrule.
                 let _ = fs::remove_file(self.dir.join(&command.dir).join(BOT_FILE));
             }
             bots.push(bot);
@@ -97,10 +98,10 @@ fn readable_by(host: &Host) -> &[PathBuf] {
     host.sandbox().map_or(&[], |sandbox| &sandbox.readable)
 }
 
-/// A version under its bot's plain name, run from its built files at `top`.
-pub(super) fn finalist_spec(stored: &StoredVersion, top: &Path) -> BotSpec {
+/// A version under its bot's plain name, run from its files at `top`. They are built already, but for remote workers.
+pub(super) fn finalist_spec(stored: &StoredVersion, top: &Path, workers: Workers) -> BotSpec {
     let mut bot = BotSpec { name: stored.version.bot.clone(), ..spec_of(stored).inside(top) };
-    if let Kind::Command(command) = &mut bot.kind {
+    if let (Kind::Command(command), None) = (&mut bot.kind, workers.remote) {
         command.build = None;
     }
     bot

@@ -133,7 +133,7 @@ impl Ladder {
             }
         }
         new.run.lineup.excluded.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut hosts = Hosts::new(self, conditions);
+        let mut hosts = Hosts::new(self, conditions, plan.workers);
         let finalists =
             ranked.into_iter().map(|stored| Ok(Finalist { host: hosts.of(stored)?, stored: stored.clone() }));
         let finalists: Vec<Finalist> = finalists.collect::<Result<_>>()?;
@@ -145,7 +145,8 @@ impl Ladder {
         if versions.len() < 2 {
             return Err(Refusal::TooFewForFinal.into());
         }
-        let bots: Vec<BotSpec> = versions.iter().map(|stored| finalist_spec(stored, &self.files_of(stored))).collect();
+        let spec = |stored: &&StoredVersion| finalist_spec(stored, &self.files_for(stored, plan.workers), plan.workers);
+        let bots: Vec<BotSpec> = versions.iter().map(spec).collect();
         let mode = Mode::Tournament(plan.schedule.clone().resolve(&bots)?);
         let name = self.file.name.as_ref().map_or("final".into(), |name| format!("{:.94} final", name.raw()));
         let choices = RunChoices {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::folder::Ladder;
 use crate::error::Result;
+use crate::pool::Workers;
 use crate::prepare::{self, Host};
 use crate::spec::{Conditions, LADDER_FILE, Languages, PerBot};
 use crate::store::ladder::StoredVersion;
@@ -19,10 +20,11 @@ pub(super) struct Hosts {
     /// Those that the referee was started with.
     pub(super) current: Languages,
     known: BTreeMap<Languages, Host>,
+    pub(super) workers: Workers,
 }
 
 impl Hosts {
-    pub(super) fn new(ladder: &Ladder, conditions: &Conditions) -> Hosts {
+    pub(super) fn new(ladder: &Ladder, conditions: &Conditions, workers: Workers) -> Hosts {
         Hosts {
             is_sandboxed: conditions.sandbox,
             python_packages: conditions.python_packages.clone(),
@@ -30,6 +32,7 @@ impl Hosts {
             settings: ladder.dir.join(LADDER_FILE),
             current: prepare::current_languages(),
             known: BTreeMap::new(),
+            workers,
         }
     }
 
@@ -43,11 +46,13 @@ impl Hosts {
     }
 
     pub(super) fn with(&mut self, languages: &Languages) -> Result<Host> {
+        // A remote worker has languages of its own.
+        let languages = if self.workers.remote.is_some() { &self.current } else { languages };
         if let Some(host) = self.known.get(languages) {
             return Ok(host.clone());
         }
         let host = Host::with_languages(self.is_sandboxed, &self.also_readable, languages)?;
-        let host = host.with_python_packages(&self.python_packages, Some(&self.settings))?;
+        let host = host.with_python_packages(&self.python_packages, Some(&self.settings))?.on(self.workers);
         prepare::check_layout(&host, &PerBot::new(), Some(&self.settings))?;
         self.known.insert(languages.clone(), host.clone());
         Ok(host)

@@ -4,6 +4,7 @@ use super::folder::Ladder;
 use super::hosts::Hosts;
 use super::refusal::{LadderResult, Refusal};
 use crate::error::{Error, Result};
+use crate::pool::Workers;
 use crate::prepare::{Builder, Host, PreparedBot, Readiness};
 use crate::spec::{BotSpec, Conditions, Kind, Limits, VersionId};
 use crate::store::ladder::StoredVersion;
@@ -13,12 +14,13 @@ use crate::text::Untrusted;
 impl Ladder {
     /// A version that has been built. Any copy of its files is made in the work folder of this name.
     pub(super) fn prepare(&self, stored: &StoredVersion, host: &Host, limits: &Limits, work: &str) -> Readiness {
-        PreparedBot::protected(spec_of(stored), &self.files_of(stored), &self.work(work), host, limits)
+        let files = self.files_for(stored, host.workers());
+        PreparedBot::protected(spec_of(stored), &files, &self.work(work), host, limits)
     }
 
     /// A version that has passed its check, with the languages that it passed with. A build that is gone is made again.
     fn build_and_prepare(&self, stored: &StoredVersion, conditions: &Conditions, work: &str) -> Result<Readiness> {
-        let host = Hosts::new(self, conditions).of(stored)?;
+        let host = Hosts::new(self, conditions, Workers::default()).of(stored)?;
         if let Some(build) = self.build_of(stored) {
             build.make_if_missing(Builder { host: &host, limits: &conditions.limits, cancel: &Cancel::default() })?;
         }
@@ -34,7 +36,7 @@ impl Ladder {
 
     /// This machine, with the sandbox and the packages that the stored games had.
     pub fn host_for_rerun(&self) -> Result<Host> {
-        Hosts::new(self, &self.conditions_of_games()?).usual()
+        Hosts::new(self, &self.conditions_of_games()?, Workers::default()).usual()
     }
 
     /// An entrant's own version, for a game against that entrant, and the conditions to play it under.

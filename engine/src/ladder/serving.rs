@@ -28,6 +28,8 @@ pub struct Serving {
     pub trials: TrialUploads,
     /// What bots can use here, and the packages with which that was found.
     installed: Mutex<Option<(Vec<String>, Installed)>>,
+    /// It is held while that is being found out.
+    asking: Mutex<()>,
     _lock: File,
 }
 
@@ -59,6 +61,7 @@ impl Ladder {
             settings: settings.into(),
             trials: TrialUploads::default(),
             installed: Mutex::default(),
+            asking: Mutex::default(),
             _lock: lock,
         })
     }
@@ -96,16 +99,25 @@ impl Serving {
     }
 
     /// The languages and packages that an upload can use. Finding them takes a moment, so they are remembered.
-    pub fn installed(&self) -> Result<Installed> {
+    /// If no bot runs on this machine, they are what [`Serving::ask_what_is_installed`] has heard so far.
+    pub fn installed(&self, workers: Workers) -> Result<Installed> {
+        if workers.includes_this_machine() {
+            self.ask_what_is_installed(Workers::default(), &Cancel::default())?;
+        }
+        Ok(lock(&self.installed).as_ref().map(|(_, installed)| installed.clone()).unwrap_or_default())
+    }
+
+    /// It does nothing if that is known. With remote workers, it waits for one of them.
+    pub fn ask_what_is_installed(&self, workers: Workers, cancel: &Cancel) -> Result<()> {
         let ladder = self.ladder()?;
         let conditions = ladder.conditions_of_games()?;
-        let mut known = lock(&self.installed);
-        if let Some((_, installed)) = known.as_ref().filter(|(packages, _)| *packages == conditions.python_packages) {
-            return Ok(installed.clone());
+        let _turn = lock(&self.asking);
+        if lock(&self.installed).as_ref().is_none_or(|(packages, _)| *packages != conditions.python_packages) {
+            let host = Hosts::new(&ladder, &conditions, workers).usual()?;
+            let installed = Installed::on(&host, &conditions.limits, cancel)?;
+            *lock(&self.installed) = Some((conditions.python_packages, installed));
         }
-        let installed = Installed::on(&Hosts::new(&ladder, &conditions).usual()?, &conditions.limits)?;
-        *known = Some((conditions.python_packages, installed.clone()));
-        Ok(installed)
+        Ok(())
     }
 
     /// Whether the settings had a mistake when they were last read. The log has what it is.

@@ -29,7 +29,7 @@ pub(crate) fn bench(
     };
     let unplayed = fixtures(run, plan).filter(|fixture| !finished.contains_key(&fixture.id));
     let mut totals = no_results(run, plan);
-    // A match that met a shortage begins again, so its games count only once it is finished.
+    // A match may begin again, so its games count only once it is finished.
     let mut running = HashMap::new();
     let mut games = finished.values().map(|score| u64::from(score.games)).sum();
     workers.run(
@@ -39,8 +39,9 @@ pub(crate) fn bench(
         |update| {
             context.record(&update, store.as_deref_mut())?;
             match update {
-                Update::Event(MatchEvent::Began(fixture)) => {
-                    running.insert(fixture.id, BenchResult::default());
+                Update::Event(MatchEvent::Began(fixture, _)) => {
+                    let void = running.insert(fixture.id, BenchResult::default());
+                    games -= void.map_or(0, |void| void.shots.len() as u64);
                 }
                 Update::Event(MatchEvent::Played(game)) => {
                     running.entry(game.match_id).or_default().add_game(&game);

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod check_opponents;
+mod check_steps;
 mod tune;
 mod tuned_values;
 mod tuning;
@@ -10,6 +11,7 @@ mod tuning;
 pub(crate) use bench::bench;
 pub use bench::{fleet_number, stored_bench};
 pub use check::{Check, CheckedBot};
+pub(crate) use check_steps::{Extent, Steps};
 pub(crate) use tune::tune;
 pub use tuned_values::own_bot_file;
 pub(crate) use tuned_values::write_tuned_values;

@@ -6,6 +6,7 @@ use super::seeds::{MatchSeeds, Seeds};
 use crate::record::{Change, ExitLogs, Fixture, GameRecord, MatchScore};
 use crate::schedule;
 use crate::spec::{Conditions, Recording, Run, Values};
+use crate::text::Untrusted;
 
 /// All that is needed to play a match, apart from its two bots. No other match's seeds follow from it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,7 +24,8 @@ pub struct MatchJob {
 
 /// What comes of a match, in the order in which it is to be stored.
 pub enum MatchEvent {
-    Began(Fixture),
+    /// With the host of the worker that plays it, if one does. If it comes again, the games so far are void.
+    Began(Fixture, Option<Untrusted>),
     Played(Box<GameRecord>),
     Finished(MatchScore, ExitLogs),
     /// A bot's files are no longer those that it was prepared with.
@@ -33,12 +35,16 @@ pub enum MatchEvent {
 impl MatchJob {
     /// A match with no games to break a tie, which records only the moves and the bots' stderr.
     pub fn new(fixture: Fixture, conditions: Conditions, seeds: &Seeds) -> MatchJob {
+        MatchJob::with_seeds(fixture, conditions, seeds.of_games(fixture.games))
+    }
+
+    pub fn with_seeds(fixture: Fixture, conditions: Conditions, seeds: MatchSeeds) -> MatchJob {
         MatchJob {
             fixture,
             conditions,
             recording: Recording::default(),
             max_further_games: 0,
-            seeds: seeds.of_games(fixture.games),
+            seeds,
             values: Default::default(),
         }
     }
@@ -53,6 +59,13 @@ impl MatchJob {
             max_further_games,
             seeds: seeds.of_games(fixture.games + max_further_games),
             values: Default::default(),
+        }
+    }
+
+    pub(super) fn needs_another_game(&self, score: &MatchScore) -> bool {
+        match score.games.checked_sub(self.fixture.games) {
+            None => true,
+            Some(further) => schedule::needs_further_game(self.max_further_games, further, score.wins),
         }
     }
 

@@ -9,7 +9,6 @@ use super::job::MatchJob;
 use super::player::Player;
 use crate::error::{Error, Result};
 use crate::record::{ExitLogs, Fault, Fixture, GameRecord, LogEntry, MatchScore};
-use crate::schedule;
 use crate::system::Cancel;
 
 /// How much of its own time a bot may take to exit once its stdin is closed.
@@ -34,7 +33,7 @@ impl<'a> Match<'a> {
     pub fn play(&mut self, cancel: &Cancel, sink: &mut dyn EventSink) -> Result<MatchScore> {
         let Fixture { id, round, bots, .. } = self.job.fixture;
         let mut score = MatchScore { id, round, bots, wins: [0, 0], games: 0, is_finished: true };
-        while self.needs_another_game(&score) {
+        while self.job.needs_another_game(&score) {
             cancel.check()?;
             score.games += 1;
             let record = self.play_or_forfeit(score.games, sink)?;
@@ -44,13 +43,6 @@ impl<'a> Match<'a> {
             }
         }
         Ok(score)
-    }
-
-    fn needs_another_game(&self, score: &MatchScore) -> bool {
-        match score.games.checked_sub(self.job.fixture.games) {
-            None => true,
-            Some(further) => schedule::needs_further_game(self.job.max_further_games, further, score.wins),
-        }
     }
 
     /// A player with too many strikes loses the game unplayed.

@@ -10,6 +10,7 @@ use super::drawn_fleets::DrawnFleets;
 use super::game::EventSink;
 use super::job::{MatchEvent, MatchJob};
 use super::match_loop::Match;
+use super::on_worker;
 use super::player::Player;
 use crate::error::Result;
 use crate::prepare::{Instance, PreparedBot};
@@ -25,6 +26,9 @@ pub fn play_match(
     cancel: &Cancel,
     send: &mut dyn FnMut(MatchEvent) -> Result<()>,
 ) -> Result<MatchScore> {
+    if let [Some(home), Some(away)] = bots.map(PreparedBot::as_sent) {
+        return on_worker::play(job, bots, [home, away], cancel, send);
+    }
     let home_instance = bots[0].instance_with(&job.values[0])?;
     let away_instance = bots[1].instance_with(&job.values[1])?;
     let mut home = player(bots[0], &home_instance, job, cancel)?;
@@ -32,7 +36,7 @@ pub fn play_match(
 
     // A bot is started again after a fault, so its files are looked at after the match as well as before.
     send_changes(job, bots, send)?;
-    send(MatchEvent::Began(job.fixture))?;
+    send(MatchEvent::Began(job.fixture, None))?;
     let mut series = Match::new(job, [&mut *home, &mut *away]);
     let score = series.play(cancel, &mut Forwarder { send, broadcast })?;
     if let Some(broadcast) = broadcast {

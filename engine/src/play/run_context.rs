@@ -39,7 +39,7 @@ impl RunContext<'_> {
         }
         let Some(store) = store else { return Ok(()) };
         match update {
-            Update::Event(MatchEvent::Began(fixture)) => store.begin_match(fixture)?,
+            Update::Event(MatchEvent::Began(fixture, host)) => store.begin_match(fixture, host.as_ref())?,
             Update::Event(MatchEvent::Played(game)) => {
                 let had_room = store.has_room_for_heat();
                 store.add_game(game)?;

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use referee_process::{survey, sys};
+use serde::{Deserialize, Serialize};
 
 use super::languages::{LANGUAGES, PYTHON_ONLY, current_languages};
 use super::python_packages::PythonPackages;
 use crate::error::{Error, Result};
+use crate::pool::Workers;
 use crate::spec::{Command, Languages, Sandbox};
 use crate::system::Cancel;
 
@@ -22,6 +24,18 @@ pub struct Host {
     sandbox: Option<Arc<Sandbox>>,
     languages: Arc<Languages>,
     packages: Option<Arc<PythonPackages>>,
+    /// If these are remote, they build and run the bots, with this machine's choice of sandbox and packages.
+    workers: Workers,
+}
+
+/// How a worker is to set up its machine.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct HostOrder {
+    /// `None` without the sandbox. Otherwise what bots may read here, and so there too if it exists.
+    pub(crate) readable: Option<Vec<PathBuf>>,
+    pub(crate) python_packages: Vec<String>,
+    /// Their exact versions here.
+    pub(crate) installed_packages: Vec<String>,
 }
 
 impl Host {
@@ -34,17 +48,51 @@ impl Host {
     pub fn with_languages(is_sandboxed: bool, also_readable: &[PathBuf], languages: &Languages) -> Result<Host> {
         let languages = Arc::new(languages.clone());
         if !is_sandboxed {
-            return Ok(Host { sandbox: None, languages, packages: None });
+            return Ok(Host { sandbox: None, languages, packages: None, workers: Workers::default() });
         }
         let runtimes: Vec<_> = LANGUAGES.iter().map(|language| &language.runtime).collect();
         let (readable, env) = survey(also_readable.to_vec(), &runtimes, &languages.0);
         let sandbox = Sandbox { landlock_abi: landlock_abi()?, readable, env };
-        Ok(Host { sandbox: Some(sandbox.into()), languages, packages: None })
+        Ok(Host { sandbox: Some(sandbox.into()), languages, packages: None, workers: Workers::default() })
     }
 
     /// The machine as a stored run found it. The run goes on with that, so that all its matches have one sandbox.
     pub fn as_recorded(sandbox: Option<Sandbox>) -> Host {
-        Host { sandbox: sandbox.map(Arc::new), languages: current_languages().into(), packages: None }
+        let languages = current_languages().into();
+        Host { sandbox: sandbox.map(Arc::new), languages, packages: None, workers: Workers::default() }
+    }
+
+    /// This machine, set up as a referee asks of its worker. Packages are installed in `folder`.
+    pub(crate) fn as_ordered(order: &HostOrder, folder: &Path) -> Result<Host> {
+        let readable: Vec<PathBuf> = order.readable.iter().flatten().filter(|path| path.exists()).cloned().collect();
+        let host = Host::survey(order.readable.is_some(), &readable)?;
+        let settings = folder.join("settings");
+        if !order.python_packages.is_empty() {
+            PythonPackages::new(&order.python_packages, &settings).require_versions(&order.installed_packages)?;
+        }
+        host.with_python_packages(&order.python_packages, Some(&settings))
+    }
+
+    pub(super) fn order(&self) -> HostOrder {
+        let readable = self.sandbox().map(|sandbox| &sandbox.readable);
+        HostOrder {
+            // JSON cannot hold a name that is not UTF-8.
+            readable: readable.map(|paths| paths.iter().filter(|path| path.to_str().is_some()).cloned().collect()),
+            python_packages: self.python_packages().to_vec(),
+            installed_packages: self.installed_python_packages(),
+        }
+    }
+
+    /// The same machine, whose bots these workers run.
+    pub fn on(self, workers: Workers) -> Host {
+        if let Some(remote) = workers.remote.filter(|_| self.is_sandboxed()) {
+            remote.require_sandbox();
+        }
+        Host { workers, ..self }
+    }
+
+    pub(crate) fn workers(&self) -> Workers {
+        self.workers
     }
 
     /// The same machine, with these packages in the `python3` that bots get. They are installed if they are not there.
@@ -66,7 +114,7 @@ impl Host {
             put_first_on_path(&mut sandbox.env, &packages);
             Arc::new(sandbox)
         });
-        Ok(Host { sandbox, languages: languages.into(), packages: Some(packages.into()) })
+        Ok(Host { sandbox, languages: languages.into(), packages: Some(packages.into()), ..self })
     }
 
     /// As the organiser listed them.

@@ -9,6 +9,8 @@ use super::host::Host;
 use super::languages::LANGUAGES;
 use super::launch;
 use crate::error::{Error, Result, cause};
+use crate::remote::Effort;
+use crate::remote::messages::TaskKind;
 use crate::spec::{Command, Limits};
 use crate::system::{Cancel, RealPath};
 use crate::text::Untrusted;
@@ -24,7 +26,7 @@ pub struct InstalledLanguage {
 }
 
 /// What a bot can use on one host.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Installed {
     pub languages: Vec<InstalledLanguage>,
     /// Such as `numpy==2.4.6`: the organiser's packages, and those that they need.
@@ -32,8 +34,17 @@ pub struct Installed {
 }
 
 impl Installed {
-    pub fn on(host: &Host, limits: &Limits) -> Result<Installed> {
-        Ok(Installed { languages: languages(host, limits)?, python_packages: host.installed_python_packages() })
+    /// With remote workers, it is what one of them has.
+    pub fn on(host: &Host, limits: &Limits, cancel: &Cancel) -> Result<Installed> {
+        let Some(remote) = host.workers().remote else {
+            let languages = languages(host, limits)?;
+            return Ok(Installed { languages, python_packages: host.installed_python_packages() });
+        };
+        let listed = remote.run(&[], Effort::EachKindOfWorker, cancel, |seat| {
+            seat.start(TaskKind::ListLanguages, &(host.order(), limits))?;
+            seat.answer()
+        })?;
+        Ok(listed.unwrap_or_default())
     }
 }
 

@@ -14,6 +14,13 @@ const SEARCH_VARIABLES: &[&str] = &[
     "GEM_PATH", "PERL5LIB", "R_LIBS", "JULIA_DEPOT_PATH", "DOTNET_ROOT", "LD_LIBRARY_PATH",
 ];
 
+/// A hash of where each language is on PATH, which tells machines with other languages apart.
+pub(crate) fn languages_found() -> String {
+    let programs = LANGUAGES.iter().filter_map(|language| language.version_command.split(' ').next());
+    let found: Vec<_> = programs.map(|program| which::which(program).ok()).collect();
+    blake3::hash(format!("{found:?}").as_bytes()).to_string()
+}
+
 pub struct Language {
     /// As it is written in a sentence.
     pub title: &'static str,

@@ -24,6 +24,8 @@ mod python_packages;
 mod reach;
 mod room;
 mod sandbox;
+mod sending;
+pub(crate) mod sent;
 mod watched;
 mod windows;
 
@@ -31,7 +33,9 @@ pub(crate) use build::Builder;
 pub use copies::{copy_folder, remove_folder};
 pub(crate) use heap::ran_out_of_heap;
 pub use host::Host;
+pub(crate) use host::HostOrder;
 pub use installed::{Installed, InstalledLanguage};
+pub(crate) use languages::languages_found;
 pub use languages::{Language, current_languages};
 pub use launch::is_started_by_confined_bot;
 pub use moved::{Move, follow_moves};

@@ -10,6 +10,7 @@ use super::prepared::{NotReady, PreparedBot, Readiness};
 use super::program::locate_on;
 use super::python_commands::adapt;
 use super::reach::Reach;
+use super::sending;
 use super::watched::lacks_products;
 use crate::error::{Error, Result};
 use crate::pool::Workers;
@@ -42,6 +43,9 @@ type Broken = Vec<(BotId, Explanation)>;
 impl Preparation<'_> {
     /// Builds and finds each bot, and says for each whether it is ready. `file` is the tournament file, if any.
     pub fn each(self, bots: &PerBot<BotSpec>, builds: Builds, file: Option<&Path>) -> Result<PerBot<Readiness>> {
+        if let Some(remote) = self.workers.remote {
+            return sending::prepare_all(remote, &self.host.clone().on(self.workers), self.limits, bots, file);
+        }
         let failed_builds = file.map(FailedBuilds::beside);
         let failures = match (builds, &failed_builds) {
             (Builds::None, Some(list)) => list.read(bots)?,
@@ -73,12 +77,25 @@ impl Preparation<'_> {
     }
 
     /// Prepares the bots of a stored run, and finds those that have changed since.
-    /// It builds only a bot that lacks something, as building again could change a program that is still there.
     pub fn resume(
         self,
         bots: &PerBot<BotSpec>,
         stored: &PerBot<Fingerprint>,
+        file: Option<&Path>,
     ) -> Result<(PerBot<PreparedBot>, Vec<Change>)> {
+        let mut hasher = Hasher::default();
+        let readiness = match self.workers.remote {
+            Some(_) => self.each(bots, Builds::All, file)?,
+            None => self.find_programs(bots, self.build_what_is_gone(bots, stored)?, &mut hasher)?,
+        };
+        let (prepared, _) = partition(bots, readiness, |_| false)?;
+        let pairs = prepared.iter_enumerated().zip(stored);
+        let changes = pairs.filter_map(|((id, bot), stored)| bot.change_since(id, stored, &mut hasher)).collect();
+        Ok((prepared, changes))
+    }
+
+    /// Building again could change a program that is still there, so only a bot that lacks something is built.
+    fn build_what_is_gone(self, bots: &PerBot<BotSpec>, stored: &PerBot<Fingerprint>) -> Result<BuildFailures> {
         let mut to_build = Vec::new();
         for ((id, bot), stored) in bots.iter_enumerated().zip(stored) {
             let Some(command) = bot.command().filter(|command| command.build.is_some()) else { continue };
@@ -90,13 +107,7 @@ impl Preparation<'_> {
                 to_build.push(id);
             }
         }
-        let failures = self.build(bots, to_build)?;
-        let mut hasher = Hasher::default();
-        let readiness = self.find_programs(bots, failures, &mut hasher)?;
-        let (prepared, _) = partition(bots, readiness, |_| false)?;
-        let pairs = prepared.iter_enumerated().zip(stored);
-        let changes = pairs.filter_map(|((id, bot), stored)| bot.change_since(id, stored, &mut hasher)).collect();
-        Ok((prepared, changes))
+        self.build(bots, to_build)
     }
 
     fn build(self, bots: &PerBot<BotSpec>, wanted: impl IntoIterator<Item = BotId>) -> Result<BuildFailures> {

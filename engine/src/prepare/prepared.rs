@@ -10,9 +10,10 @@ use super::fingerprint::Hasher;
 use super::host::Host;
 use super::languages::Language;
 use super::launch;
-use super::watched::WatchedFiles;
+use super::sent::Sent;
+use super::watched::{WatchedFiles, change_of_sources, fingerprint_of_sources};
 use crate::error::{Error, Result};
-use crate::record::{Change, DataFiles, Fingerprint};
+use crate::record::{Change, DataFiles, Finding, Fingerprint, Grade, Step};
 use crate::spec::{BotId, BotSpec, Command, Limits, Values};
 use crate::system::lock;
 use crate::text::Explanation;
@@ -48,6 +49,8 @@ enum Files {
         /// Copies that are as they were made, and that no match is using.
         spare: Mutex<Vec<Instance>>,
     },
+    /// Workers build and run it, from a copy that never changes. The fingerprint is that of its sources.
+    Sent(Box<Sent>, Fingerprint),
 }
 
 /// What one match starts a bot from.
@@ -57,6 +60,14 @@ pub struct Instance {
 }
 
 impl NotReady {
+    /// As a check of this bot would have them.
+    pub fn findings(self, bot: &BotSpec) -> Vec<Finding> {
+        match self {
+            NotReady::Build(why) => vec![Finding::new(Step::Build, Grade::Failed, why)],
+            NotReady::Program(why) => vec![Finding::of_build(bot), Finding::new(Step::Start, Grade::Failed, why)],
+        }
+    }
+
     pub fn explanation(self) -> Explanation {
         let (NotReady::Build(why) | NotReady::Program(why)) = self;
         why
@@ -85,8 +96,19 @@ impl PreparedBot {
         Ok(Ok(PreparedBot { spec: spec.clone(), host: host.clone(), limits: *limits, launch: launch.into(), files }))
     }
 
+    /// A run's bot, of which `sent` has a copy.
+    pub(super) fn sent(spec: &BotSpec, sent: Sent, host: &Host, limits: &Limits, hasher: &mut Hasher) -> Result<Self> {
+        let files = Files::Sent(sent.into(), fingerprint_of_sources(spec, host, hasher)?);
+        Ok(PreparedBot { spec: spec.clone(), host: host.clone(), limits: *limits, launch: Arc::default(), files })
+    }
+
     /// A bot whose files, at `top`, must never change. Any copy of them is made in `work`.
+    /// If the host has remote workers, the files are its source, and whether it can run shows only on those.
     pub fn protected(spec: BotSpec, top: &Path, work: &Path, host: &Host, limits: &Limits) -> Readiness {
+        if let Some(remote) = host.workers().remote {
+            let files = Files::Sent(Sent::new(remote, &spec, top, host, limits).into(), Fingerprint::default());
+            return Ok(PreparedBot { spec, host: host.clone(), limits: *limits, launch: Arc::default(), files });
+        }
         let launch = launch::of_bot(&spec.inside(top), host, limits).map_err(|why| NotReady::Program(why.into()))?;
         let files = Files::Protected { top: top.to_owned(), work: work.to_owned(), spare: Mutex::default() };
         Ok(PreparedBot { spec, host: host.clone(), limits: *limits, launch: launch.into(), files })
@@ -98,7 +120,15 @@ impl PreparedBot {
 
     /// A bot whose files cannot change needs none, and has an empty one.
     pub fn fingerprint(&self) -> Fingerprint {
-        self.watched_files().map(|files| files.fingerprint.clone()).unwrap_or_default()
+        match &self.files {
+            Files::Watched(WatchedFiles { fingerprint, .. }) | Files::Sent(_, fingerprint) => fingerprint.clone(),
+            Files::Protected { .. } => Fingerprint::default(),
+        }
+    }
+
+    /// `None` if it runs in this process's own children.
+    pub(crate) fn as_sent(&self) -> Option<&Sent> {
+        if let Files::Sent(sent, _) = &self.files { Some(sent) } else { None }
     }
 
     /// The other files in its folder that are still as they were when it was prepared.
@@ -117,7 +147,9 @@ impl PreparedBot {
             filled.env.remove("PYTHONPATH");
             (filled.argv, filled.env, filled.build)
         };
-        started_as(ours) == started_as(theirs) && self.own_files() == other.own_files()
+        let sent_files = |bot: &PreparedBot| Some(bot.as_sent()?.bot.files.as_ref()?.hash().ok()?.to_owned());
+        let has_same_files = self.own_files() == other.own_files() && sent_files(self) == sent_files(other);
+        started_as(ours) == started_as(theirs) && has_same_files
     }
 
     /// Its code and data by path. A built program is left out, as it may hold the name of its folder.
@@ -142,13 +174,17 @@ impl PreparedBot {
 
     /// How it differs from the bot that a run began with.
     pub(super) fn change_since(&self, id: BotId, stored: &Fingerprint, hasher: &mut Hasher) -> Option<Change> {
-        self.watched_files()?.change_since(id, &self.launch, stored, hasher)
+        match &self.files {
+            Files::Watched(files) => files.change_since(id, &self.launch, stored, hasher),
+            Files::Sent(_, now) => change_of_sources(id, now, stored),
+            Files::Protected { .. } => None,
+        }
     }
 
     fn watched_files(&self) -> Option<&WatchedFiles> {
         match &self.files {
             Files::Watched(files) => Some(files),
-            Files::Protected { .. } => None,
+            Files::Protected { .. } | Files::Sent(..) => None,
         }
     }
 
@@ -164,6 +200,7 @@ impl PreparedBot {
                 let copy = WorkingCopy::of(top, work)?;
                 Ok(Instance { launch: self.launch_of(&self.spec.inside(copy.path()))?, copy: Some(copy) })
             }
+            Files::Sent(..) => Err(Error::Failed(format!("{} runs only on workers", self.spec.name))),
             _ => Ok(Instance { launch: self.launch.clone(), copy: None }),
         }
     }
@@ -176,7 +213,7 @@ impl PreparedBot {
             instance.launch = self.launch_of(&match (&instance.copy, &self.files) {
                 (Some(copy), _) => spec.inside(copy.path()),
                 (None, Files::Protected { top, .. }) => spec.inside(top),
-                (None, Files::Watched(_)) => spec,
+                (None, Files::Watched(_) | Files::Sent(..)) => spec,
             })?;
         }
         Ok(instance)

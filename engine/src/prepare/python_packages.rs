@@ -57,6 +57,11 @@ impl PythonPackages {
         fs::read_to_string(&self.versions_file).unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
+    /// From now on, they are installed in the versions that another machine has.
+    pub(super) fn require_versions(&self, installed: &[String]) -> Result<()> {
+        text::replace_file(&self.versions_file, &installed.join("\n")).map_err(|error| self.unwritable(&error))
+    }
+
     /// Installs them, unless they are all there as they were installed.
     pub(super) fn install_if_needed(&self, cancel: &Cancel) -> Result<()> {
         if self.is_whole() {

@@ -9,6 +9,7 @@ use referee_process::{Launch, Program};
 
 use super::fingerprint::{FileState, Hasher, Listing, Stamp, stamp};
 use super::host::Host;
+use super::languages::Language;
 use super::reach::Reach;
 use crate::error::Result;
 use crate::record::{Change, DataFiles, Fingerprint};
@@ -29,10 +30,7 @@ impl WatchedFiles {
         let reach = Reach::of(bot.command().map_or(&launch.dir, Command::top), host);
         let (fingerprint, states) = match (&bot.kind, &launch.program) {
             (Kind::Command(command), Program::At(program)) => hasher.fingerprint(program, command, &reach)?,
-            (Kind::Builtin(name), _) => {
-                let version = Builtin::named(name).map_or(0, |builtin| builtin.version);
-                (Fingerprint::of_builtin(version), BTreeMap::new())
-            }
+            (Kind::Builtin(name), _) => (fingerprint_of_builtin(name), BTreeMap::new()),
             _ => Default::default(),
         };
         let mut data = Vec::new();
@@ -86,7 +84,9 @@ impl WatchedFiles {
         };
         // PATH may now lead to another interpreter, or to the same one in another folder.
         let program_hash = hasher.state(program, &self.reach).hash.to_string();
-        if !files.values().flatten().any(|known| *known == program_hash) {
+        // A run that began on workers knows no program of this machine's.
+        let knows_program = files.keys().any(|path| path.is_absolute());
+        if knows_program && !files.values().flatten().any(|known| *known == program_hash) {
             return Some(change(bot, Some(program)));
         }
         for (path, known) in files {
@@ -97,6 +97,38 @@ impl WatchedFiles {
         }
         None
     }
+}
+
+fn fingerprint_of_builtin(name: &str) -> Fingerprint {
+    Fingerprint::of_builtin(Builtin::named(name).map_or(0, |builtin| builtin.version))
+}
+
+/// For a bot that workers run. It leaves out what differs from one to the next: the interpreter, and what is built.
+pub(super) fn fingerprint_of_sources(bot: &BotSpec, host: &Host, hasher: &mut Hasher) -> Result<Fingerprint> {
+    let command = match &bot.kind {
+        Kind::Command(command) => command,
+        Kind::Builtin(name) => return Ok(fingerprint_of_builtin(name)),
+        _ => return Ok(Fingerprint::default()),
+    };
+    let program = command.dir.join(command.argv.first().map_or("", String::as_str));
+    let (mut fingerprint, _) = hasher.fingerprint(&program, command, &Reach::of(command.top(), host))?;
+    let files = fingerprint.files.get_or_insert_default();
+    files.retain(|path, hash| {
+        let is_product = command.build.is_some() && Language::of_file(path).is_none();
+        hash.is_some() && path.is_relative() && command.dir.join(path).is_file() && !is_product
+    });
+    let hashes: String = files.values().flatten().map(String::as_str).collect();
+    fingerprint.summary = blake3::hash(hashes.as_bytes()).to_string();
+    Ok(fingerprint)
+}
+
+/// How such a bot differs from the one that a run began with, in the files that both fingerprints have.
+pub(super) fn change_of_sources(bot: BotId, now: &Fingerprint, stored: &Fingerprint) -> Option<Change> {
+    let Some(files) = &now.files else { return (stored.summary != now.summary).then(|| change(bot, None)) };
+    let before = stored.files.as_ref()?;
+    let (path, _) =
+        files.iter().find(|(path, hash)| before.get(*path).is_some_and(|known| known.is_some() && known != *hash))?;
+    Some(change(bot, Some(path)))
 }
 
 /// Whether something that its build may have made is gone.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
 use super::log::LogEntry;
+use crate::spec::BotSpec;
 use crate::text::Explanation;
 
 /// The steps of a check, in the order in which they are reported.
@@ -59,11 +60,22 @@ impl Finding {
         Finding { step, grade, detail: detail.into(), fault: None, log: Vec::new() }
     }
 
+    /// For a bot that has been built, or needs no build.
+    pub fn of_build(bot: &BotSpec) -> Finding {
+        let has_build = bot.command().is_some_and(|command| command.build.is_some());
+        Finding::new(Step::Build, Grade::Passed, if has_build { "" } else { "none needed" })
+    }
+
     /// What went wrong, with the end of the bot's stderr and the hint where there are any.
     pub fn explanation(&self) -> Explanation {
         let Some(fault) = &self.fault else { return self.detail.clone() };
         let details = fault.hint.lines().chain(fault.stderr.lines()).collect();
         Explanation { details, ..self.detail.clone() }.bounded()
+    }
+
+    /// The explanation of the first that has failed.
+    pub fn failure_among(findings: &[Finding]) -> Option<Explanation> {
+        findings.iter().find(|finding| finding.grade == Grade::Failed).map(Finding::explanation)
     }
 
     pub fn worst(findings: &[Finding]) -> Grade {

@@ -63,6 +63,11 @@ impl Results {
         self.reader.data_files()
     }
 
+    /// The name of the machine that played a match, if a worker did.
+    pub fn played_on(&self, id: MatchId) -> Result<Option<Untrusted>> {
+        self.reader.played_on(id)
+    }
+
     /// Only pulled results have them, and only for the side of the bot whose games they are.
     pub fn pulled_seeds(&self, game: u64) -> Result<OwnSeeds> {
         self.reader.seeds(game)

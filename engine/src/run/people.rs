@@ -100,7 +100,7 @@ impl LateWriter {
     fn add(&mut self, game: &GameRecord) -> Result<()> {
         if let Some(destination) = self.destination.take() {
             let mut writer = Writer::create(destination, &self.new.run, self.new.host.sandbox(), &self.fingerprints)?;
-            writer.begin_match(&self.fixture)?;
+            writer.begin_match(&self.fixture, None)?;
             self.writer = Some(writer);
         }
         let Some(writer) = &mut self.writer else { return Ok(()) };

@@ -102,7 +102,7 @@ fn add_match(
     }
     let bots = listed.bots.each_ref().map(|bot| BotId(versions.partition_point(|other| *other < bot)));
     let fixture = Fixture { id: listed.id, round: listed.round, bots, games: index.games, first_game, is_solo: false };
-    store.begin_match(&fixture)?;
+    store.begin_match(&fixture, None)?;
     for (number, game) in (1..).zip(pulled.games) {
         let is_home = listed.bots[0].bot == index.bot;
         let (game, seeds) = game.verify(&index.rules, &fixture, number, is_home).map_err(|why| wrong(&why))?;

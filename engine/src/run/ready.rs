@@ -37,7 +37,6 @@ impl ReadyRun {
     /// Only a tournament's games go to the `broadcast`.
     pub fn play(self, cancel: &Cancel, observer: &mut dyn Observer, broadcast: Option<Broadcast>) -> Result<()> {
         let ReadyRun { run, bots, mut store, workers } = self;
-        let workers = Workers { no_pin: workers.no_pin || run.no_pin, ..workers };
         let context = RunContext { run: &run, bots: &bots, cancel };
         let played = match &run.mode {
             Mode::Tournament(_) | Mode::Compare(_) => {

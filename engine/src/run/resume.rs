@@ -49,8 +49,9 @@ pub fn resume(results: &Results, max_games: Option<u64>, workers: Workers) -> Re
     }
     prepare::check_results_hidden(&host, &run.lineup.bots, path)?;
     announce(&host, &run.lineup, &run.seed);
+    let workers = Workers { no_pin: workers.no_pin || run.no_pin, ..workers };
     let preparation = Preparation { host: &host, limits: &run.conditions.limits, workers };
-    let (bots, changes) = preparation.resume(&run.lineup.bots, &results.fingerprints()?)?;
+    let (bots, changes) = preparation.resume(&run.lineup.bots, &results.fingerprints()?, run.file.as_deref())?;
     for change in &changes {
         store.add_change(change)?;
         log::warn!("{}", describe::change(&run.lineup, change));

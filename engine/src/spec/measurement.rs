@@ -116,9 +116,9 @@ impl TuningPlan {
     pub const MIN_MATCHES: u64 = 50;
 
     /// Gives a fifth of the matches to the test. A batch is large enough to keep the workers busy.
-    pub fn new(objective: Objective, matches: u64, workers: usize) -> TuningPlan {
+    pub fn new(objective: Objective, matches: u64) -> TuningPlan {
         let search_matches = (matches - matches / 5) / TuningPlan::GROUP * TuningPlan::GROUP;
-        let batch = (search_matches / 20).max(16).max(workers as u64).next_multiple_of(TuningPlan::GROUP);
+        let batch = (search_matches / 20).max(16).next_multiple_of(TuningPlan::GROUP);
         let test_matches = (matches - search_matches) / 2 * 2;
         let first_opponent = BotId(TuningPlan::DEFAULTS.0 + 1);
         TuningPlan { objective, search_matches, batch, test_matches, first_opponent, writes: false }

@@ -23,6 +23,11 @@ pub fn is_database(path: &Path) -> bool {
     path.is_file() && read_header(path).is_ok_and(|header| header.starts_with(SQLITE_MAGIC))
 }
 
+/// Whether these are the first bytes of a results file, or of one that is still empty.
+pub fn could_begin_results(bytes: &[u8]) -> bool {
+    bytes.is_empty() || Header::parse(bytes).application_id == u64::from(APPLICATION_ID)
+}
+
 fn read_header(path: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
     File::open(path)?.take(HEADER_BYTES as u64).read_to_end(&mut header)?;

@@ -21,6 +21,7 @@ use crate::record::{
     DataFiles, Fault, Fingerprint, GameRecord, MatchScore, MatchTotals, OwnSeeds, Tally, Trial, home_side,
 };
 use crate::spec::{BotId, LadderState, MatchId, Mode, PerBot};
+use crate::text::Untrusted;
 
 /// Fewer games are unpacked sooner than a thread starts.
 const MIN_GAMES_FOR_A_THREAD: usize = 64;
@@ -121,6 +122,10 @@ impl Reader {
                 .query_map([], |row| json(row, 0))?
                 .collect()
         })
+    }
+
+    pub fn played_on(&self, id: MatchId) -> Result<Option<Untrusted>> {
+        self.read(|connection| super::played_on::read(connection, id))
     }
 
     /// Only pulled results have them.

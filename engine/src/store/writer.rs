@@ -15,7 +15,7 @@ use super::file::{self, APPLICATION_ID, FORMAT_VERSION};
 use super::location::Destination;
 use super::rows::{self, GAME_TABLES};
 use super::shapes::StoredSettings;
-use super::{earlier, moves, waiting};
+use super::{earlier, moves, played_on, waiting};
 use crate::error::{Error, Result, cause};
 use crate::record::{
     Change, DataFiles, Dependence, DependenceCount, ExitLogs, Fingerprint, Fixture, GameRecord, LogCap, LogEntry,
@@ -23,7 +23,7 @@ use crate::record::{
 };
 use crate::spec::{BotId, MatchId, PerBot, Run, Sandbox, Values};
 use crate::system::{has_locks, try_lock};
-use crate::text;
+use crate::text::{self, Untrusted};
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
 /// How much of one bot's stderr is stored over a whole run.
@@ -163,8 +163,14 @@ impl Writer {
     }
 
     /// Starts a match afresh. An earlier attempt is dropped, as what its bots had learnt cannot be restored.
-    pub fn begin_match(&mut self, fixture: &Fixture) -> Result<()> {
+    /// `host` is that of the worker that plays it, if one does.
+    pub fn begin_match(&mut self, fixture: &Fixture, host: Option<&Untrusted>) -> Result<()> {
         let Fixture { id, round, bots, first_game, .. } = *fixture;
+        // Its last games may not have been counted yet.
+        if let Some(attempt) = self.running.get(&id) {
+            self.write_totals(attempt)?;
+        }
+        self.in_transaction(|connection| played_on::write(connection, id, host))?;
         let played = "(SELECT games FROM matches WHERE id = ?2)";
         for (table, game) in self.game_tables() {
             let sql = format!("DELETE FROM {table} WHERE {game} >= ?1 AND {game} < ?1 + {played}");
@@ -292,6 +298,7 @@ impl Writer {
                 "DROP TABLE main.dependence"
             })?;
         }
+        played_on::copy_from_shard(&self.connection)?;
         earlier::copy_faults_and_logs(&self.connection)?;
         self.connection.execute_batch("COMMIT; DETACH shard")
     }

@@ -4,4 +4,4 @@ mod readable;
 mod scratch;
 
 pub use readable::{Home, Runtime, survey};
-pub use scratch::Scratch;
+pub use scratch::{Scratch, make_private_folder_in};

@@ -29,12 +29,17 @@ impl Scratch {
 
     pub(crate) fn path(&mut self) -> io::Result<&Path> {
         if self.0.is_none() {
-            let path = Scratch::parent().join(format!("referee-{}", unguessable_name()));
-            sys::make_private_folder(&path)?;
-            self.0 = Some(path);
+            self.0 = Some(make_private_folder_in(&Scratch::parent(), "referee-")?);
         }
         self.0.as_deref().ok_or(ErrorKind::NotFound.into())
     }
+}
+
+/// Makes a folder that no other user can open, and whose name cannot be guessed.
+pub fn make_private_folder_in(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
+    let path = parent.join(format!("{prefix}{}", unguessable_name()));
+    sys::make_private_folder(&path)?;
+    Ok(path)
 }
 
 impl Drop for Scratch {

@@ -13,7 +13,8 @@ use referee_engine::spec::{BenchPlan, BotSpec, Lineup, MAX_GAMES, Mode, Recordin
 use referee_engine::system::catch_interrupts;
 use referee_engine::{ladder, schedule};
 
-use super::options::{ConditionFlags, Output, WorkerFlags, is_tournament_file};
+use super::machines::MachineFlags;
+use super::options::{ConditionFlags, Output, is_tournament_file};
 use super::outcome::unless_failed;
 use super::playing::play;
 use crate::print::progress::Progress;
@@ -39,7 +40,7 @@ pub struct Bench {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
     #[command(flatten)]
     conditions: ConditionFlags,
 }
@@ -48,7 +49,7 @@ impl Bench {
     pub fn run(self) -> Result<()> {
         let mut flags = RunChoices {
             recording: Recording { wire: false, heat: self.heat },
-            no_pin: self.workers.no_pin,
+            no_pin: self.machines.here.no_pin,
             ..self.conditions.run_choices(Some(BenchPlan::match_length(self.games)))?
         };
         let placer = self.placer(&mut flags)?;
@@ -56,10 +57,10 @@ impl Bench {
         let new = self.new_run(flags, placer, plan.clone())?;
         catch_interrupts()?;
         if let Some(out) = &self.out {
-            let start = Start { out: Some(out), builds: Builds::All, workers: self.workers.pool() };
+            let start = Start { out: Some(out), builds: Builds::All, workers: self.machines.pool()? };
             return play(start.begin(new)?, None, self.output.format, None);
         }
-        let bench = UnstoredBench::prepare(new, self.workers.pool())?;
+        let bench = UnstoredBench::prepare(new, self.machines.pool()?)?;
         console::note(format_args!("Seed {}", bench.run.seed));
         let results = bench.play(&plan, &mut Progress::new(0, schedule::total_games(&bench.run)), &mut |_| {})?;
         let contest = Contest::Run(bench.run);

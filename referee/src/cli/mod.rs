@@ -8,6 +8,7 @@ mod flags;
 mod games;
 mod ladder;
 mod like;
+mod machines;
 mod marks;
 mod merge;
 mod new;
@@ -132,6 +133,11 @@ enum Command {
     /// Run a builtin bot on stdin and stdout
     #[command(after_help = "Example:\n  referee match \"referee bot hunt\" parity")]
     Bot(builtin::Bot),
+    /// Play for another referee, on stdin and stdout; --on starts this
+    #[command(
+        after_help = "Example:\n  referee tournament league.toml --on \"ssh box\"    # runs referee worker on box"
+    )]
+    Worker(machines::Worker),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(referee completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -141,7 +147,9 @@ pub fn run() -> ExitCode {
     logger::install();
     // No shell on Windows expands `results/*.db`, so `wild` does it there.
     let command = builtin::Bot::parse_fast().map_or_else(|| Cli::parse_from(wild::args_os()).command, Command::Bot);
-    let Err(error) = dispatch(command) else { return ExitCode::SUCCESS };
+    let outcome = dispatch(command);
+    machines::end_workers();
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
     if !matches!(error, Error::OutputClosed | Error::Interrupted | Error::Unmet) {
         console::error(&error);
     }
@@ -174,6 +182,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Export(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Bot(command) => command.run(),
+        Command::Worker(command) => command.run(),
         Command::Completions { shell } => {
             // Buffered first, as the generator would panic on a closed pipe.
             let mut script = Vec::new();

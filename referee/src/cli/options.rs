@@ -61,7 +61,7 @@ pub struct WorkerFlags {
 
 impl WorkerFlags {
     pub fn pool(self) -> Workers {
-        Workers { concurrency: self.concurrency, no_pin: self.no_pin }
+        Workers { concurrency: self.concurrency, no_pin: self.no_pin, remote: None }
     }
 }
 

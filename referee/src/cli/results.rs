@@ -100,7 +100,7 @@ pub struct Export {
     results: ResultsFile,
     #[command(flatten)]
     selection: Selection,
-    /// Add the time that each move took
+    /// Add the time that each move took, and the worker that played the game
     #[arg(long)]
     times: bool,
     /// Add what the bots logged
@@ -120,8 +120,15 @@ impl Export {
         }
         let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
         let mut lines = GameLines::new(results.contest().rules());
+        let mut last_match = None;
+        let mut host = None;
         for game in results.games(filter) {
-            lines.write(&mut out, &ExportedGame::for_organiser(results.contest(), game?, self.times))?;
+            let game = game?;
+            if self.times && last_match.replace(game.match_id) != Some(game.match_id) {
+                host = results.played_on(game.match_id)?;
+            }
+            let exported = ExportedGame::for_organiser(results.contest(), game, self.times);
+            lines.write(&mut out, &exported.played_on(host.clone()))?;
         }
         Ok(out.flush()?)
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::Args;
 use referee_engine::config::{self, NewRun, RunChoices, ScheduleChoices};
 use referee_engine::error::Result;
-use referee_engine::pool::Workers;
 use referee_engine::prepare::Builds;
 use referee_engine::results::{Contest, Results};
 use referee_engine::run::{self, Resumed, Start};
@@ -13,7 +12,8 @@ use referee_engine::spec::{Lineup, Mode, Recording, Shard};
 use referee_engine::system::catch_interrupts;
 use referee_engine::{ladder, text};
 
-use super::options::{Anchor, ConditionFlags, Length, Output, ResultsFile, WorkerFlags};
+use super::machines::MachineFlags;
+use super::options::{Anchor, ConditionFlags, Length, Output, ResultsFile};
 use super::outcome::print_result;
 use super::playing::play;
 use crate::print::{console, plan};
@@ -30,10 +30,10 @@ pub struct Tournament {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Run no build, as when --dry-run has built the bots for all shards
-    #[arg(long)]
+    #[arg(long, conflicts_with = "on")]
     no_build: bool,
     /// Show the games as they are played, and the standings between matches
-    #[arg(long, conflicts_with = "dry_run")]
+    #[arg(long, conflicts_with_all = ["dry_run", "on"])]
     watch: bool,
     #[command(flatten)]
     length: Length,
@@ -58,7 +58,7 @@ impl Tournament {
             return self.run.play(new, builds);
         }
         catch_interrupts()?;
-        let NewRun { run, host } = self.run.start(builds).dry_run(new)?;
+        let NewRun { run, host } = self.run.start(builds)?.dry_run(new)?;
         console::print(|out| plan::write(out, &Contest::Run(run), host.sandbox(), self.run.output.format))
     }
 }
@@ -69,7 +69,7 @@ pub struct Match {
     #[arg(value_name = "BOT", num_args = 2, required = true, action = clap::ArgAction::Set)]
     bots: Vec<String>,
     /// Show the games as they are played
-    #[arg(long)]
+    #[arg(long, conflicts_with = "on")]
     watch: bool,
     #[command(flatten)]
     length: Length,
@@ -106,7 +106,7 @@ pub struct RunFlags {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
     #[command(flatten)]
     conditions: ConditionFlags,
     #[arg(skip)]
@@ -117,20 +117,16 @@ impl RunFlags {
     /// `games` is the length of a match.
     pub fn choices(&self, games: Option<u32>) -> Result<RunChoices> {
         let recording = Recording { wire: self.wire, heat: self.heat || self.watch.is_some() };
-        Ok(RunChoices { recording, no_pin: self.workers.no_pin, ..self.conditions.run_choices(games)? })
+        Ok(RunChoices { recording, no_pin: self.machines.here.no_pin, ..self.conditions.run_choices(games)? })
     }
 
     pub fn play(&self, new: NewRun, builds: Builds) -> Result<()> {
         catch_interrupts()?;
-        play(self.start(builds).begin(new)?, None, self.output.format, self.watch)
+        play(self.start(builds)?.begin(new)?, None, self.output.format, self.watch)
     }
 
-    pub fn workers(&self) -> Workers {
-        self.workers.pool()
-    }
-
-    fn start(&self, builds: Builds) -> Start<'_> {
-        Start { out: self.out.as_deref(), builds, workers: self.workers() }
+    fn start(&self, builds: Builds) -> Result<Start<'_>> {
+        Ok(Start { out: self.out.as_deref(), builds, workers: self.machines.pool()? })
     }
 }
 
@@ -147,7 +143,7 @@ pub struct Resume {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
 }
 
 impl Resume {
@@ -155,7 +151,7 @@ impl Resume {
         let results = Results::open(&self.results.path()?)?;
         let view = self.anchor.view_of(results.contest())?;
         catch_interrupts()?;
-        match run::resume(&results, self.max_games, self.workers.pool())? {
+        match run::resume(&results, self.max_games, self.machines.pool()?)? {
             Resumed::Complete => {
                 console::note(format_args!("{} is already complete.", text::path(results.path())));
                 print_result(&results, &view, self.output.format)

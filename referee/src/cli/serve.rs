@@ -7,7 +7,8 @@ use referee_engine::system::{catch_interrupts, set_exit_message};
 use referee_web::server::Server;
 
 use super::ladder::Explained;
-use super::options::{ResultsFile, WorkerFlags};
+use super::machines::MachineFlags;
+use super::options::ResultsFile;
 use crate::print::{console, logger};
 
 #[derive(Args)]
@@ -18,13 +19,13 @@ pub struct Serve {
     #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
     listen: String,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
 }
 
 impl Serve {
     pub fn run(self) -> Result<()> {
         let path = self.results.path()?;
-        let server = Server::open(&path, &self.listen).explained(&path)?;
+        let server = Server::open(&path, &self.listen, self.machines.pool()?).explained(&path)?;
         set_exit_message("Stopped. Every finished match and accepted upload is kept.\n".into());
         catch_interrupts()?;
         console::print(|out| writeln!(out, "http://{}/", server.address))?;
@@ -34,7 +35,7 @@ impl Serve {
             console::warn("tokens cross the network unencrypted unless a TLS proxy stands in front");
         }
         logger::use_server_format();
-        server.run(self.workers.pool())?;
+        server.run()?;
         log::info!("stopped");
         Ok(())
     }

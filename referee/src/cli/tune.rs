@@ -49,7 +49,7 @@ impl Tune {
                 text::count(matches, "match")
             )));
         }
-        let mut plan = TuningPlan::new(self.objective, matches, self.run.workers().count());
+        let mut plan = TuningPlan::new(self.objective, matches);
         let mut arguments = [std::slice::from_ref(&self.bot), &self.against].concat();
         if self.against.is_empty() && self.objective == Objective::Wins {
             arguments.extend(USUAL_OPPONENTS.map(String::from));

@@ -1,11 +1,12 @@
 //! How far a run has come: a bar on a terminal, an occasional line elsewhere.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle, WeakProgressBar};
 use referee_engine::ladder::Goal;
 use referee_engine::play::{LadderProgress, Observer};
+use referee_engine::remote::Remote;
 use referee_engine::schedule::Evidence;
 use referee_engine::system::lock;
 use referee_engine::text;
@@ -18,6 +19,13 @@ const MAX_LINE_INTERVAL: Duration = Duration::from_secs(300);
 
 /// The bar that is on the screen, if there is one.
 static SHOWN_BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
+
+static SHOWN_WORKERS: OnceLock<&Remote> = OnceLock::new();
+
+/// From now on, progress also says how these workers are doing.
+pub fn show_workers_of(remote: &'static Remote) {
+    let _ = SHOWN_WORKERS.set(remote);
+}
 
 /// Takes any bar off the screen while `print` writes a line.
 pub fn above_bar(print: impl FnOnce()) {
@@ -67,7 +75,10 @@ impl Progress {
         if elapsed < self.next_update {
             return;
         }
-        let (position, message) = state();
+        let (position, mut message) = state();
+        if let Some(remote) = SHOWN_WORKERS.get() {
+            message += &format!("; {}", remote.summary());
+        }
         if self.bar.is_hidden() {
             console::note(message);
             self.next_update = elapsed + elapsed.min(MAX_LINE_INTERVAL);

@@ -6,7 +6,7 @@ use referee_engine::Timestamp;
 use referee_engine::error::{Error, Result};
 use referee_engine::ladder::{Ladder, LadderError, LadderResult, Serving};
 use referee_engine::play::Observer;
-use referee_engine::pool::Workers;
+use referee_engine::remote::Remote;
 use referee_engine::spec::{CheckStage, VersionId};
 use referee_engine::system::lock;
 use referee_engine::text;
@@ -19,18 +19,22 @@ const READING_PAUSE: u32 = 10;
 const MIN_PAUSE: Duration = Duration::from_millis(500);
 /// The same, when an entrant is waiting for a verdict that has come.
 const VERDICT_PAUSE: u32 = 2;
+/// How often to look whether the packages have changed.
+const LANGUAGES_PAUSE: Duration = Duration::from_secs(10);
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(3);
 
-/// It differs whenever the results or the ladder's settings have changed.
+/// It differs whenever the results, the ladder's settings or the workers have changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Stamp {
     ladder_changes: i64,
+    worker_slots: Option<usize>,
     files_saved: [Option<SystemTime>; 2],
 }
 
 fn stamp(site: &Site) -> Result<Stamp> {
     Ok(Stamp {
         ladder_changes: site.read_ladder(Ladder::change_count)?,
+        worker_slots: site.workers.remote.map(Remote::slots),
         files_saved: match &site.serving {
             Some(serving) => serving.settings_saved(),
             None => [site.path.metadata().and_then(|file| file.modified()).ok(), None],
@@ -87,8 +91,16 @@ pub fn make_reviews(site: &Site) {
 }
 
 /// It rests while every rating is settled, as more games would then teach little.
-pub fn run_ladder(site: &Site, serving: &Serving, workers: Workers) {
-    keep_doing(site, "play the ladder", || serving.work(workers, &site.cancel, &mut ShowChecks(site)));
+pub fn run_ladder(site: &Site, serving: &Serving) {
+    keep_doing(site, "play the ladder", || serving.work(site.workers, &site.cancel, &mut ShowChecks(site)));
+}
+
+/// The Rules page lists what the workers have, and cannot wait for one to start.
+pub fn ask_for_languages(site: &Site, serving: &Serving) {
+    keep_doing(site, "ask a worker for its languages", || {
+        serving.ask_what_is_installed(site.workers, &site.cancel)?;
+        Ok(site.cancel.wait(LANGUAGES_PAUSE).map_err(Error::from)?)
+    });
 }
 
 struct ShowChecks<'a>(&'a Site);

@@ -110,6 +110,9 @@ fn opponent(site: &Site, snapshot: &Snapshot, caller: &Caller, name: &str) -> Re
         return Ok(Opponent { bot: Instance::of_builtin(builtin.name), conditions, owner: None });
     }
     let entrant = caller.require_entrant()?;
+    if !site.workers.includes_this_machine() {
+        return refuse(StatusCode::FORBIDDEN, "this site runs no entrant's bot itself, so only builtins can be played");
+    }
     let prepared = site.ask_ladder(|ladder| match ladder.bot_for_its_entrant(name, entrant) {
         Err(LadderError::Refused(refusal)) => Ok(Err(refusal)),
         other => other.map(Ok),

@@ -87,7 +87,7 @@ fn make(snapshot: &Snapshot, bot: BotId, cancel: &Cancel) -> Result<Review> {
         let reference = Reference::named(&results, Reference::USUAL)?;
         Reviewed::read(&results, &snapshot.summary, bot, reference, Selection::Newest(most_games(snapshot)))?
     };
-    let workers = Workers { concurrency: Some(1), no_pin: true };
+    let workers = Workers { concurrency: Some(1), no_pin: true, remote: None };
     let review = reviewed.shooting(workers, cancel)?;
     Ok(Review { hiding: reviewed.hiding(workers, cancel)?, ..review })
 }

@@ -9,6 +9,7 @@ use referee_engine::audience;
 use referee_engine::error::{Error, Result};
 use referee_engine::export::Evidence;
 use referee_engine::ladder::{Ladder, LadderResult, Serving, TrialReport, UploadLog};
+use referee_engine::pool::Workers;
 use referee_engine::prepare::Installed;
 use referee_engine::record::Finding;
 use referee_engine::spec::{CheckStage, ReportedStatus, Status, VersionId};
@@ -34,6 +35,7 @@ pub struct Site {
     pub ladder: Option<Mutex<Ladder>>,
     /// It has the ladder's settings as they are now. `None` if the site shows a run.
     pub serving: Option<Serving>,
+    pub workers: Workers,
     /// Two ladders on one host must not share a cookie.
     pub cookie_name: String,
     /// The versions that are being checked. One whose check has ended stays until `latest` has its verdict.
@@ -105,7 +107,7 @@ impl Site {
 
     /// What bots can use here. A site that shows a run has nothing to say of that.
     pub fn installed(&self) -> Result<Installed> {
-        self.serving.as_ref().map_or(Ok(Installed::default()), Serving::installed)
+        self.serving.as_ref().map_or(Ok(Installed::default()), |serving| serving.installed(self.workers))
     }
 
     /// An entrant's newest trial, as they may see it.

@@ -30,7 +30,7 @@ pub struct Server {
 
 impl Server {
     /// Opens the results and the port.
-    pub fn open(path: &Path, listen: &str) -> LadderResult<Server> {
+    pub fn open(path: &Path, listen: &str, workers: Workers) -> LadderResult<Server> {
         let ladder = if ladder::is_ladder(path) { Some(Ladder::open(path)?) } else { None };
         let path = ladder.as_ref().map_or(path, Ladder::path).to_owned();
         let serving = ladder.as_ref().map(Ladder::begin_serving).transpose()?;
@@ -48,6 +48,7 @@ impl Server {
             refreshing: Mutex::default(),
             ladder: ladder.map(Mutex::new),
             serving,
+            workers,
             checking: Mutex::default(),
             uploads: UploadLog::default(),
             trial_uploads: UploadLog::default(),
@@ -66,7 +67,7 @@ impl Server {
     }
 
     /// Serves until there is an interrupt.
-    pub fn run(self, workers: Workers) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let fail = |error| Error::Shortage(format!("cannot start the server: {}", cause(&error)));
         let mut builder = tokio::runtime::Builder::new_current_thread();
         let runtime = builder.enable_all().max_blocking_threads(MAX_BLOCKING_THREADS).build().map_err(fail)?;
@@ -77,8 +78,10 @@ impl Server {
                 thread::Builder::new().spawn_scoped(scope, || background::read_results(site))?;
                 if let Some(serving) = &site.serving {
                     thread::Builder::new().spawn_scoped(scope, || background::make_reviews(site))?;
-                    thread::Builder::new()
-                        .spawn_scoped(scope, move || background::run_ladder(site, serving, workers))?;
+                    thread::Builder::new().spawn_scoped(scope, || background::run_ladder(site, serving))?;
+                    if !site.workers.includes_this_machine() {
+                        thread::Builder::new().spawn_scoped(scope, || background::ask_for_languages(site, serving))?;
+                    }
                 }
                 Ok(())
             };

@@ -80,7 +80,8 @@ impl AssessmentJob {
         let job = MatchJob::of_run(&self.run, Fixture::single([BotId(0), BotId(1)], conditions.games));
         let games_file = self.keeps_games.then(|| self.new_file()).transpose()?;
         let mut writer = games_file.as_ref().map(|(path, _)| self.writer(path)).transpose()?;
-        let mut caps = [LogCap::new(MAX_LOG_BYTES, LOG_NOTE), LogCap::new(MAX_LOG_BYTES, LOG_NOTE)];
+        let unused_caps = [LogCap::new(MAX_LOG_BYTES, LOG_NOTE); 2];
+        let mut caps = unused_caps;
         let mut moves = blake3::Hasher::new();
         let mut has_faulted = [false; 2];
         let score = play_match(&job, [&bots[0], &bots[1]], None, cancel, &mut |event| match (event, &mut writer) {
@@ -96,7 +97,12 @@ impl AssessmentJob {
                 game.log = log.filter_map(|entry| caps[usize::from(entry.by != own)].admit(entry)).collect();
                 writer.as_mut().map_or(Ok(()), |writer| writer.add_game(&game))
             }
-            (MatchEvent::Began(fixture), Some(writer)) => writer.begin_match(&fixture),
+            (MatchEvent::Began(fixture, host), writer) => {
+                caps = unused_caps;
+                moves.reset();
+                has_faulted = [false; 2];
+                writer.as_mut().map_or(Ok(()), |writer| writer.begin_match(&fixture, host.as_ref()))
+            }
             (MatchEvent::Finished(score, logs), Some(writer)) => writer.finish_match(score.id, &logs),
             _ => Ok(()),
         })?;

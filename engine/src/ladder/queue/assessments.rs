@@ -91,8 +91,8 @@ impl<'a> Assessments<'a> {
                 let stored = &entries.versions[version];
                 Seat {
                     spec: spec_of(stored),
-                    files: self.ladder.files_of(stored),
-                    build: self.ladder.build_of(stored),
+                    files: self.ladder.files_for(stored, hosts.workers),
+                    build: self.ladder.build_for(stored, hosts.workers),
                     host: hosts.of(stored)?,
                 }
             }

@@ -9,6 +9,7 @@ use crate::ladder::folder::{Ladder, builtin_of};
 use crate::ladder::preparing::spec_of;
 use crate::ladder::trial_uploads::TrialFiles;
 use crate::measure::Check;
+use crate::pool::Workers;
 use crate::prepare::{Builder, Host, NotReady, PreparedBot, Readiness, remove_folder};
 use crate::record::{Finding, Grade};
 use crate::spec::{BotSpec, CheckStage, Conditions, Languages};
@@ -53,21 +54,27 @@ impl CheckJob {
         ladder: &Ladder,
         stored: &StoredVersion,
         rules: &CheckRules,
+        workers: Workers,
         hosts: Vec<(Languages, Host)>,
     ) -> CheckJob {
         CheckJob {
             spec: spec_of(stored),
             is_builtin: builtin_of(stored).is_some(),
-            build: ladder.build_of(stored),
-            files: ladder.files_of(stored),
+            build: ladder.build_for(stored, workers),
+            files: ladder.files_for(stored, workers),
             work: ladder.work(&format!("check-{}", stored.version.id)),
             rules: rules.clone(),
             hosts,
         }
     }
 
-    pub(super) fn of_trial(files: &TrialFiles, rules: &CheckRules, hosts: Vec<(Languages, Host)>) -> CheckJob {
-        let build = Build::of_trial(files);
+    pub(super) fn of_trial(
+        files: &TrialFiles,
+        rules: &CheckRules,
+        workers: Workers,
+        hosts: Vec<(Languages, Host)>,
+    ) -> CheckJob {
+        let build = Build::of_trial(files).filter(|_| workers.remote.is_none());
         CheckJob {
             spec: files.spec.clone(),
             is_builtin: false,

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::ladder::folder::{Ladder, has_build, short_name};
 use crate::ladder::hosts::Hosts;
 use crate::ladder::trial_uploads::BegunTrial;
+use crate::pool::Workers;
 use crate::prepare::{Builder, Host};
 use crate::schedule::LONG_CHECK;
 use crate::spec::{Actor, BotState, CheckStage, Conditions, Languages, Status, VersionId};
@@ -55,13 +56,13 @@ impl<'a> Checks<'a> {
         })
     }
 
-    pub(super) fn update(&mut self, entries: &Entries) {
+    pub(super) fn update(&mut self, entries: &Entries, workers: Workers) {
         self.wanted.clear();
         for (bot, state) in &entries.bots {
             if self.scope.bots.as_ref().is_some_and(|bots| !bots.contains(bot)) {
                 continue;
             }
-            let unbuilt = state.active().filter(|&active| self.ladder.lacks_build(&entries.versions[active]));
+            let unbuilt = state.active().filter(|&active| self.ladder.lacks_build(&entries.versions[active], workers));
             let other = if self.scope.only_deciding { None } else { state.next_to_check() };
             if let Some(version) = state.deciding().or(unbuilt).or(other) {
                 self.wanted.push(version);
@@ -114,7 +115,8 @@ impl<'a> Checks<'a> {
             log::info!("Building {}", stored.version.name());
         }
         if stored.version.status == Status::Queued {
-            let job = CheckJob::new(self.ladder, stored, &self.rules, hosts_to_try(state, entries, hosts)?);
+            let job =
+                CheckJob::new(self.ladder, stored, &self.rules, hosts.workers, hosts_to_try(state, entries, hosts)?);
             return jobs.start(task, move |cancel, on_stage| Ok(Done::Checked(job.run(cancel, on_stage)?.0)));
         }
         let build = self.ladder.build_of(stored);
@@ -137,8 +139,8 @@ impl<'a> Checks<'a> {
         jobs: &mut Jobs,
     ) -> Result<()> {
         let state = entries.bots.get(&trial.bot).cloned().unwrap_or_default();
-        let hosts = hosts_to_try(&state, entries, hosts).inspect_err(|error| trial.fail(error))?;
-        let check = CheckJob::of_trial(&trial.files, &self.rules, hosts);
+        let to_try = hosts_to_try(&state, entries, hosts).inspect_err(|error| trial.fail(error))?;
+        let check = CheckJob::of_trial(&trial.files, &self.rules, hosts.workers, to_try);
         jobs.start(Task::Trial(trial), move |cancel, _| {
             let (findings, score) = trial_job::run(&check, cancel)?;
             Ok(Done::Tried(findings, score))
@@ -173,6 +175,9 @@ fn hosts_to_try(state: &BotState, entries: &Entries, hosts: &mut Hosts) -> Resul
 
     let current = hosts.current.clone();
     let mut to_try = vec![(current.clone(), hosts.with(&current)?)];
+    if hosts.workers.remote.is_some() {
+        return Ok(to_try);
+    }
     for languages in [own, usual].into_iter().flatten() {
         if to_try.iter().all(|(other, _)| other != languages) {
             to_try.push((languages.clone(), hosts.with(languages)?));

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use super::assessment_job::Assessed;
 use super::match_job::MatchEnd;
-use super::threads::{Thread, Threads};
 use crate::error::{Error, Result};
 use crate::ladder::trial_uploads::{BegunTrial, TrialScore};
-use crate::pool::Workers;
+use crate::pool::{Thread, Threads, Workers};
 use crate::record::Finding;
+use crate::remote::Remote;
 use crate::spec::{CheckStage, VersionId};
 use crate::store::ladder::{AssessmentId, CheckResult};
-use crate::system::{self, Cancel};
+use crate::system::Cancel;
 
 /// Besides one for each worker, this many long checks, sleeping builds and matches may be under way, of each kind.
 /// A job that stands still uses no core, but keeps its memory.
@@ -70,6 +70,8 @@ pub(super) struct Jobs {
     most_of_a_kind: usize,
     /// When the last shortage was, and how many workers it left.
     shortage: Option<(Instant, usize)>,
+    /// With this, there are as many workers as it has slots just now.
+    remote: Option<&'static Remote>,
     /// Those that matches are kept on. It is empty if they may use any.
     cores: Vec<usize>,
     threads: Threads,
@@ -111,8 +113,6 @@ impl Jobs {
         // Up to two short checks for each worker, and three kinds of other jobs.
         let room = Workers::jobs_within_file_limit(2 * workers + 3 * (workers + EXTRA_JOBS));
         let most_of_a_kind = (room.saturating_sub(2 * workers) / 3).max(workers);
-        let mut cores = system::cores();
-        cores.truncate(if wanted.no_pin || workers > cores.len() { 0 } else { workers });
         let (sender, messages) = mpsc::channel();
         let threads = Threads::default();
         Ok(Jobs {
@@ -120,7 +120,8 @@ impl Jobs {
             workers,
             most_of_a_kind,
             shortage: None,
-            cores,
+            remote: wanted.remote,
+            cores: wanted.cores(workers),
             threads,
             next_id: 0,
             sender,
@@ -129,12 +130,18 @@ impl Jobs {
     }
 
     pub(super) fn workers(&self) -> usize {
-        self.workers_in_shortage().unwrap_or(self.workers)
+        self.workers_in_shortage().or(self.remote_slots()).unwrap_or(self.workers)
+    }
+
+    /// It is at least 1, as it takes a job that waits to get the workers started.
+    fn remote_slots(&self) -> Option<usize> {
+        self.remote.map(|remote| remote.slots().max(1))
     }
 
     /// How many long checks may be under way, how many sleeping builds, and how many matches.
     pub(super) fn most_of_a_kind(&self) -> usize {
-        self.workers_in_shortage().unwrap_or(self.most_of_a_kind)
+        let of_remote = self.remote_slots().map(|slots| slots + EXTRA_JOBS);
+        self.workers_in_shortage().or(of_remote).unwrap_or(self.most_of_a_kind)
     }
 
     fn workers_in_shortage(&self) -> Option<usize> {
@@ -157,7 +164,8 @@ impl Jobs {
         let cancel = job.cancel.clone();
         let sender = self.sender.clone();
         // A build may use every core.
-        let core = if job.is_match() { self.freest_core() } else { None };
+        let others = self.all.iter().filter_map(|job| Some((job.thread.as_ref()?, &job.cancel)));
+        let core = Thread::freest_core(&self.cores, others).filter(|_| job.is_match());
         job.thread = Some(self.threads.start(core, move || {
             let on_stage = |stage| drop(version.map(|version| sender.send(Message::Stage(version, stage))));
             let done = panic::catch_unwind(AssertUnwindSafe(|| work(&cancel, &on_stage)));
@@ -168,22 +176,14 @@ impl Jobs {
         Ok(())
     }
 
-    /// The one with the fewest matches that are going on, and then with the fewest that are held.
-    fn freest_core(&self) -> Option<usize> {
-        let count = |core: usize, is_held: bool| {
-            let is_on_core = |job: &&Job| job.thread.as_ref().is_some_and(|thread| thread.core == Some(core));
-            self.all.iter().filter(is_on_core).filter(|job| job.cancel.is_held() == is_held).count()
-        };
-        self.cores.iter().copied().min_by_key(|&core| (count(core, false), count(core, true)))
-    }
-
     /// Waits up to this long for a job to report.
     pub(super) fn news(&mut self, wait: Duration) -> Option<News> {
         match self.messages.recv_timeout(wait).ok()? {
             Message::Stage(version, stage) => Some(News::Stage(version, stage)),
             Message::Ended(id, done) => {
                 let mut job = self.all.remove(self.all.iter().position(|job| job.id == id)?);
-                self.threads.give_back(job.thread.take()?, 2 * self.workers);
+                let most_kept = 2 * self.workers();
+                self.threads.give_back(job.thread.take()?, most_kept);
                 Some(News::Ended(job.into(), done))
             }
         }

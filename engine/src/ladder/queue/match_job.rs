@@ -10,7 +10,7 @@ use super::check_job::CheckRules;
 use crate::error::{Error, Result};
 use crate::play::{MatchEvent, MatchJob, play_match};
 use crate::prepare::PreparedBot;
-use crate::record::{ExitLogs, GameRecord, LogCap, Message};
+use crate::record::{ExitLogs, Finding, GameRecord, LogCap, Message};
 use crate::spec::{Limits, VersionId};
 use crate::store::ladder::PlayedMatch;
 use crate::system::Cancel;
@@ -39,7 +39,7 @@ pub(super) enum MatchEnd {
 impl LadderMatch {
     pub(super) fn play(&self, cancel: &Cancel) -> Result<MatchEnd> {
         let began = SystemTime::now();
-        let end = self.play_once(cancel)?;
+        let end = self.play_once(cancel).or_else(|error| self.given_up_by_workers().ok_or(error))?;
         let is_spoiled = match &end {
             MatchEnd::Played(played, _) => played.games.iter().any(|game| !game.faults.is_empty()),
             MatchEnd::StoppedWorking(_) => true,
@@ -52,9 +52,16 @@ impl LadderMatch {
         }
     }
 
+    fn given_up_by_workers(&self) -> Option<MatchEnd> {
+        let why = |bot: &PreparedBot| Finding::failure_among(&bot.as_sent()?.bot.given_up()?);
+        let sides = self.versions.into_iter().zip(&self.bots);
+        let stopped: Vec<_> = sides.filter_map(|(version, bot)| Some((version, why(bot)?))).collect();
+        (!stopped.is_empty()).then_some(MatchEnd::StoppedWorking(stopped))
+    }
+
     fn play_once(&self, cancel: &Cancel) -> Result<MatchEnd> {
         // If one bot's files cannot be copied, it is that one that must wait, and not its opponent.
-        for (version, bot) in self.versions.into_iter().zip(&self.bots) {
+        for (version, bot) in self.versions.into_iter().zip(&self.bots).filter(|(_, bot)| bot.as_sent().is_none()) {
             match bot.instance() {
                 Ok(instance) => bot.give_back(instance),
                 Err(Error::Failed(why)) => return Ok(MatchEnd::StoppedWorking(vec![(version, why.into())])),
@@ -64,7 +71,9 @@ impl LadderMatch {
         let mut games = Vec::new();
         let mut exit_logs = ExitLogs::default();
         let mut own = [Duration::ZERO; 2];
-        let mut caps = [LogCap::new(MAX_LOG_BYTES, LOG_NOTE), LogCap::new(MAX_LOG_BYTES, LOG_NOTE)];
+        let mut host = None;
+        let unused_caps = [LogCap::new(MAX_LOG_BYTES, LOG_NOTE); 2];
+        let mut caps = unused_caps;
         let score = play_match(&self.job, [&self.bots[0], &self.bots[1]], None, cancel, &mut |event| {
             match event {
                 MatchEvent::Played(mut game) => {
@@ -76,11 +85,17 @@ impl LadderMatch {
                     games.push(*game);
                 }
                 MatchEvent::Finished(_, logs) => exit_logs = logs,
-                MatchEvent::Began(_) | MatchEvent::Changed(_) => {}
+                MatchEvent::Began(_, worker) => {
+                    games.clear();
+                    own = [Duration::ZERO; 2];
+                    caps = unused_caps;
+                    host = worker;
+                }
+                MatchEvent::Changed(_) => {}
             }
             Ok(())
         })?;
-        let played = PlayedMatch { score, games, exit_logs };
+        let played = PlayedMatch { score, games, exit_logs, host };
         let stopped = self.stopped_working(&played, cancel)?;
         Ok(if stopped.is_empty() { MatchEnd::Played(played, own) } else { MatchEnd::StoppedWorking(stopped) })
     }

@@ -78,7 +78,7 @@ impl<'a> Matches<'a> {
         self.bots.retain(|&id, _| entries.versions[id].version.is_active() && !troubles.is_waiting(id));
         for stored in entries.versions.iter().filter(|stored| stored.version.is_active()) {
             let id = stored.version.id;
-            if self.ladder.lacks_build(stored) {
+            if self.ladder.lacks_build(stored, hosts.workers) {
                 self.bots.remove(&id);
             } else if !self.bots.contains_key(&id) && !troubles.is_waiting(id) {
                 match self.prepare(stored, hosts) {

@@ -11,7 +11,6 @@ mod choosing;
 mod jobs;
 mod match_job;
 mod matches;
-mod threads;
 mod trial_job;
 mod troubles;
 
@@ -147,7 +146,7 @@ impl Ladder {
                 matches: None,
                 may_have_matches: true,
                 troubles: Troubles::default(),
-                hosts: Hosts::new(ladder, &conditions),
+                hosts: Hosts::new(ladder, &conditions, workers),
                 entries: Entries::default(),
                 since,
                 changes: None,
@@ -229,7 +228,7 @@ impl Queue<'_> {
             if store.was_rejudged_since(self.since)? {
                 return Ok(true);
             }
-            self.checks.update(&self.entries);
+            self.checks.update(&self.entries, self.hosts.workers);
             if !matches!(self.purpose, Purpose::Checks) {
                 self.assessments.update(&self.entries)?;
             }
@@ -290,6 +289,12 @@ impl Queue<'_> {
 
     /// An error from here is one of the database, which no job could go on without.
     fn end_job(&mut self, job: &Job, done: Result<Done>) -> Result<()> {
+        // A server waits for its launchers to be put right. Any other command says once that they do not work.
+        if let (Err(_), Some(remote), Purpose::Checks | Purpose::Run(_)) =
+            (&done, self.hosts.workers.remote, self.purpose)
+        {
+            remote.check_launchers()?;
+        }
         if let Task::Trial(trial) = &job.task {
             match done {
                 Ok(Done::Tried(findings, score)) => trial.finish(findings, score),

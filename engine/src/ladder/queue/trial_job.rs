@@ -4,7 +4,6 @@ use super::check_job::{CheckJob, CheckRules};
 use crate::error::Result;
 use crate::ladder::trial_uploads::TrialScore;
 use crate::play::{MatchEvent, MatchJob, Seeds, play_match};
-use crate::pool::Workers;
 use crate::prepare::{Preparation, PreparedBot};
 use crate::record::{Finding, Fixture, GameRecord, Grade, Step, Tally};
 use crate::spec::{BotId, BotSpec, Conditions};
@@ -31,7 +30,8 @@ pub(super) fn run(check: &CheckJob, cancel: &Cancel) -> Result<(Vec<Finding>, Op
 /// Also returns the bot's first fault.
 fn play(bot: &PreparedBot, rules: &CheckRules, cancel: &Cancel) -> Result<(TrialScore, Option<Finding>)> {
     let check = rules.check();
-    let preparation = Preparation { host: bot.host(), limits: &check.conditions.limits, workers: Workers::default() };
+    let host = bot.host();
+    let preparation = Preparation { host, limits: &check.conditions.limits, workers: host.workers() };
     let opponent = preparation.one(&BotSpec::builtin(OPPONENT))?;
     let conditions = Conditions { games: GAMES, ..check.conditions.clone() };
     // No rated match has these seeds.
@@ -40,9 +40,16 @@ fn play(bot: &PreparedBot, rules: &CheckRules, cancel: &Cancel) -> Result<(Trial
     let mut tally = Tally::default();
     let mut first_fault = None;
     let score = play_match(&job, [bot, &opponent], None, cancel, &mut |event| {
-        if let MatchEvent::Played(game) = event {
-            tally += Tally::of(&game, game.home());
-            first_fault = first_fault.take().or_else(|| own_fault(&game));
+        match event {
+            MatchEvent::Began(..) => {
+                tally = Tally::default();
+                first_fault = None;
+            }
+            MatchEvent::Played(game) => {
+                tally += Tally::of(&game, game.home());
+                first_fault = first_fault.take().or_else(|| own_fault(&game));
+            }
+            MatchEvent::Finished(..) | MatchEvent::Changed(_) => {}
         }
         Ok(())
     })?;

@@ -5,18 +5,47 @@ use std::{fs, io};
 
 use referee_process::sys;
 
+use super::built;
+use super::files::Files;
+use super::folder::{FolderReader, Ignored};
 use super::submission::Submission;
 use crate::error::{Error, Result, cause};
 use crate::prepare::copies::{copy_folder, make_copies_folder};
-use crate::text::{self, Untrusted};
+use crate::spec::Command;
+use crate::text::{self, Explanation, Untrusted};
 
 /// Writes a copy into `copies`, and returns its top folder.
 ///
 /// A copy is named after its content. So a later run finds it built, and a new version leaves the old one's runs alone.
 pub fn copy_into(copies: &Path, name: &Untrusted, submission: &Submission) -> Result<PathBuf> {
-    let unique = blake3::keyed_hash(submission.hash().as_bytes(), name.raw().as_bytes());
+    copy_files_into(copies, name, &submission.files)
+}
+
+/// The same for the files that a command has now, without those for which `is_private` holds.
+/// The inner error says why they cannot be copied.
+pub(in crate::prepare) fn copy_for_workers(
+    copies: &Path,
+    name: &Untrusted,
+    command: &Command,
+    is_private: fn(&Path) -> bool,
+) -> Result<Result<PathBuf, Explanation>> {
+    let mut files = Files::default();
+    let read = FolderReader::new(command.top(), Ignored::Kept, &mut files);
+    if let Err(why) = read.and_then(|reader| reader.without(is_private).read_all()) {
+        return Ok(Err(why.into()));
+    }
+    if command.build.is_some() {
+        built::leave_out(&mut files);
+    }
+    // A submission's copy may be built in place, so this one needs another name.
+    let name = format!("sent-{}", name.raw()).into();
+    copy_files_into(copies, &name, &files).map(Ok)
+}
+
+fn copy_files_into(copies: &Path, name: &Untrusted, files: &Files) -> Result<PathBuf> {
+    let unique = blake3::keyed_hash(files.hash_from("").as_bytes(), name.raw().as_bytes());
     let copy = copies.join(format!("{}-{}", text::file_stem(name), &unique.to_hex()[..16]));
-    write_once(&copy, name, |draft| write_files(draft, submission))?;
+    write_once(&copy, name, |draft| write_files(draft, files))?;
     Ok(copy)
 }
 
@@ -52,11 +81,11 @@ pub(super) fn write_once(copy: &Path, name: &Untrusted, fill: impl FnOnce(&Path)
     })
 }
 
-fn write_files(folder: &Path, submission: &Submission) -> io::Result<()> {
-    for inner in &submission.files.folders {
+fn write_files(folder: &Path, files: &Files) -> io::Result<()> {
+    for inner in &files.folders {
         fs::create_dir(folder.join(inner))?;
     }
-    for (path, file) in &submission.files.by_path {
+    for (path, file) in &files.by_path {
         let path = folder.join(path);
         fs::write(&path, &*file.bytes)?;
         if file.is_executable {

@@ -45,6 +45,17 @@ impl Files {
         true
     }
 
+    /// It is the same only for the same files, with their paths taken from `folder`.
+    pub(super) fn hash_from(&self, folder: &str) -> blake3::Hash {
+        let mut hasher = blake3::Hasher::new();
+        for (path, file) in &self.by_path {
+            let path = relative(path, folder).unwrap_or(path);
+            hasher.update(format!("{path}\0{}\0{}\0", file.is_executable, file.bytes.len()).as_bytes());
+            hasher.update(&file.bytes);
+        }
+        hasher.finalize()
+    }
+
     /// `stated_bytes` only says how much memory to ask for. It may be wrong.
     pub(super) fn add(
         &mut self,

@@ -37,6 +37,7 @@ pub(super) struct FolderReader<'a> {
     /// Absolute, with its links resolved.
     top: PathBuf,
     git: Option<GitRules>,
+    is_private: fn(&Path) -> bool,
     files: &'a mut Files,
 }
 
@@ -47,7 +48,12 @@ impl<'a> FolderReader<'a> {
             Ignored::Kept => None,
             Ignored::LeftOut { is_own } => Some(GitRules::new(&top, is_own)),
         };
-        Ok(FolderReader { top, git, files })
+        Ok(FolderReader { top, git, is_private: |_| false, files })
+    }
+
+    /// It then leaves out each file or folder for which this holds.
+    pub(super) fn without(self, is_private: fn(&Path) -> bool) -> FolderReader<'a> {
+        FolderReader { is_private, ..self }
     }
 
     pub(super) fn read_all(mut self) -> Result<(), Refusal> {
@@ -135,6 +141,9 @@ impl<'a> FolderReader<'a> {
     }
 
     fn leaves_out(&mut self, on_disk: &Path, path: &str, is_folder: bool) -> bool {
+        if (self.is_private)(on_disk) {
+            return true;
+        }
         let is_ignored = self.git.as_mut().is_some_and(|git| git.ignores(on_disk, is_folder));
         let selection = &self.files.selection;
         let is_included = selection.is_included(path);

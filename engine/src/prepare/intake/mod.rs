@@ -33,6 +33,7 @@ mod working_tree;
 mod zip_reader;
 
 pub use archive::{is_archive, pack_zip};
+pub(super) use copy::copy_for_workers;
 pub use copy::{copy_into, copy_version};
 pub use files::disk_bytes;
 pub use folder::Ignored;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, Files};
 use super::folder::{self, FolderReader, Ignored};
-use super::paths::{has_suffix, join, relative};
+use super::paths::{has_suffix, join};
 use super::recipe::{Choice, Recipe};
 use super::refusal::Refusal;
 use super::sources::Sources;
@@ -132,22 +132,7 @@ impl Submission {
 
     /// The same for one bot however it was packed, and whatever its outer folders are called.
     pub fn content_hash(&self) -> blake3::Hash {
-        self.hash_from(self.folder())
-    }
-
-    /// The same for two submissions only if they have the same files.
-    pub(super) fn hash(&self) -> blake3::Hash {
-        self.hash_from("")
-    }
-
-    fn hash_from(&self, folder: &str) -> blake3::Hash {
-        let mut hasher = blake3::Hasher::new();
-        for (path, file) in &self.files.by_path {
-            let path = relative(path, folder).unwrap_or(path);
-            hasher.update(format!("{path}\0{}\0{}\0", file.is_executable, file.bytes.len()).as_bytes());
-            hasher.update(&file.bytes);
-        }
-        hasher.finalize()
+        self.files.hash_from(self.folder())
     }
 }
 

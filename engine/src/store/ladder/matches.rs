@@ -9,14 +9,18 @@ use crate::error::Result;
 use crate::record::{ExitLogs, GameRecord, MatchScore, Tally};
 use crate::spec::{BotId, Conditions, MatchId, VersionId};
 use crate::store::columns::to_json;
+use crate::store::played_on;
 use crate::store::rows::{self, GAME_TABLES, LAST_POSSIBLE_MATCH};
 use crate::store::shapes::StoredConditions;
+use crate::text::Untrusted;
 
 /// A whole match. Its games' ids count from 1, as they get their real ones when it is stored.
 pub struct PlayedMatch {
     pub score: MatchScore,
     pub games: Vec<GameRecord>,
     pub exit_logs: ExitLogs,
+    /// That of the worker that played it, if one did.
+    pub host: Option<Untrusted>,
 }
 
 impl PlayedMatch {
@@ -133,6 +137,7 @@ impl<'a> MatchLog<'a> {
 
     /// Returns the bytes that the match's games and logs take.
     fn insert(&self, connection: &Connection, played: PlayedMatch, counts: &[Counts; 2]) -> rusqlite::Result<u64> {
+        played_on::write(connection, played.score.id, played.host.as_ref())?;
         let mut bytes = 0;
         for game in played.games {
             bytes += rows::insert_game(connection, &game, &self.conditions.rules)?;

@@ -306,7 +306,7 @@ mod tests {
     #[test]
     fn every_mode_comes_back_as_it_was_stored() {
         let shard = Some(Shard { index: 2, count: 3 });
-        let tuning = TuningPlan { first_opponent: TuningPlan::DEFAULTS, ..TuningPlan::new(Objective::Shots, 50, 1) };
+        let tuning = TuningPlan { first_opponent: TuningPlan::DEFAULTS, ..TuningPlan::new(Objective::Shots, 50) };
         for mode in [
             Mode::Tournament(Schedule::RoundRobin { rounds: 4, shard }),
             Mode::Tournament(Schedule::Gauntlet { rounds: 2, panel: vec!["hunt".into()], shard }),

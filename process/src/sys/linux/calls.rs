@@ -3,11 +3,13 @@
 use std::ffi::CStr;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
 
 use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
-use rustix::process::{Pid, getpid, set_child_subreaper};
-use rustix::thread::{CpuSet, gettid, sched_getaffinity, sched_getcpu, sched_setaffinity};
+use rustix::process::{Pid, Signal, getpid, set_child_subreaper, set_parent_process_death_signal};
+use rustix::thread::gettid;
 
 /// The `libc` crate lacks these.
 pub(super) const F_SETOWN_EX: libc::c_int = 15;
@@ -37,26 +39,11 @@ pub fn set_name(name: &CStr) {
     let _ = rustix::thread::set_name(name);
 }
 
-/// The cores that this process may use, beginning with the one it is on.
-/// The scheduler chose that one as the least busy, so two referees seldom begin on the same.
-pub fn cores() -> Vec<usize> {
-    let Ok(allowed) = sched_getaffinity(None) else { return Vec::new() };
-    let mut cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
-    let current = cores.iter().position(|&core| core == sched_getcpu());
-    cores.rotate_left(current.unwrap_or(0));
-    cores
-}
-
-/// Keeps this thread, and every process that it starts, on one core.
-pub fn pin_to(core: usize) {
-    let mut only = CpuSet::new();
-    only.set(core);
-    let _ = sched_setaffinity(None, &only);
-}
-
-/// Whether this thread may use one core only.
-pub fn is_pinned() -> bool {
-    sched_getaffinity(None).is_ok_and(|allowed| allowed.count() == 1)
+/// Has the program sent SIGTERM when the thread that starts it ends, also if the whole process is killed.
+#[expect(unsafe_code)]
+pub fn end_with_this_thread(command: &mut Command) {
+    // SAFETY: the closure makes one system call, with no lock and no allocation.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
 }
 
 /// Lets this process, and all that it starts, run as soon as they are woken. Their share of the core stays the same.

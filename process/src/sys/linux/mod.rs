@@ -3,6 +3,7 @@
 mod calls;
 mod chmod;
 mod confine;
+mod cores;
 mod listener;
 mod memory;
 mod procfs;
@@ -12,6 +13,7 @@ mod usage;
 
 pub use calls::*;
 pub use confine::{confine, sandbox_support};
+pub use cores::*;
 pub use listener::Listener;
 pub use memory::{deleted_file_bytes, exceeds_memory};
 pub use procfs::{children, descendants, descendants_within};

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::PathBuf;
+use std::process::Command;
 
 use rustix::process::Pid;
 
@@ -26,7 +27,13 @@ pub fn cores() -> Vec<usize> {
     Vec::new()
 }
 
+pub fn claim_cores(_count: usize) -> Vec<usize> {
+    Vec::new()
+}
+
 pub fn pin_to(_core: usize) {}
+
+pub fn end_with_this_thread(_command: &mut Command) {}
 
 pub fn is_pinned() -> bool {
     false

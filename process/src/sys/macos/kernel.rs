@@ -2,10 +2,10 @@
 #![expect(unsafe_code)]
 
 use std::os::fd::BorrowedFd;
+use std::sync::LazyLock;
 use std::time::Duration;
 use std::{io, mem, ptr};
 
-use mach2::mach_time::mach_timebase_info;
 use rustix::process::Pid;
 
 use super::process::{Figures, Process};
@@ -49,6 +49,7 @@ pub(super) fn figures(pid: Pid) -> Option<Figures> {
 }
 
 /// A process's arguments and then its variables, with zero bytes between them. Empty if they are closed to us.
+/// The variables of the system's own programs, such as `/bin/sleep`, are left out.
 pub(super) fn environment(pid: Pid) -> Vec<u8> {
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.as_raw_pid()];
     // SAFETY: the call takes only a number.
@@ -61,17 +62,24 @@ pub(super) fn environment(pid: Pid) -> Vec<u8> {
     bytes
 }
 
-/// How many bytes that were written to this end of a pipe have not been read.
+/// How many bytes that were written to this end of a pipe have not been read. It is 0 once the reader has closed.
 pub fn unread_bytes(pipe: BorrowedFd<'_>) -> io::Result<u64> {
     Ok(rustix::fs::fstat(pipe)?.st_size as u64)
 }
 
 /// A tick is a nanosecond on Intel processors, but about 42 on Apple's.
+/// Under Rosetta `mach_timebase_info` says that it is one all the same, so the frequency is asked for instead.
 fn from_ticks(ticks: u64) -> Duration {
-    let mut unit = mach_timebase_info { numer: 1, denom: 1 };
-    // SAFETY: the call only fills in the struct.
-    unsafe { mach_timebase_info(&mut unit) };
-    Duration::from_nanos(ticks * u64::from(unit.numer) / u64::from(unit.denom))
+    static TICKS_A_SECOND: LazyLock<u64> = LazyLock::new(|| {
+        let mut frequency: u64 = 0;
+        let mut length = size_of_val(&frequency);
+        // SAFETY: the name ends in a zero byte, and the number has the length that the call is told.
+        let result = unsafe {
+            libc::sysctlbyname(c"hw.tbfrequency".as_ptr(), (&raw mut frequency).cast(), &mut length, ptr::null_mut(), 0)
+        };
+        if result == 0 && frequency > 0 { frequency } else { 1_000_000_000 }
+    });
+    Duration::from_secs_f64(ticks as f64 / *TICKS_A_SECOND as f64)
 }
 
 /// # Safety

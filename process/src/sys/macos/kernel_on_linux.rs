@@ -4,6 +4,7 @@ use std::os::fd::BorrowedFd;
 use std::time::Duration;
 use std::{fs, io};
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 
 use super::process::{Figures, Process};
@@ -48,9 +49,15 @@ pub(super) fn figures(pid: Pid) -> Option<Figures> {
 }
 
 pub(super) fn environment(pid: Pid) -> Vec<u8> {
+    let program = fs::read_link(format!("/proc/{pid}/exe")).unwrap_or_default();
+    if program.starts_with("/usr/bin") || program.starts_with("/bin") {
+        return Vec::new();
+    }
     fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
 }
 
 pub fn unread_bytes(pipe: BorrowedFd<'_>) -> io::Result<u64> {
-    Ok(rustix::io::ioctl_fionread(pipe)?)
+    let mut source = [PollFd::new(&pipe, PollFlags::OUT)];
+    poll(&mut source, Some(&Timespec::default()))?;
+    if source[0].revents().contains(PollFlags::ERR) { Ok(0) } else { Ok(rustix::io::ioctl_fionread(pipe)?) }
 }

@@ -1,6 +1,7 @@
 //! Finding, measuring and killing what runs under a supervisor.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{io, thread};
 
@@ -16,12 +17,16 @@ const MARK: &str = "REFEREE_SUPERVISOR";
 /// A process of another user cannot be killed, so the attempts have to end.
 const MAX_KILL_ROUNDS: usize = 1000;
 
+/// The supervisor that each process was last found under, by the process's id and its start. The mark alone is not
+/// enough, as the variables of the system's own programs cannot be read.
+static SEEN: Mutex<BTreeMap<(i32, u64), i32>> = Mutex::new(BTreeMap::new());
+
 /// The variable that a supervisor gives its program.
 pub fn mark_of_descendants() -> Option<(&'static str, String)> {
     Some((MARK, getpid().to_string()))
 }
 
-/// A process belongs if its parent or the leader of its group does, or if it carries the mark.
+/// A process belongs if its parent or the leader of its group does, if it carries the mark, or if it once belonged.
 /// The supervisor may be dead already.
 pub fn descendants(supervisor: Pid) -> io::Result<Vec<Pid>> {
     let mut rest = kernel::processes()?;
@@ -34,13 +39,18 @@ pub fn descendants(supervisor: Pid) -> io::Result<Vec<Pid>> {
     let mark = format!("{MARK}={supervisor}");
     let has_mark = |pid| kernel::environment(pid).split(|&byte| byte == 0).any(|variable| variable == mark.as_bytes());
     let is_orphan = |process: &Process| !newer.contains(&process.parent) && process.parent != getpid().as_raw_pid();
-    let mut found: Vec<Process> = rest.extract_if(.., |process| is_orphan(process) && has_mark(process.pid)).collect();
+    let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let was_seen = |process: &Process| seen.get(&(process.pid.as_raw_pid(), process.started)) == Some(&supervisor.as_raw_pid());
+    let belongs = |process: &mut Process| was_seen(process) || (is_orphan(process) && has_mark(process.pid));
+    let mut found: Vec<Process> = rest.extract_if(.., belongs).collect();
     loop {
         let ids: HashSet<i32> =
             found.iter().map(|process| process.pid).chain([supervisor]).map(Pid::as_raw_pid).collect();
         let count = found.len();
         found.extend(rest.extract_if(.., |process| ids.contains(&process.parent) || ids.contains(&process.group)));
         if found.len() == count {
+            seen.retain(|_, owner| *owner != supervisor.as_raw_pid());
+            seen.extend(found.iter().map(|process| ((process.pid.as_raw_pid(), process.started), supervisor.as_raw_pid())));
             return Ok(found.into_iter().map(|process| process.pid).collect());
         }
     }

@@ -14,3 +14,7 @@ pub(crate) use pipes::*;
 pub use signals::*;
 pub(crate) use supervisor::Supervisor as Tree;
 pub use supervisor::run_supervisor_if_asked;
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}

@@ -1,6 +1,7 @@
 //! Signals: interrupts, job control, and what a parent may leave behind.
 
 use std::io;
+use std::process::Child;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -130,4 +131,9 @@ fn is_ignored(signal: i32) -> bool {
 /// Errors are ignored, as the process may have exited already.
 pub fn kill(pid: Pid) {
     let _ = kill_process(pid, Signal::KILL);
+}
+
+/// The child must not have been waited for, or its id could be another's by now.
+pub fn ask_to_end(child: &mut Child) {
+    let _ = kill_process(Pid::from_child(child), Signal::TERM);
 }

@@ -111,8 +111,23 @@ impl Tree {
             is_runnable = threads.is_any_runnable;
         }
         is_runnable |= self.cpu > before;
+        Ok(self.reading(is_runnable))
+    }
+
+    /// What a move's later readings are measured from. It is taken before many moves, and needs only the CPU time,
+    /// so it does without the list of threads wherever the job counts that.
+    pub(crate) fn read_baseline(&mut self) -> io::Result<Reading> {
+        let counted = self.job.cpu()?;
+        if counted.is_zero() {
+            return self.read_usage();
+        }
+        self.cpu = self.cpu.max(counted);
+        Ok(self.reading(false))
+    }
+
+    fn reading(&self, is_runnable: bool) -> Reading {
         let processes = [(0, Usage { cpu: self.cpu, page_faults: 0 })].into();
-        Ok(Reading { processes, is_runnable, is_active: is_runnable, lacks_details: true, ..Reading::default() })
+        Reading { processes, is_runnable, is_active: is_runnable, lacks_details: true, ..Reading::default() }
     }
 
     /// Whether the processes hold more than `limit` bytes, or one of them ever did.

@@ -10,7 +10,7 @@ use referee_engine::system::catch_interrupts;
 use referee_engine::{Timestamp, results, text};
 
 use super::refusals::Explained;
-use crate::cli::options::WorkerFlags;
+use crate::cli::machines::MachineFlags;
 use crate::print::console;
 
 #[derive(Args)]
@@ -26,7 +26,7 @@ pub struct Extend {
     #[arg(long, value_name = "NAME")]
     milestone: Option<String>,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
 }
 
 impl Extend {
@@ -47,7 +47,7 @@ impl Extend {
                 result.milestone.name
             ));
         }
-        for version in ladder.check_now(&late, self.workers.pool()).explained(ladder.path())? {
+        for version in ladder.check_now(&late, self.machines.pool()?).explained(ladder.path())? {
             console::note(format_args!(
                 "A late upload now counts. It is {}, which is {}.",
                 version.name(),

@@ -12,7 +12,8 @@ use referee_engine::system::catch_interrupts;
 use referee_engine::text::Untrusted;
 
 use super::refusals::Explained;
-use crate::cli::options::{Length, Output, WorkerFlags, parse_seed};
+use crate::cli::machines::MachineFlags;
+use crate::cli::options::{Length, Output, parse_seed};
 use crate::cli::playing::play;
 use crate::print::{console, plan};
 
@@ -49,7 +50,7 @@ pub struct Final {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
 }
 
 impl Final {
@@ -69,7 +70,7 @@ impl Final {
             games: self.length.games,
             seed: self.seed,
             out: self.out,
-            workers: self.workers.pool(),
+            workers: self.machines.pool()?,
         };
         catch_interrupts()?;
         if self.dry_run {

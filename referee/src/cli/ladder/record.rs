@@ -9,7 +9,8 @@ use referee_engine::system::catch_interrupts;
 use referee_engine::{results, text};
 
 use super::refusals::Explained;
-use crate::cli::options::{Output, WorkerFlags};
+use crate::cli::machines::MachineFlags;
+use crate::cli::options::Output;
 use crate::print::additions::{self, Outcome};
 use crate::print::{console, ladder_log};
 
@@ -41,14 +42,14 @@ pub struct Rejudge {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
 }
 
 impl Rejudge {
     pub fn run(self) -> Result<()> {
         let ladder = Ladder::open(&self.dir)?;
         catch_interrupts()?;
-        let checked = ladder.rejudge(&self.names, self.workers.pool(), &mut ()).explained(ladder.path())?;
+        let checked = ladder.rejudge(&self.names, self.machines.pool()?, &mut ()).explained(ladder.path())?;
         let outcomes: Vec<Outcome> = checked.into_iter().map(Outcome::new).collect();
         let written = console::print(|out| additions::write(out, &outcomes, Some(ladder.path()), self.output.format));
         if outcomes.iter().any(Outcome::is_rejected) { Err(Error::Unmet) } else { written }

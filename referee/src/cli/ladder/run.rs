@@ -14,7 +14,8 @@ use referee_engine::system::{catch_interrupts, set_exit_message};
 use referee_engine::text;
 
 use super::refusals::Explained;
-use crate::cli::options::{Output, WorkerFlags};
+use crate::cli::machines::MachineFlags;
+use crate::cli::options::Output;
 use crate::print::progress::Progress;
 use crate::print::table::Format;
 use crate::print::{console, history, leaderboard};
@@ -35,7 +36,7 @@ pub struct Run {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
 }
 
 impl Run {
@@ -45,7 +46,7 @@ impl Run {
         let interrupted = "Interrupted. Every finished match is kept.";
         set_exit_message(format!("{interrupted}\n"));
         catch_interrupts()?;
-        let outcome = ladder.run(goal, self.workers.pool(), &mut Progress::of_ladder(goal)).explained(ladder.path());
+        let outcome = ladder.run(goal, self.machines.pool()?, &mut Progress::of_ladder(goal)).explained(ladder.path());
         let outcome = outcome.inspect_err(|error| {
             if matches!(error, Error::Interrupted) {
                 console::note(interrupted);

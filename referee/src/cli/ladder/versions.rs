@@ -12,7 +12,8 @@ use referee_engine::text::Untrusted;
 use referee_engine::{config, export, text};
 
 use super::refusals::{Explained, explain};
-use crate::cli::options::{Anchor, Output, WorkerFlags};
+use crate::cli::machines::MachineFlags;
+use crate::cli::options::{Anchor, Output};
 use crate::print::additions::{self, Outcome};
 use crate::print::progress::Progress;
 use crate::print::{console, history};
@@ -33,7 +34,7 @@ pub struct Add {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    workers: WorkerFlags,
+    machines: MachineFlags,
 }
 
 impl Add {
@@ -46,7 +47,7 @@ impl Add {
         let ladder = if is_class { ladder.made_safe_for_class().explained(&self.dir)? } else { ladder };
         catch_interrupts()?;
         let mut progress = Progress::counting("version", 0, candidates.len() as u64);
-        let added = ladder.add(&candidates, &self.note.trim().into(), self.workers.pool(), &mut progress);
+        let added = ladder.add(&candidates, &self.note.trim().into(), self.machines.pool()?, &mut progress);
         drop(progress);
 
         let mut outcomes = Vec::new();
@@ -128,13 +129,15 @@ pub struct Restore {
     /// The version, such as mybot@2
     #[arg(value_name = "NAME@N")]
     version: String,
+    #[command(flatten)]
+    machines: MachineFlags,
 }
 
 impl Restore {
     pub fn run(self) -> Result<()> {
         let ladder = Ladder::open(&self.dir)?;
         catch_interrupts()?;
-        let version = ladder.restore(&self.version).explained(ladder.path())?;
+        let version = ladder.restore(&self.version, self.machines.pool()?).explained(ladder.path())?;
         console::note(format_args!("{} is active, with the games that it had.", version.name()));
         Ok(())
     }

@@ -24,9 +24,9 @@ struct Play {
 }
 
 pub async fn play(State(site): State<Arc<Site>>, caller: Caller) -> Page {
-    site.work(move |_, snapshot| {
+    site.work(move |site, snapshot| {
         let rules = snapshot.contest.rules();
-        let opponents = opponents(snapshot, &caller);
+        let opponents = opponents(site, snapshot, &caller);
         page(&Play {
             frame: Frame::new(snapshot, &caller, 0, "Play"),
             has_own_bot: opponents.len() > Builtin::ALL.len(),
@@ -43,9 +43,9 @@ pub async fn play(State(site): State<Arc<Site>>, caller: Caller) -> Page {
 }
 
 /// The caller's own active version, and then the builtins.
-fn opponents(snapshot: &Snapshot, caller: &Caller) -> Vec<String> {
+fn opponents(site: &Site, snapshot: &Snapshot, caller: &Caller) -> Vec<String> {
     let mut opponents = Vec::new();
-    if let Some(ladder) = snapshot.contest.ladder()
+    if let Some(ladder) = snapshot.contest.ladder().filter(|_| site.workers.includes_this_machine())
         && let Some(own) = ladder.versions.active().find(|version| caller.owns(snapshot, version.id.as_bot()))
     {
         opponents.push(own.name().to_string());

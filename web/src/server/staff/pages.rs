@@ -8,6 +8,7 @@ use axum::extract::{Path, Query, State};
 use referee_engine::config::{RosterFile, describe_time};
 use referee_engine::export::{Evidence, Mark, Marks, Participation};
 use referee_engine::ladder::{Link, LogLine};
+use referee_engine::remote::{Remote, WorkerStatus};
 use referee_engine::text::{self, Untrusted};
 
 use super::caller::Staff;
@@ -30,6 +31,8 @@ struct Class {
     problems: Vec<String>,
     milestones: Vec<String>,
     rows: Vec<Student>,
+    /// It is empty without `--on`.
+    workers: Vec<WorkerStatus>,
 }
 
 struct Student {
@@ -56,6 +59,7 @@ pub async fn class(State(site): State<Arc<Site>>, staff: Staff) -> Page {
             problems: evidence.problems.clone(),
             milestones: evidence.of_nobody.milestones.iter().map(|result| result.milestone.name.to_string()).collect(),
             rows: students(site, snapshot, &staff)?,
+            workers: site.workers.remote.map(Remote::statuses).unwrap_or_default(),
         })
     })
     .await

@@ -174,6 +174,11 @@ impl Supervisor {
         Ok(Reading { reaping: self.reaping, ..reading })
     }
 
+    /// What a move's later readings are measured from.
+    pub(crate) fn read_baseline(&mut self) -> io::Result<Reading> {
+        self.read_usage()
+    }
+
     pub(crate) fn exceeds_memory(&mut self, limit: u64) -> io::Result<bool> {
         sys::exceeds_memory(&sys::descendants(self.pid())?, limit, &[])
     }

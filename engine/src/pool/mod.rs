@@ -1,14 +1,18 @@
 //! Running jobs on worker threads, while the calling thread handles what they report.
 
+mod threads;
+
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, ScopedJoinHandle};
 use std::time::Duration;
 
 use referee_process::sys;
 
+pub(crate) use self::threads::{Thread, Threads};
 use crate::error::{Error, Result};
+use crate::remote::Remote;
 use crate::system::{self, Cancel};
 
 /// Two bots' pipes and sockets, and what starting one and reading `/proc` need for a moment.
@@ -25,6 +29,8 @@ pub struct Workers {
     pub concurrency: Option<u16>,
     /// Lets each worker and its bots use any core.
     pub no_pin: bool,
+    /// With this, every bot runs in a worker process, and a thread here only waits for one.
+    pub remote: Option<&'static Remote>,
 }
 
 /// Where jobs come from. It is asked each time that a worker is free.
@@ -68,6 +74,16 @@ impl Workers {
         }
     }
 
+    /// Whether any bot or build may run on this machine.
+    pub fn includes_this_machine(self) -> bool {
+        self.concurrency != Some(0)
+    }
+
+    /// The cores that this many matches at a time are kept on. It is empty if they may use any.
+    pub(crate) fn cores(self, count: usize) -> Vec<usize> {
+        if self.no_pin || self.remote.is_some() { Vec::new() } else { sys::claim_cores(count) }
+    }
+
     /// Runs every job, unless one fails, `on_update` fails or breaks, or `cancel` is set. Each of those stops the others.
     /// A job that meets a shortage is run again from its start, with fewer beside it.
     pub fn run<S: JobSource, E: Send>(
@@ -100,6 +116,10 @@ impl Workers {
     }
 
     pub(crate) fn count_within_file_limit(self) -> Result<usize> {
+        if self.remote.is_some() {
+            // The first job starts the worker processes, and more follow as those come.
+            return Ok(1);
+        }
         let wanted = self.count();
         let count = Workers::jobs_within_file_limit(wanted);
         if count == 0 {
@@ -120,15 +140,12 @@ impl Workers {
         work: &(impl Fn(&S::Job, Sender<'_, E>) -> Result<S::Outcome> + Sync),
         on_update: &mut impl FnMut(Update<E>) -> Result<ControlFlow<()>>,
     ) -> Result<Vec<Error>> {
-        let cores = sys::cores();
-        let pins = !self.no_pin && count <= cores.len();
+        let cores = self.cores(count);
         thread::scope(|scope| {
             let (sender, events) = mpsc::sync_channel(BACKLOG);
-            let mut errors = Vec::new();
-            let mut workers = Vec::new();
-            for worker in 0..count {
+            let start_worker = move |index: usize| {
                 let sender = sender.clone();
-                let core = cores.get(worker).copied().filter(|_| pins);
+                let core = cores.get(index).copied();
                 let started = thread::Builder::new().spawn_scoped(scope, move || {
                     // A turn is several times quicker when the worker and both bots share a core.
                     if let Some(core) = core {
@@ -136,24 +153,30 @@ impl Workers {
                     }
                     run_jobs(queue, cancel, work, &sender, count > 1)
                 });
-                match started {
-                    Ok(worker) => workers.push(worker),
-                    Err(error) => errors.push(Error::no_thread(error)),
+                started.map_err(Error::no_thread)
+            };
+            let start_workers = move || {
+                let mut workers: Vec<_> = (0..count).map(&start_worker).collect();
+                while let Some(remote) = self.remote.filter(|_| workers.iter().all(Result::is_ok))
+                    && queue.goes_on_after_a_moment(cancel)
+                {
+                    workers.extend((workers.len()..remote.slots()).map(&start_worker));
                 }
-            }
-            drop(sender);
+                workers
+            };
+            let starter = thread::Builder::new().spawn_scoped(scope, start_workers).map_err(Error::no_thread)?;
             let handled = handle_events(events, on_update);
             if !matches!(handled, Ok(ControlFlow::Continue(()))) {
                 cancel.set();
             }
-            for worker in workers {
-                if let Err(error) = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
-                    errors.push(error);
-                }
-            }
+            let errors: Vec<Error> = join(starter).into_iter().filter_map(|it| it.and_then(join).err()).collect();
             Ok(if handled?.is_break() { Vec::new() } else { errors })
         })
     }
+}
+
+fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Returns `Continue` once every worker has ended. It drops the receiver, so no worker is left waiting to send.
@@ -190,6 +213,11 @@ struct QueueState<S: JobSource> {
 impl<S: JobSource> Queue<S> {
     fn lock(&self) -> MutexGuard<'_, QueueState<S>> {
         system::lock(&self.state)
+    }
+
+    fn goes_on_after_a_moment(&self, cancel: &Cancel) -> bool {
+        let (state, _) = self.job_ended.wait_timeout(self.lock(), TICK).unwrap_or_else(PoisonError::into_inner);
+        !state.is_done && state.retries.is_empty() && !cancel.is_set()
     }
 
     /// Waits while the source has nothing to start yet. `None` once all is done.
@@ -258,7 +286,7 @@ mod tests {
     fn run_short(shortages: u32) -> Result<Vec<u32>> {
         let attempts = AtomicU32::new(0);
         let mut done = Vec::new();
-        Workers { concurrency: Some(4), no_pin: true }.run(
+        Workers { concurrency: Some(4), no_pin: true, remote: None }.run(
             0..10,
             &Cancel::default(),
             |&job, send| {
