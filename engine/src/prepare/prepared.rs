@@ -47,7 +47,7 @@ enum Files {
         /// Where copies are made.
         work: PathBuf,
         /// Copies that are as they were made, and that no match is using.
-        spare: Mutex<Vec<Instance>>,
+        spare: Mutex<Vec<WorkingCopy>>,
     },
     /// Workers build and run it, from a copy that never changes. The fingerprint is that of its sources.
     Sent(Box<Sent>, Fingerprint),
@@ -78,10 +78,6 @@ impl Instance {
     /// A builtin with no limit on memory, outside the sandbox, as the opponent of a check or of a person.
     pub fn of_builtin(name: &str) -> Instance {
         Instance { launch: launch::builtin_launch(name).into(), copy: None }
-    }
-
-    fn has_copy_as_made(&self) -> bool {
-        self.copy.as_ref().is_some_and(WorkingCopy::is_as_made)
     }
 }
 
@@ -194,10 +190,8 @@ impl PreparedBot {
         match &self.files {
             Files::Protected { top, work, spare } if needs_copy => {
                 // The work folder may have been deleted since a copy was given back.
-                if let Some(instance) = lock(spare).pop().filter(Instance::has_copy_as_made) {
-                    return Ok(instance);
-                }
-                let copy = WorkingCopy::of(top, work)?;
+                let given_back = lock(spare).pop().filter(WorkingCopy::is_as_made);
+                let copy = given_back.map_or_else(|| WorkingCopy::of(top, work), Ok)?;
                 Ok(Instance { launch: self.launch_of(&self.spec.inside(copy.path()))?, copy: Some(copy) })
             }
             Files::Sent(..) => Err(Error::Failed(format!("{} runs only on workers", self.spec.name))),
@@ -219,12 +213,12 @@ impl PreparedBot {
         Ok(instance)
     }
 
-    /// Lets a later match use the instance again, which saves a copy. Its processes must have ended.
+    /// Lets a later match use the instance's copy again. Its processes must have ended.
     pub fn give_back(&self, instance: Instance) {
         if let Files::Protected { spare, .. } = &self.files
-            && instance.has_copy_as_made()
+            && let Some(copy) = instance.copy.filter(WorkingCopy::is_as_made)
         {
-            lock(spare).push(instance);
+            lock(spare).push(copy);
         }
     }
 

@@ -17,6 +17,7 @@ mod site;
 mod speed;
 #[cfg(target_os = "linux")]
 mod unpacking;
+mod workers;
 mod workspace;
 
 const BENCHMARKS: &[(&str, fn())] = &[
@@ -43,6 +44,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     #[cfg(target_os = "linux")]
     ("rush", || rush::Rush { entrants: 100, seconds: 120, build_ms: 20_000 }.compare()),
     ("review", review::thousand_games),
+    ("worker", workers::one_local_worker),
+    ("workers-500", workers::five_hundred_slots),
     ("knockout", scale::knockout),
     ("bots-tenth", || scale::bots(100)),
     ("bots-full", || scale::bots(1000)),
@@ -55,6 +58,7 @@ fn main() {
         ["as-echo"] => floor::echo(),
         #[cfg(target_os = "linux")]
         ["as-intake", archive] => unpacking::take_in(archive),
+        ["as-worker", ..] => workers::simulate(),
         ["as-load"] => clock::load(),
         ["as-bot", manner, micros] => clock::bot(manner, micros.parse().unwrap()),
         ["against"] => panic!("write: against /path/to/older/referee [MEASUREMENT]"),

@@ -92,7 +92,7 @@ pub fn observe(name: &str, mut command: Command) {
 }
 
 /// `None` once the process has ended.
-fn peak_megabytes(pid: u32) -> Option<f64> {
+pub fn peak_megabytes(pid: u32) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next())?;
     Some(kilobytes.parse::<f64>().unwrap() / 1024.0)

@@ -48,3 +48,5 @@ mod toolchains;
 mod tune;
 #[cfg(windows)]
 mod windows;
+#[cfg(target_os = "linux")]
+mod workers;

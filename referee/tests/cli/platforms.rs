@@ -54,3 +54,13 @@ fn each_crate_has_true_copies_of_the_files_that_its_package_needs() {
     }
     assert!(read("web/protocol.md") == read("protocol.md"), "copy protocol.md to web/");
 }
+
+#[test]
+fn this_machine_plays_as_a_worker_beside_a_launcher_that_fails() {
+    let arena = Arena::new();
+    crate::params::write_bot(&arena, "", "");
+    let run = "match mybot hunt --size 5 --games 2 --seed 1 --move-ms 60000 --start-ms 60000";
+    arena.ok(&format!("{run} --out here.db"));
+    arena.run(&format!("{run} --out there.db --on no-such-launcher")).exits(0).says("gives no worker");
+    assert_eq!(arena.games("there.db"), arena.games("here.db"));
+}

@@ -47,3 +47,21 @@ pub fn pin_to(core: usize) {
 pub fn is_pinned() -> bool {
     sched_getaffinity(None).is_ok_and(|allowed| allowed.count() == 1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_core_that_another_has_claimed_comes_last() {
+        let all = cores();
+        let name = SocketAddr::from_abstract_name(format!("referee-core-{}", all[0])).unwrap();
+        // Another referee on this machine may have it already, which does as well.
+        let other = UnixDatagram::bind_addr(&name);
+        let chosen = claim_cores(all.len());
+        let claimed: Vec<usize> = CLAIMS.lock().unwrap().iter().map(|&(core, _)| core).collect();
+        assert!(chosen.len() == all.len() && chosen.starts_with(&claimed));
+        assert!(other.is_err() || !claimed.contains(&all[0]));
+        assert_eq!(claim_cores(all.len() + 1), []);
+    }
+}

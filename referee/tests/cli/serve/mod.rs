@@ -14,6 +14,7 @@ mod term;
 mod trouble;
 mod upkeep;
 mod uploading;
+mod workers;
 
 use std::fs::{self, File};
 use std::process::Command;
