@@ -29,7 +29,7 @@ fn uploads_are_checked_and_played_in_the_workers_sandbox_and_staff_see_the_worke
     });
     assert_eq!(site.arena.games("club --times")[0]["played_on"], "node7");
     assert_eq!(fs::read_dir(site.arena.path("club/builds")).into_iter().flatten().count(), 0);
-    assert!(!site.get("ada", "/play").text.contains(r#"value="ada@1""#));
+    assert!(!site.get("ada", "/play").text.contains(">ada@1</option>"));
     eventually("the languages are known", || {
         site.get("", "/api/v1/rules").is(200)["languages"] != serde_json::json!([])
     });
