@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use referee_process::Launch;
+use referee_process::{Launch, Program};
 
 use super::copies::WorkingCopy;
 use super::fingerprint::Hasher;
@@ -11,7 +11,7 @@ use super::host::Host;
 use super::languages::Language;
 use super::launch;
 use super::sent::Sent;
-use super::watched::{WatchedFiles, change_of_sources, fingerprint_of_sources};
+use super::watched::WatchedFiles;
 use crate::error::{Error, Result};
 use crate::record::{Change, DataFiles, Finding, Fingerprint, Grade, Step};
 use crate::spec::{BotId, BotSpec, Command, Limits, Values};
@@ -49,8 +49,8 @@ enum Files {
         /// Copies that are as they were made, and that no match is using.
         spare: Mutex<Vec<WorkingCopy>>,
     },
-    /// Workers build and run it, from a copy that never changes. The fingerprint is that of its sources.
-    Sent(Box<Sent>, Fingerprint),
+    /// Workers build and run it, from a copy that never changes. A run's bot also has its author's files.
+    Sent(Box<Sent>, Option<WatchedFiles>),
 }
 
 /// What one match starts a bot from.
@@ -94,15 +94,25 @@ impl PreparedBot {
 
     /// A run's bot, of which `sent` has a copy.
     pub(super) fn sent(spec: &BotSpec, sent: Sent, host: &Host, limits: &Limits, hasher: &mut Hasher) -> Result<Self> {
-        let files = Files::Sent(sent.into(), fingerprint_of_sources(spec, host, hasher)?);
-        Ok(PreparedBot { spec: spec.clone(), host: host.clone(), limits: *limits, launch: Arc::default(), files })
+        // Its program is looked for on the workers. Here only its own folder is looked at.
+        let mut launch = Launch::default();
+        if let Some(command) = spec.command() {
+            launch.dir = command.dir.clone();
+            launch.program = Program::At(command.dir.join(command.argv.first().map_or("", String::as_str)));
+        }
+        let mut watched = WatchedFiles::new(spec, &launch, host, hasher)?;
+        if let Some(command) = spec.command() {
+            watched = watched.only_sources(command);
+        }
+        let files = Files::Sent(sent.into(), Some(watched));
+        Ok(PreparedBot { spec: spec.clone(), host: host.clone(), limits: *limits, launch: launch.into(), files })
     }
 
     /// A bot whose files, at `top`, must never change. Any copy of them is made in `work`.
     /// If the host has remote workers, the files are its source, and whether it can run shows only on those.
     pub fn protected(spec: BotSpec, top: &Path, work: &Path, host: &Host, limits: &Limits) -> Readiness {
         if let Some(remote) = host.workers().remote {
-            let files = Files::Sent(Sent::new(remote, &spec, top, host, limits).into(), Fingerprint::default());
+            let files = Files::Sent(Sent::new(remote, &spec, top, host, limits).into(), None);
             return Ok(PreparedBot { spec, host: host.clone(), limits: *limits, launch: Arc::default(), files });
         }
         let launch = launch::of_bot(&spec.inside(top), host, limits).map_err(|why| NotReady::Program(why.into()))?;
@@ -116,10 +126,7 @@ impl PreparedBot {
 
     /// A bot whose files cannot change needs none, and has an empty one.
     pub fn fingerprint(&self) -> Fingerprint {
-        match &self.files {
-            Files::Watched(WatchedFiles { fingerprint, .. }) | Files::Sent(_, fingerprint) => fingerprint.clone(),
-            Files::Protected { .. } => Fingerprint::default(),
-        }
+        self.watched_files().map(|files| files.fingerprint.clone()).unwrap_or_default()
     }
 
     /// `None` if it runs in this process's own children.
@@ -143,9 +150,7 @@ impl PreparedBot {
             filled.env.remove("PYTHONPATH");
             (filled.argv, filled.env, filled.build)
         };
-        let sent_files = |bot: &PreparedBot| Some(bot.as_sent()?.bot.files.as_ref()?.hash().ok()?.to_owned());
-        let has_same_files = self.own_files() == other.own_files() && sent_files(self) == sent_files(other);
-        started_as(ours) == started_as(theirs) && has_same_files
+        started_as(ours) == started_as(theirs) && self.own_files() == other.own_files()
     }
 
     /// Its code and data by path. A built program is left out, as it may hold the name of its folder.
@@ -170,17 +175,14 @@ impl PreparedBot {
 
     /// How it differs from the bot that a run began with.
     pub(super) fn change_since(&self, id: BotId, stored: &Fingerprint, hasher: &mut Hasher) -> Option<Change> {
-        match &self.files {
-            Files::Watched(files) => files.change_since(id, &self.launch, stored, hasher),
-            Files::Sent(_, now) => change_of_sources(id, now, stored),
-            Files::Protected { .. } => None,
-        }
+        self.watched_files()?.change_since(id, &self.launch, stored, hasher)
     }
 
     fn watched_files(&self) -> Option<&WatchedFiles> {
         match &self.files {
             Files::Watched(files) => Some(files),
-            Files::Protected { .. } | Files::Sent(..) => None,
+            Files::Sent(_, files) => files.as_ref(),
+            Files::Protected { .. } => None,
         }
     }
 

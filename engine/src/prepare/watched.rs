@@ -30,7 +30,10 @@ impl WatchedFiles {
         let reach = Reach::of(bot.command().map_or(&launch.dir, Command::top), host);
         let (fingerprint, states) = match (&bot.kind, &launch.program) {
             (Kind::Command(command), Program::At(program)) => hasher.fingerprint(program, command, &reach)?,
-            (Kind::Builtin(name), _) => (fingerprint_of_builtin(name), BTreeMap::new()),
+            (Kind::Builtin(name), _) => {
+                let version = Builtin::named(name).map_or(0, |builtin| builtin.version);
+                (Fingerprint::of_builtin(version), BTreeMap::new())
+            }
             _ => Default::default(),
         };
         let mut data = Vec::new();
@@ -40,6 +43,18 @@ impl WatchedFiles {
             data = paths.map(|path| (path.clone(), stamp(&path))).filter(|(_, stamp)| stamp.is_some()).collect();
         }
         Ok(WatchedFiles { fingerprint, reach, states: Mutex::new(states), data })
+    }
+
+    /// For a bot that workers run from a copy, which no edit reaches. What differs from one worker to the next is left
+    /// out: the interpreter, and what is built.
+    pub(super) fn only_sources(mut self, command: &Command) -> WatchedFiles {
+        let mut files = self.fingerprint.files.unwrap_or_default();
+        files.retain(|path, hash| {
+            let is_product = command.build.is_some() && Language::of_file(path).is_none();
+            hash.is_some() && path.is_relative() && command.dir.join(path).is_file() && !is_product
+        });
+        self.fingerprint = Fingerprint::of_sources(files);
+        WatchedFiles { states: Mutex::default(), ..self }
     }
 
     /// The other files in its folder that it has not written to since it was prepared, by their paths from `dir`.
@@ -79,14 +94,15 @@ impl WatchedFiles {
         stored: &Fingerprint,
         hasher: &mut Hasher,
     ) -> Option<Change> {
+        if stored.has_only_sources() || self.fingerprint.has_only_sources() {
+            return stored.differing_source(&self.fingerprint).map(|path| change(bot, Some(path)));
+        }
         let (Some(files), Program::At(program)) = (&stored.files, &launch.program) else {
             return (stored.summary != self.fingerprint.summary).then(|| change(bot, None));
         };
         // PATH may now lead to another interpreter, or to the same one in another folder.
         let program_hash = hasher.state(program, &self.reach).hash.to_string();
-        // A run that began on workers knows no program of this machine's.
-        let knows_program = files.keys().any(|path| path.is_absolute());
-        if knows_program && !files.values().flatten().any(|known| *known == program_hash) {
+        if !files.values().flatten().any(|known| *known == program_hash) {
             return Some(change(bot, Some(program)));
         }
         for (path, known) in files {
@@ -101,34 +117,6 @@ impl WatchedFiles {
 
 fn fingerprint_of_builtin(name: &str) -> Fingerprint {
     Fingerprint::of_builtin(Builtin::named(name).map_or(0, |builtin| builtin.version))
-}
-
-/// For a bot that workers run. It leaves out what differs from one to the next: the interpreter, and what is built.
-pub(super) fn fingerprint_of_sources(bot: &BotSpec, host: &Host, hasher: &mut Hasher) -> Result<Fingerprint> {
-    let command = match &bot.kind {
-        Kind::Command(command) => command,
-        Kind::Builtin(name) => return Ok(fingerprint_of_builtin(name)),
-        _ => return Ok(Fingerprint::default()),
-    };
-    let program = command.dir.join(command.argv.first().map_or("", String::as_str));
-    let (mut fingerprint, _) = hasher.fingerprint(&program, command, &Reach::of(command.top(), host))?;
-    let files = fingerprint.files.get_or_insert_default();
-    files.retain(|path, hash| {
-        let is_product = command.build.is_some() && Language::of_file(path).is_none();
-        hash.is_some() && path.is_relative() && command.dir.join(path).is_file() && !is_product
-    });
-    let hashes: String = files.values().flatten().map(String::as_str).collect();
-    fingerprint.summary = blake3::hash(hashes.as_bytes()).to_string();
-    Ok(fingerprint)
-}
-
-/// How such a bot differs from the one that a run began with, in the files that both fingerprints have.
-pub(super) fn change_of_sources(bot: BotId, now: &Fingerprint, stored: &Fingerprint) -> Option<Change> {
-    let Some(files) = &now.files else { return (stored.summary != now.summary).then(|| change(bot, None)) };
-    let before = stored.files.as_ref()?;
-    let (path, _) =
-        files.iter().find(|(path, hash)| before.get(*path).is_some_and(|known| known.is_some() && known != *hash))?;
-    Some(change(bot, Some(path)))
 }
 
 /// Whether something that its build may have made is gone.

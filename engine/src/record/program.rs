@@ -1,10 +1,13 @@
 //! What is written down about a bot's program, so that a change to it can be found.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::spec::BotId;
 use crate::text::Untrusted;
+
+/// It stands in place of a summary.
+const ONLY_SOURCES: &str = "only its sources";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fingerprint {
@@ -26,8 +29,29 @@ impl Fingerprint {
         Fingerprint { summary: format!("builtin version {version}"), files: None }
     }
 
+    /// For a bot that workers run, each with an interpreter and a build of its own.
+    pub fn of_sources(files: Files) -> Fingerprint {
+        Fingerprint { summary: ONLY_SOURCES.into(), files: Some(files) }
+    }
+
+    pub fn has_only_sources(&self) -> bool {
+        self.summary == ONLY_SOURCES
+    }
+
+    /// A file that both have hashed, and that differs. One that only the later has may be the bot's own work.
+    pub fn differing_source(&self, other: &Fingerprint) -> Option<&Path> {
+        let theirs = other.files.as_ref()?;
+        let differs = |(path, hash): &(&PathBuf, &Option<String>)| {
+            hash.is_some() && theirs.get(*path).is_some_and(|other| other.is_some() && other != *hash)
+        };
+        Some(self.files.as_ref()?.iter().find(differs)?.0)
+    }
+
     /// Paths are not compared, as they may differ between machines.
     pub fn is_same_program(&self, other: &Fingerprint) -> bool {
+        if self.has_only_sources() || other.has_only_sources() {
+            return self.differing_source(other).is_none();
+        }
         if self.summary != other.summary {
             return false;
         }
@@ -39,6 +63,9 @@ impl Fingerprint {
 
     /// The path of a file that only one of the two has, or that differs.
     pub fn differing_file(&self, other: &Fingerprint) -> Option<Untrusted> {
+        if self.has_only_sources() || other.has_only_sources() {
+            return Some(self.differing_source(other)?.to_str()?.into());
+        }
         let ours = self.files.as_ref()?;
         let theirs = other.files.as_ref()?;
         file_missing_from(ours, theirs).or_else(|| file_missing_from(theirs, ours))

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::keeper::start_keepers;
 use super::link::Link;
+use super::messages::Unable;
 use super::seat::{Seat, Stop};
 use super::sent_bot::{Failure, SentBot};
 use super::state::{Remote, State, Worker};
@@ -51,14 +52,14 @@ impl Remote {
         while losses < MAX_LOSSES {
             let mut seat = match self.await_seat(bots, effort, cancel)? {
                 Ok(seat) => seat,
-                Err(findings) => return Ok(Err(findings)),
+                Err(findings) => return check_nothing_lacks(bots).map(|()| Err(findings)),
             };
             match attempt(&mut seat) {
                 Ok(done) => {
                     self.note_success(&seat, bots, effort);
                     return Ok(Ok(done));
                 }
-                Err(Stop::Unable(bot, findings)) => self.note_failure(&seat, bots[bot], effort, findings),
+                Err(Stop::Unable(unable)) => self.note_failure(&seat, bots[unable.bot], effort, unable),
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Lost) => {
                     seat.link.end("");
@@ -115,9 +116,21 @@ impl Remote {
         }
     }
 
-    fn note_failure(&self, seat: &Seat<'_>, bot: &SentBot, effort: Effort, findings: Vec<Finding>) {
-        let launcher = self.lock().workers[seat.worker].launcher;
-        let failure = Failure { link: seat.link.id, launcher, languages: seat.link.hello.languages.clone(), findings };
+    fn note_failure(&self, seat: &Seat<'_>, bot: &SentBot, effort: Effort, unable: Unable) {
+        let hello = &seat.link.hello;
+        let lacking = unable.missing_program.filter(|program| which::which(program.raw()).is_ok());
+        let mut state = self.lock();
+        let launcher = state.workers[seat.worker].launcher;
+        if let Some(program) = lacking.as_ref().filter(|&it| state.known_to_lack.insert((launcher, it.clone()))) {
+            let title = &self.launchers[launcher].title;
+            log::warn!(
+                "the worker on {}, from {title}, has no `{program}`, so it gets no bot that needs it",
+                hello.host
+            );
+        }
+        drop(state);
+        let languages = hello.languages.clone();
+        let failure = Failure { link: seat.link.id, launcher, languages, findings: unable.findings, lacking };
         let mut history = lock(&bot.history);
         // This match began before another found that the bot always crashes.
         let is_outdated = effort == Effort::EveryWorker && history.always_crashes && failure.is_crash();
@@ -125,6 +138,20 @@ impl Remote {
             history.failures.push(failure);
         }
     }
+}
+
+/// A bot is not to be rejected because every worker lacks its language.
+fn check_nothing_lacks(bots: &[&SentBot]) -> Result<()> {
+    for bot in bots {
+        let history = lock(&bot.history);
+        let lacking: Option<Vec<_>> = history.failures.iter().map(|failure| failure.lacking.as_ref()).collect();
+        if let Some(program) = lacking.unwrap_or_default().first().filter(|_| history.given_up.is_some()) {
+            return Err(Error::Failed(format!(
+                "no worker has `{program}`\nInstall it there, or put it on their PATH."
+            )));
+        }
+    }
+    Ok(())
 }
 
 impl State {

@@ -83,7 +83,10 @@ impl Keeper {
         let link = self.await_hello(&process);
         let is_listening = !matches!(link, Err(Ending::NotNeeded));
         let ending = link.map_or_else(|ending| ending, |link| self.watch(&link, &mut process));
-        self.remote.lock().set_link(self.index, None);
+        let mut state = self.remote.lock();
+        state.set_link(self.index, None);
+        state.workers[self.index].starting = (!matches!(ending, Ending::NotNeeded)).then(String::new);
+        drop(state);
         self.remote.changed.notify_all();
 
         let status = process.end(is_listening);

@@ -79,10 +79,19 @@ pub(crate) enum Report {
     Wants(String),
     /// Whether the task is leaving its core unused.
     Idle(bool),
-    /// The task's bot with this index does not work there. That may be the bot's fault or the machine's.
-    Unable { bot: usize, findings: Vec<Finding> },
+    Unable(Unable),
     /// The worker's own trouble.
     Trouble(Untrusted),
+}
+
+/// A bot does not work on a worker. That may be the bot's fault or the machine's.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Unable {
+    /// Its index among the task's bots.
+    pub(crate) bot: usize,
+    pub(crate) findings: Vec<Finding>,
+    /// A program that its command or its build names, and that is not on the worker's PATH.
+    pub(crate) missing_program: Option<Untrusted>,
 }
 
 /// `None` at the end of the input. A last line that is cut short counts as the end.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::link::{Link, SizedReport};
-use super::messages::{Report, TaskKind, ToWorker};
+use super::messages::{Report, TaskKind, ToWorker, Unable};
 use super::sent_bot::SentBot;
 use super::state::{Remote, TICK};
 use crate::error::Error;
@@ -27,8 +27,7 @@ pub(crate) enum Stop {
     Lost,
     /// The worker is in trouble, or has said something that cannot be. It is given up, with this as the cause.
     Untrustworthy(String),
-    /// The bot with this index does not work there.
-    Unable(usize, Vec<Finding>),
+    Unable(Unable),
     /// Another worker would not help.
     Failed(Error),
 }
@@ -97,12 +96,14 @@ impl<'a> Seat<'a> {
                 }
                 Report::Wants(hash) => self.send_files(&hash)?,
                 Report::Idle(is_idle) => self.cancel.set_idle(is_idle),
-                Report::Unable { bot, findings }
-                    if bot < self.bots.len() && Finding::worst(&findings) == Grade::Failed =>
-                {
-                    return Err(Stop::Unable(bot, findings));
+                Report::Unable(unable) => {
+                    let has_reason = unable.bot < self.bots.len() && Finding::worst(&unable.findings) == Grade::Failed;
+                    return Err(if has_reason {
+                        Stop::Unable(unable)
+                    } else {
+                        untrustworthy("it gave up a task with no reason")
+                    });
                 }
-                Report::Unable { .. } => return Err(untrustworthy("it gave up a task with no reason")),
                 Report::Trouble(why) => return Err(untrustworthy(why.raw())),
             }
         }

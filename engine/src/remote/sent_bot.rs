@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use super::folder::SentFolder;
 use crate::record::Finding;
 use crate::system::lock;
+use crate::text::Untrusted;
 
 pub(crate) struct SentBot {
     /// A builtin has none.
@@ -29,6 +30,8 @@ pub(super) struct Failure {
     pub(super) launcher: usize,
     pub(super) languages: String,
     pub(super) findings: Vec<Finding>,
+    /// A program that the worker lacks although the referee's machine has it, so that it is no mistake of the bot's.
+    pub(super) lacking: Option<Untrusted>,
 }
 
 impl SentBot {

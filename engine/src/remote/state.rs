@@ -1,5 +1,6 @@
 //! Which workers there are, how busy each is, and whether more are wanted.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
@@ -9,6 +10,7 @@ use super::launcher::Launcher;
 use super::link::Link;
 use crate::error::{Error, Result};
 use crate::system::lock;
+use crate::text::Untrusted;
 
 /// How often a thread that waits looks whether it should stop.
 pub(super) const TICK: Duration = Duration::from_millis(50);
@@ -35,6 +37,8 @@ pub(super) struct State {
     pub(super) waiting: usize,
     /// When there were last too few slots.
     pub(super) last_wanted: Option<Instant>,
+    /// Each is a launcher's index, and a program that has had its warning.
+    pub(super) known_to_lack: BTreeSet<(usize, Untrusted)>,
     pub(super) needs_sandbox: bool,
     pub(super) has_done_a_task: bool,
     pub(super) is_closed: bool,
@@ -138,7 +142,8 @@ impl State {
         }
         let by_launcher = self.workers.chunk_by(|a, b| a.launcher == b.launcher);
         let causes: Vec<&str> = by_launcher.map(|copies| copies[0].last_failure.as_str()).collect();
-        Err(Error::Failed(format!("there is no worker to play on\n{}", causes.join("\n"))))
+        let advice = "Try the launcher by hand. If the referee has another path there, give --remote-path.";
+        Err(Error::Failed(format!("there is no worker to play on\n{}\n{advice}", causes.join("\n"))))
     }
 }
 

@@ -12,15 +12,14 @@ use super::once::OnceEach;
 use crate::error::{Error, Result, cause};
 use crate::prepare::sent::{BotOrder, OrderedCommand, OrderedProgram};
 use crate::prepare::{self, Builder, Host, HostOrder, NotReady, PreparedBot, copy_folder, remove_folder};
-use crate::record::Finding;
-use crate::spec::PerBot;
+use crate::remote::messages::Unable;
+use crate::spec::{BotSpec, PerBot};
 use crate::system::Cancel;
-use crate::text::{self, Explanation};
+use crate::text::{self, Explanation, Untrusted};
 
 /// Why a task ends without its answer.
 pub(super) enum Setback {
-    /// The task's bot with this index does not work here.
-    Unable(usize, Vec<Finding>),
+    Unable(Unable),
     Failed(Error),
 }
 
@@ -68,7 +67,13 @@ impl Bots {
     pub(super) fn ready(&self, order: &BotOrder, index: usize, channel: &mut Channel) -> Result<Arc<KeptBot>, Setback> {
         let host = self.host(&order.host, &channel.cancel)?;
         let spec = order.program.spec();
-        let unable = |why: NotReady| Setback::Unable(index, why.findings(&spec));
+        let unable = |why: NotReady| {
+            Setback::Unable(Unable {
+                bot: index,
+                findings: why.findings(&spec),
+                missing_program: missing_program(&spec),
+            })
+        };
         // It holds the built files, and any copies that the bot plays in.
         let mut home = self.folder.clone();
         if let OrderedProgram::Command(command) = &order.program {
@@ -116,6 +121,13 @@ impl Bots {
             Ok(folder)
         })
     }
+}
+
+fn missing_program(bot: &BotSpec) -> Option<Untrusted> {
+    let command = bot.command()?;
+    let programs = command.build.iter().chain([&command.argv]).filter_map(|argv| argv.first());
+    let mut on_path = programs.filter(|program| !program.contains(['/', '\\']));
+    on_path.find(|program| which::which(program).is_err()).map(|program| program.as_str().into())
 }
 
 fn hash_of(value: &impl Serialize) -> String {

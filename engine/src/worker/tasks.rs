@@ -13,7 +13,7 @@ use crate::play::{MatchAnswer, MatchEvent, MatchTask, Seeds, play_match};
 use crate::prepare::sent::BotOrder;
 use crate::prepare::{HostOrder, Installed};
 use crate::record::{Finding, Grade};
-use crate::remote::messages::{Report, TaskKind};
+use crate::remote::messages::{Report, TaskKind, Unable};
 use crate::spec::{Conditions, Limits};
 use crate::store::{PackedLog, PlayedGame};
 use crate::system::Cancel;
@@ -47,7 +47,7 @@ impl Task {
     pub(super) fn run(&self, bots: &Bots, channel: &mut Channel) {
         let report = match self.attempt(bots, channel) {
             Ok(()) | Err(Setback::Failed(Error::Interrupted)) => return,
-            Err(Setback::Unable(bot, findings)) => Report::Unable { bot, findings },
+            Err(Setback::Unable(unable)) => Report::Unable(unable),
             Err(Setback::Failed(error)) => Report::Trouble(error.to_string().into()),
         };
         let _ = channel.report(report);
@@ -63,7 +63,7 @@ impl Task {
                 let (order, steps) = &**task;
                 let findings = steps.run(&bots.ready(order, 0, channel)?.prepared, &channel.cancel)?;
                 if has_crashed(&findings) {
-                    return Err(Setback::Unable(0, findings));
+                    return Err(Setback::Unable(Unable { bot: 0, findings, missing_program: None }));
                 }
                 Ok(channel.answer(&findings)?)
             }
@@ -120,7 +120,7 @@ fn prove(bot: &KeptBot, index: usize, conditions: &Conditions, cancel: &Cancel) 
             return Ok(());
         }
     }
-    Err(Setback::Unable(index, findings))
+    Err(Setback::Unable(Unable { bot: index, findings, missing_program: None }))
 }
 
 fn has_crashed(findings: &[Finding]) -> bool {

@@ -1,5 +1,6 @@
 //! `--on`, which plays on other machines, and `referee worker`, which is what runs there.
 
+use std::io::{self, IsTerminal};
 use std::sync::OnceLock;
 
 use clap::{Args, value_parser};
@@ -11,7 +12,7 @@ use referee_engine::system::catch_interrupts;
 use referee_engine::worker;
 
 use super::options::WorkerFlags;
-use crate::print::progress;
+use crate::print::{console, progress};
 
 /// The workers of this command, if it has any.
 static REMOTE: OnceLock<Remote> = OnceLock::new();
@@ -53,7 +54,16 @@ impl MachineFlags {
         }
         let remote = REMOTE.get_or_init(|| Remote::new(launchers));
         progress::show_workers_of(remote);
+        console::repeat_machine_flags(&self.as_given(here));
         Ok(Workers { remote: Some(remote), ..here })
+    }
+
+    fn as_given(&self, here: Workers) -> Vec<String> {
+        let mut flags: Vec<_> = self.on.iter().map(|launcher| ("--on", launcher.clone())).collect();
+        flags.extend(self.workers.map(|count| ("--workers", count.to_string())));
+        flags.extend(self.remote_path.clone().map(|path| ("--remote-path", path)));
+        flags.extend(here.concurrency.map(|count| ("--concurrency", count.to_string())));
+        flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]).collect()
     }
 }
 
@@ -72,6 +82,9 @@ pub struct Worker {
 
 impl Worker {
     pub fn run(self) -> Result<()> {
+        if io::stdin().is_terminal() {
+            console::note("A referee starts this itself, for --on. It waits for tasks on stdin, and Ctrl-D ends it.");
+        }
         catch_interrupts()?;
         worker::serve(self.workers.pool())
     }

@@ -43,7 +43,7 @@ impl Tune {
         let matches = u64::from(self.max_games / games);
         if !(TuningPlan::MIN_MATCHES..=MAX_MATCHES).contains(&matches) {
             return Err(Error::Input(format!(
-                "--max-games {} allows {} of {games}, and tuning takes 50 to 100,000\n\
+                "--max-games {} allows {} of {games}, and tuning takes 50 to 100,000 matches\n\
                  Change --max-games or --games.",
                 self.max_games,
                 text::count(matches, "match")

@@ -4,6 +4,7 @@ use std::env;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
 use referee_engine::error::{Error, Result};
@@ -82,7 +83,17 @@ pub fn has_unicode() -> bool {
 pub fn results_command(verb: &str, results: &Path, flags: &str) -> String {
     let path = results.to_string_lossy();
     let path = text::shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.into_owned() });
-    format!("referee {verb} {path} {flags}").trim_end().to_owned()
+    let plays = ["resume", "ladder run"].contains(&verb);
+    let machines = MACHINE_FLAGS.get().filter(|_| plays).map_or("", String::as_str);
+    let parts = ["referee", verb, &path, flags, machines];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+static MACHINE_FLAGS: OnceLock<String> = OnceLock::new();
+
+/// From now on, a suggested command that plays has these flags too, so that it runs no bot where none is meant to run.
+pub fn repeat_machine_flags(flags: &[String]) {
+    let _ = MACHINE_FLAGS.set(text::shell_command(flags));
 }
 
 /// A command for the user to run next, under a label that says what it does.

@@ -93,6 +93,21 @@ fn a_worker_gets_each_bot_once_and_nothing_secret() {
 }
 
 #[test]
+fn a_shard_from_workers_merges_with_a_local_one_unless_the_bot_differs() {
+    let arena = Arena::new();
+    write_script_bot(&arena, "ada", "", "");
+    arena.write("cup.toml", "rounds = 2\ngames = 1\nbot = [{ dir = 'ada' }, { builtin = 'hunt' }]");
+    let on = plain(&arena);
+    arena.ok(&format!("tournament cup.toml {SMALL} --shard 1/2 --out 1.db"));
+    arena.ok(&format!("tournament cup.toml {SMALL} --shard 2/2 --out 2.db {on}"));
+    arena.ok("merge 1.db 2.db --out whole.db");
+    assert_eq!(arena.games("whole.db --match 2 --times")[0]["played_on"], "plain");
+    write_script_bot(&arena, "ada", "# changed", "");
+    arena.ok(&format!("tournament cup.toml {SMALL} --shard 2/2 --out changed.db {on}"));
+    arena.run("merge 1.db changed.db --out mixed.db").exits(2).says("run.sh");
+}
+
+#[test]
 fn a_bot_that_cannot_be_sent_is_refused() {
     let arena = Arena::new();
     let on = plain(&arena);
@@ -162,6 +177,11 @@ fn a_worker_that_lacks_a_language_or_a_library_gets_no_match_that_needs_it() {
 
     arena.ok(&format!("ladder new lab {SMALL} --games 2"));
     arena.ok(&format!("ladder add lab importer {poor} {rich} -j 0"));
+    let tools = format!("{}:{}", arena.path("tools").display(), std::env::var("PATH").unwrap());
+    let bare = launcher(&arena, "bare", r#"PATH=/nowhere exec "$@""#);
+    arena.run_with("PATH", tools, &format!("ladder add lab speaker {bare} -j 0")).exits(1).says("no worker has");
+    assert_eq!(arena.statuses("lab", "speaker"), ["queued"]);
+    arena.ok("ladder retire lab speaker");
     arena.run(&format!("ladder run lab --games 20 {poor} -j 0")).exits(1).says("importer@1 is left out");
     assert!(column(&arena.games("lab"), "reason").iter().all(|reason| *reason == "sunk"));
 }
@@ -178,7 +198,11 @@ fn workers_and_their_bots_end_with_the_referee_and_the_run_resumes_anywhere() {
         let run = arena.start(&format!("match waits hunt {SMALL} --games 3 {on} {queued}"));
         arena.await_file("arrived");
         run.signal(signal);
-        run.finish();
+        let stopped = run.finish();
+        assert!(
+            signal == Signal::KILL
+                || stopped.stderr.contains(".db --on 'sh plain.sh' --on 'sh queued.sh' --concurrency 0")
+        );
         arena.await_no_processes();
         arena.write("go", "");
         let resumed = arena.json(&format!("resume {resumed_with}"));

@@ -62,6 +62,6 @@ mod tests {
         let claimed: Vec<usize> = CLAIMS.lock().unwrap().iter().map(|&(core, _)| core).collect();
         assert!(chosen.len() == all.len() && chosen.starts_with(&claimed));
         assert!(other.is_err() || !claimed.contains(&all[0]));
-        assert_eq!(claim_cores(all.len() + 1), []);
+        assert!(claim_cores(all.len() + 1).is_empty());
     }
 }

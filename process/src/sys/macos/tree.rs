@@ -40,7 +40,8 @@ pub fn descendants(supervisor: Pid) -> io::Result<Vec<Pid>> {
     let has_mark = |pid| kernel::environment(pid).split(|&byte| byte == 0).any(|variable| variable == mark.as_bytes());
     let is_orphan = |process: &Process| !newer.contains(&process.parent) && process.parent != getpid().as_raw_pid();
     let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
-    let was_seen = |process: &Process| seen.get(&(process.pid.as_raw_pid(), process.started)) == Some(&supervisor.as_raw_pid());
+    let was_seen =
+        |process: &Process| seen.get(&(process.pid.as_raw_pid(), process.started)) == Some(&supervisor.as_raw_pid());
     let belongs = |process: &mut Process| was_seen(process) || (is_orphan(process) && has_mark(process.pid));
     let mut found: Vec<Process> = rest.extract_if(.., belongs).collect();
     loop {
@@ -50,7 +51,9 @@ pub fn descendants(supervisor: Pid) -> io::Result<Vec<Pid>> {
         found.extend(rest.extract_if(.., |process| ids.contains(&process.parent) || ids.contains(&process.group)));
         if found.len() == count {
             seen.retain(|_, owner| *owner != supervisor.as_raw_pid());
-            seen.extend(found.iter().map(|process| ((process.pid.as_raw_pid(), process.started), supervisor.as_raw_pid())));
+            seen.extend(
+                found.iter().map(|process| ((process.pid.as_raw_pid(), process.started), supervisor.as_raw_pid())),
+            );
             return Ok(found.into_iter().map(|process| process.pid).collect());
         }
     }

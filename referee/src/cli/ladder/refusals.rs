@@ -7,6 +7,8 @@ use referee_engine::ladder::{LadderError, LadderResult, Refusal};
 use referee_engine::spec::LADDER_FILE;
 use referee_engine::text;
 
+use crate::print::console;
+
 pub trait Explained<T> {
     /// Turns a refusal into an error about the input. `ladder` is the folder as the user named it.
     fn explained(self, ladder: &Path) -> Result<T>;
@@ -40,7 +42,8 @@ pub fn explain(refusal: &Refusal, ladder: &Path) -> String {
             format!("{refusal}\nSet `closes` in {LADDER_FILE}, or name a milestone with --milestone.")
         }
         Refusal::NotPlaced => {
-            format!("{refusal}\nLet the site play on, or place them with: referee ladder run {folder}")
+            let run = console::results_command("ladder run", ladder, "");
+            format!("{refusal}\nLet the site play on, or place them with: {run}")
         }
         Refusal::NotLater { .. } => format!("{refusal}\nGive a later time."),
         Refusal::NoSuchMilestone { known, .. } if known.is_empty() => format!("{refusal}\nLeave --milestone out."),
