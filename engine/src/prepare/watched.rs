@@ -115,10 +115,6 @@ impl WatchedFiles {
     }
 }
 
-fn fingerprint_of_builtin(name: &str) -> Fingerprint {
-    Fingerprint::of_builtin(Builtin::named(name).map_or(0, |builtin| builtin.version))
-}
-
 /// Whether something that its build may have made is gone.
 pub(super) fn lacks_products(command: &Command, program: &Path, stored: &Fingerprint, reach: &Reach) -> Result<bool> {
     match &stored.files {
