@@ -25,6 +25,9 @@
 mod admiral;
 mod density;
 mod fleet_draw;
+/// It is for `referee bench` and `referee-gym`, and not part of this crate's API.
+#[doc(hidden)]
+pub mod fleet_style;
 mod hunt;
 mod kit;
 mod parity;
@@ -55,16 +58,25 @@ pub struct Builtin {
     pub version: u32,
     /// Makes one for a match.
     pub start: fn(&Hello) -> Box<dyn Bot>,
+    /// The same, for a bot that may be moved to another thread.
+    pub start_sendable: fn(&Hello) -> Box<dyn Bot + Send>,
+}
+
+macro_rules! builtin {
+    ($name:literal, version $version:literal, $start:expr) => {{
+        const START: fn(&Hello) -> Box<dyn Bot + Send> = $start;
+        Builtin { name: $name, version: $version, start: |hello| START(hello), start_sendable: START }
+    }};
 }
 
 impl Builtin {
     /// Every builtin, weakest first.
     pub const ALL: &[Builtin] = &[
-        Builtin { name: "random", version: 1, start: |hello| Box::new(random::Random::new(hello)) },
-        Builtin { name: "hunt", version: 1, start: |hello| Box::new(hunt::Hunt::new(hello)) },
-        Builtin { name: "parity", version: 1, start: |hello| Box::new(parity::Parity::new(hello)) },
-        Builtin { name: "density", version: 1, start: |hello| Box::new(density::Density::new(hello)) },
-        Builtin { name: "admiral", version: 2, start: admiral::start },
+        builtin!("random", version 1, |hello| Box::new(random::Random::new(hello))),
+        builtin!("hunt", version 1, |hello| Box::new(hunt::Hunt::new(hello))),
+        builtin!("parity", version 1, |hello| Box::new(parity::Parity::new(hello))),
+        builtin!("density", version 1, |hello| Box::new(density::Density::new(hello))),
+        builtin!("admiral", version 2, admiral::start),
     ];
 
     /// The builtin of this name.

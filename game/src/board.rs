@@ -1,5 +1,6 @@
 //! Applies shots to one fleet, and decides what its attacker is told.
 
+use prefetch_index::prefetch_index;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{Report, Shoot};
@@ -104,6 +105,16 @@ impl Board {
             self.announce_volley();
         }
         Ok(result)
+    }
+
+    /// Asks the processor to load what a shot at this cell will need. It saves time where a thousand boards take turns.
+    #[inline]
+    pub fn prefetch(&self, cell: Cell) {
+        prefetch_index(&self.ship_by_cell, cell.row() * self.rules.columns + cell.column());
+        prefetch_index(&self.unhit_cells, 0);
+        prefetch_index(&self.reports, self.reports.len());
+        prefetch_index(&self.reports, self.reports.len() + 1);
+        self.chart.prefetch(cell);
     }
 
     /// Fills in what the attacker may know for its next shot. Each report is given only once.

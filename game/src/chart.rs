@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use prefetch_index::prefetch_index;
 use serde::de::{self, DeserializeSeed, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -80,6 +81,11 @@ impl Chart {
         self.text[..rows].copy_from_slice(&other.text[..rows]);
         self.rows = other.rows;
         self.columns = other.columns;
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, cell: Cell) {
+        prefetch_index(&self.text[cell.row()][..], cell.column());
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = &[u8]> {

@@ -48,7 +48,7 @@ use crate::fleet_draw::FleetDraw;
 use crate::targeting::Targeting;
 
 /// Starts an admiral. Boards of usual size get small bitboards, because those are faster.
-pub(crate) fn start(hello: &Hello) -> Box<dyn Bot> {
+pub(crate) fn start(hello: &Hello) -> Box<dyn Bot + Send> {
     // Every move passes over all the placements, so if time is too short even for that, a simpler bot must play.
     if !budget::is_enough(hello) {
         return Box::new(Density::new(hello));

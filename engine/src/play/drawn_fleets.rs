@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use referee_bots::fleet_style::FleetStyle;
 use referee_game::protocol::{FleetChoice, Place, Shoot};
 use referee_game::{Cell, Fleet, Side};
 
-use super::fleet_style::FleetStyle;
 use super::job::MatchJob;
 use super::player::{Player, Timed, TurnError};
 use crate::error::{Error, Result};
@@ -20,7 +20,11 @@ impl DrawnFleets {
             return Err(Error::Input("this version cannot draw such fleets".into()));
         };
         let seeds = job.seeds.iter().map(|game| game.for_fleet(Side::Second));
-        style.fleets(&job.conditions.rules, seeds).map(DrawnFleets)
+        let fleets =
+            style.under(&job.conditions.rules).and_then(|source| seeds.map(|seed| source.draw(seed)).collect());
+        fleets.map(DrawnFleets).ok_or_else(|| {
+            Error::Input("these rules leave no room for such fleets\nUse a larger board, or other --fleets.".into())
+        })
     }
 }
 

@@ -4,7 +4,6 @@ mod bot;
 mod broadcast;
 mod diagnosis;
 mod drawn_fleets;
-mod fleet_style;
 mod game;
 mod heat_reply;
 mod job;
@@ -22,7 +21,6 @@ mod transcript;
 
 pub use bot::Bot;
 pub use broadcast::{Broadcast, Feed, News};
-pub use fleet_style::FleetStyle;
 pub use game::EventSink;
 #[cfg(any(test, feature = "testing"))]
 pub(crate) use game::play_game;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
+use referee_bots::fleet_style::FleetStyle;
 use referee_engine::config::{self, NewRun, RunChoices, choose};
 use referee_engine::error::{Error, Result};
-use referee_engine::play::FleetStyle;
 use referee_engine::prepare::Builds;
 use referee_engine::results::Contest;
 use referee_engine::run::{Start, UnstoredBench};

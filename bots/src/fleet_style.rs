@@ -1,17 +1,17 @@
-//! Seeded fleets in several styles, for `bench` to shoot at.
+//! Seeded fleets in several styles, for `bench` and the Python environments to shoot at.
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use referee_game::{Cell, Fleet, Placement, Rules, RulesDraft, Touching};
 
-use crate::error::{Error, Result};
-
 /// Placing ship by ship can reach a dead end, so a fleet is tried this many times.
 const TRIES: usize = 10_000;
 
+/// Where the ships of a drawn fleet tend to lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FleetStyle {
+    /// Every legal fleet has the same chance.
     Uniform,
     /// Each ship lies as near to the border as there is room for.
     Edge,
@@ -21,7 +21,24 @@ pub enum FleetStyle {
     Clustered,
 }
 
+/// It draws the fleets of one style under one set of rules.
+pub struct FleetSource {
+    style: FleetStyle,
+    rules: Rules,
+}
+
+impl FleetSource {
+    /// `None` if the rules leave no room for such a fleet.
+    pub fn draw(&self, seed: u64) -> Option<Fleet> {
+        match self.style {
+            FleetStyle::Uniform | FleetStyle::Apart => Some(Fleet::random(&self.rules, seed)),
+            FleetStyle::Edge | FleetStyle::Clustered => self.style.place_greedily(&self.rules, seed),
+        }
+    }
+}
+
 impl FleetStyle {
+    /// Each style, with the name that users give it by.
     pub const NAMED: &[(&str, FleetStyle)] = &[
         ("uniform", FleetStyle::Uniform),
         ("edge", FleetStyle::Edge),
@@ -29,20 +46,15 @@ impl FleetStyle {
         ("clustered", FleetStyle::Clustered),
     ];
 
-    /// One fleet for each seed.
-    pub(super) fn fleets(self, rules: &Rules, seeds: impl Iterator<Item = u64>) -> Result<Vec<Fleet>> {
-        let fleets = match self {
-            FleetStyle::Uniform => seeds.map(|seed| Some(Fleet::random(rules, seed))).collect(),
-            FleetStyle::Apart => {
-                let mut stricter = RulesDraft::clone(rules);
-                stricter.touching = Touching::Never;
-                stricter.validate().ok().map(|stricter| seeds.map(|seed| Fleet::random(&stricter, seed)).collect())
-            }
-            FleetStyle::Edge | FleetStyle::Clustered => seeds.map(|seed| self.place_greedily(rules, seed)).collect(),
-        };
-        fleets.ok_or_else(|| {
-            Error::Input("these rules leave no room for such fleets\nUse a larger board, or other --fleets.".into())
-        })
+    /// `None` if the rules leave no room for such fleets.
+    pub fn under(self, rules: &Rules) -> Option<FleetSource> {
+        let mut rules = rules.clone();
+        if self == FleetStyle::Apart {
+            let mut stricter = RulesDraft::clone(&rules);
+            stricter.touching = Touching::Never;
+            rules = stricter.validate().ok()?;
+        }
+        Some(FleetSource { style: self, rules })
     }
 
     fn place_greedily(self, rules: &Rules, seed: u64) -> Option<Fleet> {
@@ -82,7 +94,8 @@ mod tests {
 
     /// Checks every ship of 200 fleets, given the rest of its fleet.
     fn assert_every_ship(style: FleetStyle, holds: impl Fn(Placement, Vec<Placement>) -> bool) {
-        let fleets = style.fleets(&Rules::classic(), 0..200).unwrap();
+        let source = style.under(&Rules::classic()).unwrap();
+        let fleets: Vec<Fleet> = (0..200).map(|seed| source.draw(seed).unwrap()).collect();
         assert_eq!(fleets.iter().collect::<HashSet<_>>().len(), 200);
         for ships in fleets.iter().map(Fleet::placements) {
             let others = |ship| ships.iter().copied().filter(|other| *other != ship).collect();
