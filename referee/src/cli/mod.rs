@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod flags;
 mod games;
+mod help;
 mod ladder;
 mod like;
 mod machines;
@@ -32,7 +33,7 @@ mod watch;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use referee_engine::error::{Error, Result};
 
 use crate::print::{console, logger};
@@ -43,8 +44,9 @@ mybot@HEAD~1 is that folder at a git revision, and mybot:HIT=5 sets a parameter.
 lab/mybot@3 is version 3 of mybot on the ladder lab.
 RESULTS is a results file or a ladder's folder; by default the newest in results/.
 
-Example:
-  referee match parity hunt";
+Examples:
+  referee match parity hunt
+  referee help match";
 
 /// Bot-vs-bot Battleship tournaments, for bots in any language.
 #[derive(Parser)]
@@ -118,7 +120,7 @@ enum Command {
     /// Show games, shot by shot
     #[command(after_help = "Example:\n  referee replay --game 3")]
     Replay(replay::Replay),
-    /// Send a bot a stored game again, and show where it answers otherwise; exit 1 if it does
+    /// Send a bot a stored game again; exit 1 if it answers otherwise, and show where
     #[command(after_help = "Example:\n  referee rerun --game 3 --bot mybot --with mybot:HIT=5")]
     Rerun(rerun::Rerun),
     /// Play against a bot, or against another person
@@ -145,8 +147,7 @@ enum Command {
 
 pub fn run() -> ExitCode {
     logger::install();
-    // No shell on Windows expands `results/*.db`, so `wild` does it there.
-    let command = builtin::Bot::parse_fast().map_or_else(|| Cli::parse_from(wild::args_os()).command, Command::Bot);
+    let command = builtin::Bot::parse_fast().map_or_else(parse, Command::Bot);
     let outcome = dispatch(command);
     machines::end_workers();
     let Err(error) = outcome else { return ExitCode::SUCCESS };
@@ -154,6 +155,12 @@ pub fn run() -> ExitCode {
         console::error(&error);
     }
     error.exit_code().into()
+}
+
+fn parse() -> Command {
+    // No shell on Windows expands `results/*.db`, so `wild` does it there.
+    let matches = help::with_groups(Cli::command()).get_matches_from(wild::args_os());
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
 }
 
 fn dispatch(command: Command) -> Result<()> {

@@ -112,16 +112,16 @@ fn bench_reports_faults_beside_the_mean() {
 }
 
 #[test]
-fn every_command_has_an_example_and_is_completed() {
+fn every_command_is_completed_is_listed_in_the_help_and_has_an_example() {
     let arena = Arena::new();
     let help = arena.ok("--help");
     let completions = arena.ok("completions bash");
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    let commands: Vec<&str> =
+        completions.lines().filter_map(|line| line.trim().strip_prefix("referee,")?.strip_suffix(')')).collect();
     assert!(commands.contains(&"tournament"));
-    for command in commands.into_iter().filter(|command| !["help", ""].contains(command)) {
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        assert_has(&help, &format!("\n  {command} "));
         let help = arena.ok(&format!("{command} --help"));
         assert_has(help.split("Example").nth(1).expect(command), &format!("referee {command}"));
-        assert_has(&completions, &format!("referee,{command})"));
     }
 }
