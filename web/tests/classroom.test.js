@@ -150,7 +150,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     }));
 }
 
-test("the projector pages through everyone, and shows entrants' games once staff have signed in", () =>
+test("the projector pages through everyone, and shows entrants' games once its link has been opened", () =>
   browse(site.url, "", { viewport: { width: 1920, height: 1080 } }, async (page) => {
     await page.clock.install({ time: 0 });
     await page.goto(`${site.url}screen`);
@@ -169,7 +169,10 @@ test("the projector pages through everyone, and shows entrants' games once staff
     }
     await page.clock.resume();
     await signIn(page, JSON.parse(site.run("ladder invite club kim --staff --format json"))[0].link);
-    await page.click("text=the projector");
+    await page.click("nav >> text=Class");
+    await page.click("text=the projector's link");
+    await page.click("#switch");
+    await page.click("main >> text=the projector");
     await page.locator("#seas", { hasText: /ada@|bo@/ }).waitFor();
     assert.equal(await page.locator("#private").count(), 0);
     await look(page, "projector");

@@ -2,7 +2,7 @@
 //!
 //! Nobody gets the seed or a path. Only staff get sources, and more of a roster than the public names. Logs, findings,
 //! notes, reasons and the evidence of a fault go only to the bot's own entrant and to staff. A game goes to its two
-//! entrants and to staff, unless it is public.
+//! entrants, to staff and to their projector, unless it is public.
 
 mod game;
 mod recipient;

@@ -15,13 +15,15 @@ pub enum Viewer {
     Entrant(Untrusted),
     /// A teacher or an assistant, with their name.
     Staff(Untrusted),
+    /// A screen that staff have set up for a room. It sees every game, and otherwise what anyone does.
+    Projector,
 }
 
 impl Viewer {
     /// The name of their bot.
     pub fn name(&self) -> Option<&Untrusted> {
         match self {
-            Viewer::Anyone | Viewer::Staff(_) => None,
+            Viewer::Anyone | Viewer::Staff(_) | Viewer::Projector => None,
             Viewer::Entrant(name) => Some(name),
         }
     }
@@ -61,7 +63,7 @@ impl<'a> Audience<'a> {
         let is_builtin = |&bot: &BotId| self.contest.bots()[bot].command().is_none();
         match self.games_shown {
             GamesShown::ToEveryone => true,
-            GamesShown::ToTheirEntrants if matches!(self.viewer, Viewer::Staff(_)) => true,
+            GamesShown::ToTheirEntrants if matches!(self.viewer, Viewer::Staff(_) | Viewer::Projector) => true,
             GamesShown::ToTheirEntrants => bots.iter().all(is_builtin) || bots.iter().any(|&bot| self.owns(bot)),
         }
     }

@@ -123,6 +123,10 @@ impl Ladder {
         self.store.token_state(token)
     }
 
+    pub fn projector_token(&self, staff: &Untrusted) -> Result<Option<String>> {
+        self.store.projector_token(staff)
+    }
+
     /// The entrants' links that work.
     pub fn links(&self) -> Result<Vec<Link>> {
         self.store.links(false)

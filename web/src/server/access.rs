@@ -36,6 +36,7 @@ impl Caller {
             Viewer::Anyone => None,
             Viewer::Entrant(name) => Some(name.clone()),
             Viewer::Staff(name) => Some(format!("{} (staff)", name.raw()).into()),
+            Viewer::Projector => Some("a projector".into()),
         }
     }
 

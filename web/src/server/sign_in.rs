@@ -50,6 +50,7 @@ async fn holder_of(site: &Arc<Site>, token: String) -> Reply<Caller> {
         TokenState::Unknown => Caller::ANYONE,
         TokenState::Valid(Role::Entrant, name) => Caller { viewer: Viewer::Entrant(name), ..Caller::ANYONE },
         TokenState::Valid(Role::Staff, name) => Caller { viewer: Viewer::Staff(name), ..Caller::ANYONE },
+        TokenState::Projector => Caller { viewer: Viewer::Projector, ..Caller::ANYONE },
         TokenState::Revoked => ended("the organiser has revoked your invitation; ask them if you need a new one"),
         TokenState::Replaced => ended("the organiser has replaced your invitation with a new one; open the new link"),
     })

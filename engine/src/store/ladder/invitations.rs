@@ -8,6 +8,9 @@ use crate::error::Result;
 use crate::spec::{Act, Event};
 use crate::text::{Untrusted, time_now};
 
+/// A projector's token is this and the hash of a staff token. So it ends with that one, and does not reveal it.
+const PROJECTOR: &str = "projector-";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Entrant,
@@ -20,6 +23,8 @@ pub enum TokenState {
     #[default]
     Unknown,
     Valid(Role, Untrusted),
+    /// It shows the games, and nothing else that is private.
+    Projector,
     Revoked,
     /// Its holder has been invited again.
     Replaced,
@@ -74,7 +79,8 @@ impl LadderStore {
 
     /// The first use of a token is noted, so that staff can see who has signed in.
     pub fn token_state(&self, token: &str) -> Result<TokenState> {
-        let hash = hash(token);
+        let projector_of = token.strip_prefix(PROJECTOR);
+        let hash = projector_of.map_or_else(|| hash(token), str::to_owned);
         let sql = "SELECT name, is_staff, ended, first_used IS NULL FROM tokens WHERE token_hash = ?";
         let found: Option<(Untrusted, bool, Option<String>, bool)> = self
             .read(|connection| connection.prepare_cached(sql)?.query_one([&hash], |row| row.try_into()).optional())?;
@@ -82,12 +88,21 @@ impl LadderStore {
         if let Some(how) = ended {
             return Ok(if how == "revoked" { TokenState::Revoked } else { TokenState::Replaced });
         }
+        if projector_of.is_some() {
+            return Ok(if is_staff { TokenState::Projector } else { TokenState::Unknown });
+        }
         if is_new {
             let sql = "UPDATE tokens SET first_used = ? WHERE token_hash = ?";
             // A full disk must not keep anyone from signing in.
             let _ = self.write(|connection| connection.execute(sql, (time_now(), &hash)));
         }
         Ok(TokenState::Valid(if is_staff { Role::Staff } else { Role::Entrant }, name))
+    }
+
+    /// `None` if this member of staff has no token that works.
+    pub fn projector_token(&self, staff: &Untrusted) -> Result<Option<String>> {
+        let sql = "SELECT ? || token_hash FROM tokens WHERE name = ? AND is_staff AND ended IS NULL";
+        self.read(|connection| connection.query_row(sql, (PROJECTOR, staff), |row| row.get(0)).optional())
     }
 
     /// With `also_revoked`, it has those too that were revoked.

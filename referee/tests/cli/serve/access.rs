@@ -124,7 +124,18 @@ fn no_route_gives_any_caller_what_is_not_theirs() {
     assert_has(&site.get(&staff, "/screen/0").text, "ada@1");
     assert!(["", "ada"].iter().all(|caller| !site.get(caller, "/screen/0").text.contains("ada@1")));
     site.upload(&staff, bot("")).is(403);
+
+    // Their projector's link shows the games alone, for as long as their own link works.
+    let class = site.get(&staff, "/staff").text;
+    let projector = class.split("join#token=").nth(1).unwrap().split('"').next().unwrap();
+    assert_has(&site.get(projector, "/screen/0").text, "ada@1");
+    let game = site.get(projector, &format!("/replays/{}", shared - 8));
+    assert!(game.status == 200 && !game.text.contains("log-of"));
+    site.get(projector, "/staff/marks.csv").is(403);
+    site.upload(projector, bot("")).is(401);
+    site.get(projector.trim_start_matches("projector-"), "/staff/marks.csv").is(401);
     site.arena.ok("ladder revoke club kim");
+    site.get(projector, &format!("/replays/{shared}")).is(401);
     site.get(&staff, &format!("/replays/{shared}")).is(401);
     let public_board = site.get("", "/api/v1/leaderboard").is(200);
     assert!(public_board["seed"].is_null() && standing(&public_board, "ada")["first_fault"]["reason"] == "crash");

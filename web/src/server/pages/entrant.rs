@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Query, State};
-use referee_engine::audience::Audience;
+use referee_engine::audience::{Audience, Viewer};
 use referee_engine::describe;
 use referee_engine::error::Result;
 use referee_engine::export::VersionHistory;
@@ -35,6 +35,7 @@ struct Entrant {
     address: String,
     /// Why the reader is no longer signed in.
     ended_token: Option<&'static str>,
+    is_projector: bool,
     is_retired: bool,
     is_closed: bool,
     upload_bytes: u64,
@@ -146,6 +147,7 @@ pub async fn entrant(State(site): State<Arc<Site>>, caller: Caller, Query(wanted
             refusal: refusal.map(|why| view_of_refusal(snapshot, &why).brief()),
             trial: caller.name().and_then(|name| site.trial_of(name)).map(Trial::new),
             ended_token: caller.ended_token,
+            is_projector: caller.viewer == Viewer::Projector,
             is_retired: own_versions(snapshot, &caller).any(|version| version.status == Status::Retired),
             is_closed: frame.deadline.as_ref().is_some_and(|deadline| deadline.has_passed),
             frame,

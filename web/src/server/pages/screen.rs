@@ -1,4 +1,4 @@
-//! The view for a projector. A whole room sees it, so it shows only what anyone may, unless staff have signed in.
+//! The view for a projector. A whole room sees it, so it shows only what anyone may, unless staff have set it up.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::Json;
 use axum::extract::{Path, State};
+use referee_engine::audience::Viewer;
 use referee_engine::record::MatchScore;
 use referee_engine::spec::BotId;
 use referee_engine::text;
@@ -33,7 +34,12 @@ struct Screen {
 }
 
 fn room(caller: &Caller) -> Caller {
-    if caller.is_staff() { caller.clone() } else { Caller::ANYONE }
+    let viewer = if shows_every_game(caller) { Viewer::Projector } else { Viewer::Anyone };
+    Caller { viewer, ..Caller::ANYONE }
+}
+
+fn shows_every_game(caller: &Caller) -> bool {
+    matches!(caller.viewer, Viewer::Staff(_) | Viewer::Projector)
 }
 
 pub async fn screen(State(site): State<Arc<Site>>, caller: Caller) -> Page {
@@ -48,7 +54,7 @@ pub async fn screen(State(site): State<Arc<Site>>, caller: Caller) -> Page {
                 .iter()
                 .map(|row| snapshot.shared.names.in_bracket[row.bot].clone())
                 .collect(),
-            hides_games: snapshot.has_private_games() && !caller.is_staff(),
+            hides_games: snapshot.has_private_games() && !shows_every_game(&caller),
             run_json: run_json(snapshot)?,
         })
     })

@@ -24,7 +24,7 @@ impl FromRequestParts<Arc<Site>> for Staff {
         let caller = Caller::from_request_parts(request, site).await?;
         match &caller.viewer {
             Viewer::Staff(name) => Ok(Staff { name: name.clone(), caller }),
-            Viewer::Entrant(_) => refuse(StatusCode::FORBIDDEN, "this is only for staff"),
+            Viewer::Entrant(_) | Viewer::Projector => refuse(StatusCode::FORBIDDEN, "this is only for staff"),
             Viewer::Anyone => refuse(StatusCode::UNAUTHORIZED, "this is only for staff; open your staff link first"),
         }
     }

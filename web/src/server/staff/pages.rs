@@ -28,6 +28,7 @@ const MAX_EVENTS: usize = 200;
 #[template(path = "site/staff.html")]
 struct Class {
     frame: Frame,
+    projector_token: Option<String>,
     problems: Vec<String>,
     milestones: Vec<String>,
     rows: Vec<Student>,
@@ -56,6 +57,7 @@ pub async fn class(State(site): State<Arc<Site>>, staff: Staff) -> Page {
         let evidence = site.evidence(snapshot)?;
         page(&Class {
             frame: Frame::new(snapshot, &staff.caller, 0, "The class").with_deadline(snapshot, None),
+            projector_token: site.read_ladder(|ladder| ladder.projector_token(&staff.name))?,
             problems: evidence.problems.clone(),
             milestones: evidence.of_nobody.milestones.iter().map(|result| result.milestone.name.to_string()).collect(),
             rows: students(site, snapshot, &staff)?,
