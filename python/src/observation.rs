@@ -67,10 +67,12 @@ impl Observation {
         self.values[PLANES * self.cells + MAX_SIDE] = shots as i8;
     }
 
-    /// For each cell, whether it is not yet shot.
+    /// For each cell, whether it is not yet shot. A full board allows them all, as a policy cannot choose among none.
     pub fn mask(&self) -> impl Iterator<Item = bool> {
         let [miss, hit, sunk, pending] = [0, 1, 2, 3].map(|plane| &self.values[plane * self.cells..][..self.cells]);
-        (0..self.cells).map(move |cell| miss[cell] + hit[cell] + sunk[cell] + pending[cell] == 0)
+        let is_open = move |cell: usize| miss[cell] + hit[cell] + sunk[cell] + pending[cell] == 0;
+        let is_full = !(0..self.cells).any(is_open);
+        (0..self.cells).map(move |cell| is_full | is_open(cell))
     }
 
     pub fn prefetch(&self) {

@@ -9,7 +9,7 @@ use pyo3::types::PyDict;
 use referee_game::protocol::{FleetChoice, Request, Shoot, parse_fleet};
 
 use crate::setup::Setup;
-use crate::table::Table;
+use crate::table::{Checkpoint, Table};
 
 pyo3::import_exception!(gymnasium.error, ResetNeeded);
 
@@ -73,6 +73,14 @@ impl Game {
             table.brief(message);
         }
         Ok((PyArray1::from_slice(py, &table.observation.values), step.reward, step.is_over, false, info))
+    }
+
+    fn checkpoint(&self) -> Option<Checkpoint> {
+        self.lock().0.checkpoint(&self.setup)
+    }
+
+    fn restore(&self, checkpoint: Checkpoint) {
+        self.lock().0.restore(checkpoint);
     }
 
     fn observation<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {

@@ -35,7 +35,8 @@ impl Setup {
     /// `json` has `games`, either `fleets` or `opponent`, and any keys of the rules. The error names the bad one.
     pub fn read(json: &str) -> Result<Setup, String> {
         let mut arguments = Arguments(serde_json::from_str(json).map_err(|error| error.to_string())?);
-        let games = arguments.take("games")?.filter(|&games| games > 0).ok_or("games: give 1 or more")?;
+        let games = arguments.take::<usize>("games")?.and_then(|games| u32::try_from(games).ok());
+        let games = games.filter(|&games| games > 0).ok_or("games: give 1 or more, up to 4 billion")?;
         let fleets: Option<String> = arguments.take("fleets")?;
         let opponent: Option<String> = arguments.take("opponent")?;
         let rules = arguments.into_rules()?;
@@ -76,7 +77,8 @@ struct Arguments(Map<String, Value>);
 
 impl Arguments {
     fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, String> {
-        serde_json::from_value(self.0.remove(key).unwrap_or_default()).map_err(|error| format!("{key}: {error}"))
+        serde_json::from_value(self.0.remove(key).unwrap_or_default())
+            .map_err(|error| format!("{key}: {error}").replace("usize", "a whole number"))
     }
 
     fn into_rules(mut self) -> Result<Rules, String> {

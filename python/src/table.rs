@@ -12,6 +12,8 @@ use crate::setup::{NO_ROOM, Opponent, Setup};
 /// With this, a builtin plays as it does under the referee's default limits.
 const MOVE_MS: u64 = 1000;
 
+pub type Checkpoint = ([u8; 32], u128);
+
 /// Its large parts are boxed, so that a vector of them is quick to go through.
 pub struct Table {
     pub observation: Observation,
@@ -53,6 +55,18 @@ impl Table {
     /// It also begins a new match, so that nothing that came before matters.
     pub fn seed(&mut self, seed: u64) {
         *self.rng = ChaCha8Rng::seed_from_u64(seed);
+        self.games = 0;
+    }
+
+    /// The generator's state, if the games to come depend on nothing else.
+    pub fn checkpoint(&self, setup: &Setup) -> Option<Checkpoint> {
+        let has_memory = self.bot.is_some() && !self.games.is_multiple_of(setup.games);
+        (!has_memory).then(|| (self.rng.get_seed(), self.rng.get_word_pos()))
+    }
+
+    pub fn restore(&mut self, (seed, position): Checkpoint) {
+        *self.rng = ChaCha8Rng::from_seed(seed);
+        self.rng.set_word_pos(position);
         self.games = 0;
     }
 

@@ -1,5 +1,6 @@
 """The environments, against Gymnasium's conventions."""
 
+import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,9 +34,31 @@ def sweep(env):
 @pytest.mark.parametrize(("name", "arguments"), KINDS)
 @pytest.mark.filterwarnings("error")
 def test_gymnasium_accepts_it(name, arguments):
-    env = gymnasium.make(name, **arguments).unwrapped
-    check_env(env)
-    assert np.array_equal(pickle.loads(pickle.dumps(env)).reset(seed=1)[0], env.reset(seed=1)[0])
+    check_env(gymnasium.make(name, **arguments).unwrapped)
+
+
+@pytest.mark.parametrize(("name", "arguments"), KINDS)
+def test_a_copy_goes_on_as_the_original_does(name, arguments):
+    def future(env):
+        return [sweep(env), env.reset(), sweep(env), env.reset()]
+
+    env = gymnasium.make(name, **arguments)
+    env.reset(seed=1)
+    for _ in range(7):
+        if env.step(env.unwrapped.action_masks().argmax())[2]:
+            env.reset()
+        copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+        np.testing.assert_equal([future(each) for each in copies], [future(env)] * 2)
+
+
+def test_a_mask_is_never_empty_and_needs_a_whole_observation():
+    env = gymnasium.make(SHOOT, size=2, ships=[2, 2])
+    env.reset(seed=1)
+    observation = [env.step(cell) for cell in range(4)][-1][0]
+    assert action_mask(observation).all() and env.unwrapped.action_masks().all()
+    for changed in [observation[:24], observation - 0.5]:
+        with pytest.raises(ValueError, match="whole observations"):
+            action_mask(changed)
 
 
 @pytest.mark.parametrize(("name", "arguments"), KINDS)
@@ -138,3 +161,7 @@ def test_a_bad_action_changes_nothing():
     env.reset()
     with pytest.raises(ValueError, match="from 0 to 99"):
         env.step(100)
+    with pytest.raises(TypeError, match="one whole number"):
+        env.step("A1")
+    with pytest.raises(ValueError, match="'flet' is unknown"):
+        env.reset(options={"flet": []})

@@ -55,10 +55,17 @@ def observe(message: Mapping[str, Any] | str | bytes) -> Observation:
 
 
 def action_mask(observation: Observation) -> NDArray[np.bool_]:
-    """The cells that are not yet shot, for one observation or for a batch of them."""
-    cells = (observation.shape[-1] - MAX_LENGTH - 1) // PLANES
-    marks = observation[..., : len(MARKS) * cells].reshape(*observation.shape[:-1], -1, cells)
-    return np.asarray(~marks.any(axis=-2))
+    """The cells that are not yet shot, for one observation or for a batch of them.
+
+    A full board allows them all, as a policy cannot choose among none.
+    """
+    values = np.asarray(observation)
+    cells, rest = divmod(values.shape[-1] - MAX_LENGTH - 1, PLANES)
+    marks = values[..., : len(MARKS) * cells]
+    if cells < 1 or rest or (marks * marks != marks).any():
+        raise ValueError("action_mask needs whole observations, neither cut nor normalised")
+    is_shot = marks.reshape(*values.shape[:-1], len(MARKS), cells).any(axis=-2)
+    return np.asarray(~is_shot | is_shot.all(axis=-1, keepdims=True))
 
 
 def serve(policy: Callable[[Observation], SupportsIndex]) -> None:
@@ -80,9 +87,21 @@ def serve(policy: Callable[[Observation], SupportsIndex]) -> None:
             print(json.dumps(answer), file=answers, flush=True)
 
 
+def whole_number(action: SupportsIndex) -> int:
+    try:
+        return operator.index(action)
+    except TypeError:
+        problem = f"an action is one whole number, row * columns + column, and not {action!r}"
+        raise TypeError(problem) from None
+
+
 def _cell_name(action: SupportsIndex, board: list[str]) -> str:
-    row, column = divmod(operator.index(action), len(board[0]))
+    row, column = divmod(whole_number(action), len(board[0]))
     if not 0 <= row < len(board):
         last = len(board) * len(board[0]) - 1
         raise ValueError(f"the policy chose {action}, but an action is from 0 to {last}")
     return chr(ord("A") + column) + str(row + 1)
+
+
+if __name__ == "__main__":
+    sys.exit("This folder's referee_gym.py hides the installed package. Work in another folder.")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium import spaces
@@ -16,6 +16,7 @@ from .bot import Observation
 from .drawing import draw
 
 MAX_ENVS = 100_000
+USE_SYNC = "for that, give vectorization_mode='sync'"
 
 
 class BattleshipVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
@@ -30,6 +31,8 @@ class BattleshipVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     def __init__(self, num_envs: int, render_mode: str | None, arguments: dict[str, Any]) -> None:
         if not 1 <= num_envs <= MAX_ENVS:
             raise ValueError(f"num_envs: give 1 to {MAX_ENVS:,}, not {num_envs}")
+        if unknown := arguments.keys() & {"max_episode_steps", "autoreset_mode"}:
+            raise ValueError(f"this vector takes no {unknown.pop()}: {USE_SYNC}")
         self.num_envs = num_envs
         self.render_mode = check_render_mode(render_mode)
         self._games = _core.Games(to_json(arguments), num_envs)
@@ -47,7 +50,7 @@ class BattleshipVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     ) -> tuple[Observation, dict[str, Any]]:
         """One seed gives the environments that seed and the next ones."""
         if options:
-            raise ValueError("these take no options: for that, give vectorization_mode='sync'")
+            raise ValueError(f"this vector takes no options: {USE_SYNC}")
         seeds: Sequence[int | None]
         if isinstance(seed, Sequence):
             seeds = seed
@@ -71,6 +74,9 @@ class BattleshipVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     def action_masks(self) -> NDArray[np.bool_]:
         """For each environment, the cells that are not yet shot."""
         return self._games.action_masks()
+
+    def __getstate__(self) -> NoReturn:
+        raise TypeError(f"this vector cannot be copied or pickled: {USE_SYNC}")
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
