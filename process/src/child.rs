@@ -67,6 +67,7 @@ impl Child {
 
     /// Closes stdin, which asks the program to exit.
     pub fn close_stdin(&mut self) {
+        self.tree.note_descendants();
         self.pipes.close_stdin();
     }
 

@@ -34,6 +34,9 @@ pub fn mark_of_descendants() -> Option<(&'static str, String)> {
 
 pub fn kill_unadopted(_supervisor: Pid) {}
 
+/// An orphan stays under its supervisor, so there is nothing to remember.
+pub fn note_descendants(_supervisor: Pid) {}
+
 /// The name that `ps` and `top` show.
 pub fn set_name(name: &CStr) {
     let _ = rustix::thread::set_name(name);

@@ -59,6 +59,10 @@ pub fn descendants(supervisor: Pid) -> io::Result<Vec<Pid>> {
     }
 }
 
+pub fn note_descendants(supervisor: Pid) {
+    let _ = descendants(supervisor);
+}
+
 /// Kills all that is under a supervisor. A process may fork before it is killed, so the search is repeated.
 pub fn kill_unadopted(supervisor: Pid) {
     for _ in 0..MAX_KILL_ROUNDS {

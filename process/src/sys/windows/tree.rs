@@ -78,6 +78,9 @@ impl Tree {
         Ok((tree, Reading::default()))
     }
 
+    /// An orphan stays in its job, so there is nothing to remember.
+    pub(crate) fn note_descendants(&self) {}
+
     pub(crate) fn release(self) {}
 
     /// Whether the whole tree has ended, after waiting up to twice `timeout` for it.

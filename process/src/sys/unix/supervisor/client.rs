@@ -95,9 +95,15 @@ impl Supervisor {
         })
     }
 
+    /// For a program that is about to exit. On macOS, its children may not be recognised after that.
+    pub(crate) fn note_descendants(&self) {
+        sys::note_descendants(self.pid());
+    }
+
     /// Keeps a free supervisor for reuse. Any other is dropped, which kills its program.
     pub(crate) fn release(self) {
         if self.is_free {
+            sys::kill_unadopted(self.pid());
             FREE.with_borrow_mut(|free| free.push(self));
         }
     }
