@@ -37,6 +37,7 @@ fn write_python_bot(arena: &Arena, name: &str, settings: &str, first: &str) {
 }
 
 #[test]
+#[ignore = "pip is slow, so it runs with --ignored"]
 fn a_ladders_packages_serve_every_bot_and_come_back_as_they_were() {
     if !has_program("python3") || !has_sandbox() {
         return;

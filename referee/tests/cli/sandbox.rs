@@ -130,6 +130,7 @@ fn a_programs_memory_map_is_held_open_so_that_its_rule_cannot_be_evicted() {
 }
 
 #[test]
+#[ignore = "pip is slow, so it runs with --ignored"]
 fn pip_installs_a_wheel_from_the_bots_folder() {
     if !has_sandbox() || !has_program("python3") {
         return;

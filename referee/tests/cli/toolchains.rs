@@ -27,6 +27,7 @@ with zipfile.ZipFile("mine/aim-1-py3-none-any.whl", "w") as wheel:
 "#;
 
 #[test]
+#[ignore = "pip is slow, so it runs with --ignored"]
 fn pip_installs_a_local_wheel_into_a_folder() {
     if !has_sandbox() || !has_program("python3") || !has_program("pip3") {
         return;
